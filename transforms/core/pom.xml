@@ -63,7 +63,7 @@
   <build>
     <plugins>
       <plugin>
-        <!-- The end-to-end tests inject the same faults. -->
+        <!-- The tests of other modules use the same faults and fixtures. -->
         <artifactId>maven-jar-plugin</artifactId>
         <executions>
           <execution>
@@ -73,6 +73,7 @@
             <configuration>
               <includes>
                 <include>dev/calve/internal/faults/**</include>
+                <include>dev/calve/internal/fixtures/**</include>
               </includes>
             </configuration>
           </execution>

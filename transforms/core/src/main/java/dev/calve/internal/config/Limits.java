@@ -5,6 +5,12 @@ public final class Limits {
   public static final int RECORD_BYTES = 16 << 20;
   public static final int NESTING = 64;
 
+  /** Values in one record once it is decoded. The nulls that stand for absent fields count. */
+  public static final int VALUES = 2_000_000;
+
+  /** Tables that one pipeline routes to. */
+  public static final int TABLES = 1_000;
+
   /** Fields of a table, at every depth. */
   public static final int COLUMNS = 5_000;
 

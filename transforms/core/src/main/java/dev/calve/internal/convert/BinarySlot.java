@@ -43,13 +43,19 @@ final class BinarySlot extends ColumnSlot<BytesColumn> {
   }
 
   @Override
+  public void putBytes(byte[] bytes, int start, int end) {
+    if (length >= 0 && end - start != length) {
+      throw place.misfit((end - start) + " bytes", "binary");
+    }
+    column.add(bytes, start, end);
+  }
+
+  @Override
   void putObject(Object value) {
-    if (!(value instanceof byte[] bytes)) {
-      super.putObject(value);
-    } else if (length >= 0 && bytes.length != length) {
-      throw place.misfit(bytes.length + " bytes", "binary");
+    if (value instanceof byte[] bytes) {
+      putBytes(bytes, 0, bytes.length);
     } else {
-      column.add(bytes);
+      super.putObject(value);
     }
   }
 }

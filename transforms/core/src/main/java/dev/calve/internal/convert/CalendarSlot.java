@@ -27,4 +27,16 @@ final class CalendarSlot extends ColumnSlot<LongColumn> {
       column.add(time.epochDay());
     }
   }
+
+  @Override
+  public void putDate(int epochDay) {
+    if (!isDate) {
+      throw place.misfit("a date", "date");
+    }
+    if (epochDay < TimeText.FIRST_MICROS / TimeText.MICROS_PER_DAY
+        || epochDay >= TimeText.LIMIT_MICROS / TimeText.MICROS_PER_DAY) {
+      throw misfit("a date outside the years 1 to 9999");
+    }
+    column.add(epochDay);
+  }
 }

@@ -1,14 +1,18 @@
 package dev.calve.internal.convert;
 
+import dev.calve.DateOrder;
 import dev.calve.EpochUnit;
 import dev.calve.internal.rejects.Reason;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of one table's slots, and what the current record asks of the table's schema. */
@@ -20,6 +24,9 @@ public final class Conversion {
   private final Predicate<String> pinned;
   private final Map<Integer, Type> widenings = new HashMap<>();
   private @Nullable Misfit wish;
+  private final Set<StructType> declared = new LinkedHashSet<>();
+  private @Nullable StructType lastDeclared;
+  private DateOrder dateOrder = DateOrder.AUTO;
   PartitionSpec spec = PartitionSpec.unpartitioned();
 
   /** {@code pinned} tells the columns, by path, whose type an option names. */
@@ -31,6 +38,27 @@ public final class Conversion {
   /** Tells the slots that are created from now on which values must also make a partition. */
   public void partitionBy(PartitionSpec current) {
     spec = current;
+  }
+
+  void declare(StructType written) {
+    if (written != lastDeclared) {
+      lastDeclared = written;
+      declared.add(written);
+    }
+  }
+
+  /** The schemas that records have declared. */
+  public Set<StructType> declared() {
+    return declared;
+  }
+
+  void assume(DateOrder order) {
+    dateOrder = order;
+  }
+
+  /** The order of day and month in the current record's dates. */
+  DateOrder dateOrder() {
+    return dateOrder;
   }
 
   public void startRecord() {

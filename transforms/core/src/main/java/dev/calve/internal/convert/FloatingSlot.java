@@ -57,6 +57,20 @@ final class FloatingSlot extends ColumnSlot<LongColumn> {
     }
   }
 
+  @Override
+  public void putFloat(float value) {
+    column.addDouble(value);
+  }
+
+  @Override
+  public void putDouble(double value) {
+    if (narrow) {
+      super.putDouble(value);
+    } else {
+      column.addDouble(value);
+    }
+  }
+
   private static boolean standsFor(float rounded, Numeral number, double value) {
     boolean ordinary = Float.isFinite(rounded) && Math.abs(rounded) >= Float.MIN_NORMAL;
     return (ordinary && number.digits() <= FLOAT_DIGITS)

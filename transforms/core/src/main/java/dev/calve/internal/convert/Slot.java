@@ -10,9 +10,16 @@ import dev.calve.internal.batch.LongColumn;
 import dev.calve.internal.batch.StructColumn;
 import dev.calve.internal.batch.Values;
 import dev.calve.internal.rejects.Reason;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.Arrays;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.Types.TimestampType;
+import org.apache.iceberg.util.DateTimeUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,6 +54,11 @@ public abstract class Slot {
 
   abstract Column column();
 
+  /** The column's type. */
+  public final Type type() {
+    return place.field().type();
+  }
+
   public final void putNull() {
     if (place.field().isRequired()) {
       throw new Misfit(
@@ -71,6 +83,34 @@ public abstract class Slot {
     throw misfit("text");
   }
 
+  // Formats with types of their own use these. A slot overrides the ones that are natural to it.
+
+  public void putLong(long value) {
+    putObject(value);
+  }
+
+  public void putFloat(float value) {
+    putObject(value);
+  }
+
+  public void putDouble(double value) {
+    putObject(value);
+  }
+
+  public void putBytes(byte[] bytes, int start, int end) {
+    putObject(Arrays.copyOfRange(bytes, start, end));
+  }
+
+  public void putDate(int epochDay) {
+    putObject(LocalDate.ofEpochDay(epochDay));
+  }
+
+  /** Takes microseconds since 1970, of an instant if {@code zoned} and else of a wall clock. */
+  public void putTimestamp(long micros, boolean zoned) {
+    LocalDateTime time = DateTimeUtil.timestampFromMicros(micros);
+    putObject(zoned ? time.toInstant(ZoneOffset.UTC) : time);
+  }
+
   /** Takes a value of plain Java, as {@link Values#plain} gives them. */
   public final void put(@Nullable Object value) {
     if (value == null) {
@@ -82,7 +122,13 @@ public abstract class Slot {
 
   /** Takes a value from a column of the given type. */
   public final void put(Column from, int row, Type type) {
-    if (type.isPrimitiveType() && type.equals(place.field().type()) && !from.isNull(row)) {
+    if (from.isNull(row)) {
+      putNull();
+    } else if (type instanceof TimestampType time) {
+      putTimestamp(((LongColumn) from).get(row), time.shouldAdjustToUTC());
+    } else if (type.typeId() == TypeID.DATE) {
+      putDate((int) ((LongColumn) from).get(row));
+    } else if (type.isPrimitiveType() && type.typeId() != TypeID.DECIMAL && type.equals(type())) {
       column().add(from, row);
     } else {
       put(Values.plain(from, row, type));

@@ -1,5 +1,6 @@
 package dev.calve.internal.convert;
 
+import dev.calve.DateOrder;
 import dev.calve.internal.batch.StructColumn;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.rejects.Reason;
@@ -9,6 +10,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
 
 /** A struct, or a table's whole row. Names are matched without regard to case. */
 public final class StructSlot extends ColumnSlot<StructColumn> {
@@ -56,6 +58,19 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
       throw twice(field.place.field().name());
     }
     return field;
+  }
+
+  /**
+   * Notes that a record was written with this schema. The table gets all its columns, whether or
+   * not the record has values for them. Pass the same object for the same schema.
+   */
+  public void declare(StructType written) {
+    conversion.declare(written);
+  }
+
+  /** Says how the records that follow write their dates, unless the user has said it. */
+  public void assume(DateOrder order) {
+    conversion.assume(order);
   }
 
   public Misfit twice(String name) {

@@ -54,6 +54,11 @@ final class TimestampSlot extends ColumnSlot<LongColumn> {
     putMicros(micros.longValue());
   }
 
+  @Override
+  public void putTimestamp(long micros, boolean ofInstant) {
+    putMicros(micros);
+  }
+
   /** By how many places the decimal point moves. */
   private int shiftToMicros(double size) {
     return switch (conversion.epochUnit) {

@@ -43,7 +43,8 @@ final class WholeSlot extends ColumnSlot<LongColumn> {
     }
   }
 
-  private void putLong(long value) {
+  @Override
+  public void putLong(long value) {
     if (narrow && value != (int) value) {
       widen(Types.LongType.get(), "a number past 32 bits");
     } else {

@@ -10,7 +10,9 @@ public enum Reason {
   DUPLICATE_NAME,
   UNKNOWN_COLUMN,
   TOO_LARGE,
-  TOMBSTONE;
+  TOMBSTONE,
+  UNKNOWN_SCHEMA,
+  UNROUTABLE;
 
   public String code() {
     return name().toLowerCase(Locale.ROOT);

@@ -2,12 +2,16 @@ package dev.calve.internal.source;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.calve.Format;
 import dev.calve.internal.batch.BinaryCoder;
 import dev.calve.internal.batch.Column;
 import dev.calve.internal.batch.Span;
+import dev.calve.internal.format.FileHeader;
+import dev.calve.internal.rejects.Reason;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.Map;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.iceberg.SchemaParser;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +42,16 @@ public record Chunk(String source, RawRecords records, @Nullable Span span) {
     @Override
     protected void write(Chunk chunk, DataOutput out) throws IOException {
       writeText(chunk.source, out);
+      FileHeader header = chunk.records.header();
+      writeText(header == null ? null : header.format().name(), out);
+      writeText(header == null ? "" : header.text(), out);
       writeText(SchemaParser.toJson(chunk.records.metadataSchema()), out);
+      out.writeInt(chunk.records.faults().size());
+      for (Map.Entry<Integer, RawRecords.Fault> fault : chunk.records.faults().entrySet()) {
+        out.writeInt(fault.getKey());
+        out.writeUTF(fault.getValue().reason().name());
+        writeText(fault.getValue().message(), out);
+      }
       for (Column column : chunk.records.columns()) {
         column.write(out);
       }
@@ -48,7 +61,17 @@ public record Chunk(String source, RawRecords records, @Nullable Span span) {
     @Override
     protected Chunk read(DataInput in) throws IOException {
       String source = requireNonNull(readText(in));
-      RawRecords records = new RawRecords(SchemaParser.fromJson(readText(in)), 0);
+      String format = readText(in);
+      String text = requireNonNull(readText(in));
+      FileHeader header = format == null ? null : new FileHeader(Format.valueOf(format), text);
+      RawRecords records = new RawRecords(header, SchemaParser.fromJson(readText(in)), 0);
+      for (int left = in.readInt(); left > 0; left--) {
+        records
+            .faults()
+            .put(
+                in.readInt(),
+                new RawRecords.Fault(Reason.valueOf(in.readUTF()), requireNonNull(readText(in))));
+      }
       for (Column column : records.columns()) {
         column.read(in);
       }

@@ -1,5 +1,6 @@
 package dev.calve.internal.source;
 
+import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.ledger.Mirror;
 import dev.calve.internal.ledger.Origin;
 import java.io.Serializable;
@@ -13,6 +14,16 @@ public interface Connector extends Serializable {
 
   /** A connector that ends with the records that exist now. */
   Connector untilNow();
+
+  /** A connector for records in this format. Only files need to know it, to find their records. */
+  default Connector withFormat(FormatSettings format) {
+    return this;
+  }
+
+  /** Whether its records come with a {@link FileHeader}. */
+  default boolean readsFiles() {
+    return false;
+  }
 
   /** Where a pipeline that starts now for the first time begins. */
   default Origin resolveOrigin() {

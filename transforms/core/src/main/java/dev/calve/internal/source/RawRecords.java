@@ -4,7 +4,11 @@ import dev.calve.internal.batch.BytesColumn;
 import dev.calve.internal.batch.Column;
 import dev.calve.internal.batch.LongColumn;
 import dev.calve.internal.batch.StructColumn;
+import dev.calve.internal.format.FileHeader;
+import dev.calve.internal.rejects.Reason;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -15,13 +19,24 @@ public final class RawRecords {
   /** Enough records to make the runner's cost per element vanish. */
   public static final int FULL_BYTES = 1 << 20;
 
+  /** Why the source could not read a record whole. Its value is what there was of it. */
+  public record Fault(Reason reason, String message) {}
+
+  private final Map<Integer, Fault> faults = new HashMap<>();
+  private final @Nullable FileHeader header;
   private final LongColumn offsets = new LongColumn();
   private final BytesColumn keys = new BytesColumn();
   private final BytesColumn values;
   private final Schema metadataSchema;
   private final StructColumn metadata;
 
+  /** For messages, whose format the options give. */
   public RawRecords(Schema metadataSchema, int expectedBytes) {
+    this(null, metadataSchema, expectedBytes);
+  }
+
+  public RawRecords(@Nullable FileHeader header, Schema metadataSchema, int expectedBytes) {
+    this.header = header;
     this.values = new BytesColumn(expectedBytes);
     this.metadataSchema = metadataSchema;
     this.metadata = StructColumn.of(metadataSchema.columns());
@@ -36,6 +51,20 @@ public final class RawRecords {
     offsets.add(offset);
     keys.add(key);
     metadata.endRow();
+  }
+
+  /** Makes the record that was added last a reject, which is never decoded. */
+  public void failLast(Reason reason, String message) {
+    faults.put(size() - 1, new Fault(reason, message));
+  }
+
+  /** By the record's index. */
+  public Map<Integer, Fault> faults() {
+    return faults;
+  }
+
+  public @Nullable FileHeader header() {
+    return header;
   }
 
   public int size() {
@@ -59,7 +88,7 @@ public final class RawRecords {
     return values;
   }
 
-  /** What the source knows of each record, to be written as further columns. */
+  /** Values that need no decoding: what the source knows of a record, and a Parquet file's row. */
   public StructColumn metadata() {
     return metadata;
   }

@@ -1,0 +1,24 @@
+package dev.calve.internal.format;
+
+import dev.calve.internal.convert.StructSlot;
+import dev.calve.internal.schema.Draft;
+
+/** Decodes the records of one format into slots. Not thread-safe. */
+public interface Codec {
+  /** Decodes into one run of one table's rows. */
+  interface Reader {
+    /**
+     * Fills the fields of one row, which the caller then ends. A format with schemas also tells the
+     * row each one that it meets, through {@link StructSlot#declare}.
+     *
+     * @return false if the record is blank, and so is skipped
+     * @throws Misfit if the record is damaged or does not fit. The caller drops the partial row.
+     */
+    boolean read(byte[] data, int start, int end);
+  }
+
+  Reader reader(StructSlot row);
+
+  /** A format without schemas tells a draft what kinds of value a readable record holds. */
+  default void observe(byte[] record, Draft draft) {}
+}

@@ -1,0 +1,16 @@
+package dev.calve.internal.format;
+
+import dev.calve.Format;
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the user says of the records' encoding.
+ *
+ * @param format null to go by a file's extension, and else take JSON
+ */
+public record FormatSettings(@Nullable Format format, SchemaSettings schemas, TextSettings text)
+    implements Serializable {
+  public static final FormatSettings DEFAULT =
+      new FormatSettings(null, SchemaSettings.NONE, TextSettings.AUTO);
+}

@@ -1,0 +1,26 @@
+package dev.calve.internal.json;
+
+import dev.calve.DateOrder;
+import dev.calve.internal.convert.StructSlot;
+import dev.calve.internal.format.Codec;
+import dev.calve.internal.schema.Draft;
+import java.io.Reader;
+
+/** Records that are each one JSON object. */
+public final class JsonCodec implements Codec {
+  private final JsonInference inference;
+
+  public JsonCodec(DateOrder dateOrder) {
+    inference = new JsonInference();
+  }
+
+  @Override
+  public Reader reader(StructSlot row) {
+    return new JsonDecoder(row)::decode;
+  }
+
+  @Override
+  public void observe(byte[] record, Draft draft) {
+    inference.observe(record, draft);
+  }
+}
