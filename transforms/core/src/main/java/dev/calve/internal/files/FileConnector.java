@@ -1,5 +1,6 @@
 package dev.calve.internal.files;
 
+import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.source.Cursor;
@@ -15,7 +16,11 @@ import org.apache.iceberg.types.Types.NestedField;
  * @param splitBytes is part of the streams' names, so it must never change for a table
  */
 public record FileConnector(
-    String input, boolean watch, List<String> metadataColumns, long splitBytes)
+    String input,
+    boolean watch,
+    List<String> metadataColumns,
+    long splitBytes,
+    FormatSettings format)
     implements Connector {
   public static final long SPLIT_BYTES = 64L << 20;
 
@@ -24,6 +29,10 @@ public record FileConnector(
           NestedField.optional(1, "_file_path", Types.StringType.get()),
           NestedField.optional(2, "_file_offset", Types.LongType.get()));
 
+  public FileConnector(String input, boolean watch, List<String> metadataColumns, long splitBytes) {
+    this(input, watch, metadataColumns, splitBytes, FormatSettings.DEFAULT);
+  }
+
   @Override
   public boolean isBounded() {
     return !watch;
@@ -31,7 +40,17 @@ public record FileConnector(
 
   @Override
   public Connector untilNow() {
-    return new FileConnector(input, false, metadataColumns, splitBytes);
+    return new FileConnector(input, false, metadataColumns, splitBytes, format);
+  }
+
+  @Override
+  public Connector withFormat(FormatSettings settings) {
+    return new FileConnector(input, watch, metadataColumns, splitBytes, settings);
+  }
+
+  @Override
+  public boolean readsFiles() {
+    return true;
   }
 
   @Override

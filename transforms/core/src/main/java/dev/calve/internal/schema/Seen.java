@@ -14,6 +14,8 @@ public enum Seen {
   WIDE_WHOLE,
   FRACTION,
   DATE,
+  /** A date such as 03/04/2025, when nothing says whether the day or the month comes first. */
+  AMBIGUOUS_DATE,
   TIMESTAMP,
   TIMESTAMPTZ,
   TEXT,
