@@ -2,6 +2,7 @@ package dev.calve;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.pipeline.InputFacts;
 import dev.calve.internal.pipeline.Stages;
 import dev.calve.internal.source.Chunk;
@@ -28,19 +29,30 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Records that are yet to be decoded, on their way to {@link WriteEvents}. They come from {@link
- * ReadFiles}, from {@code ReadKafka}, or from any collection of JSON through {@link #fromText} and
- * {@link #fromBytes}.
+ * ReadFiles}, from {@code ReadKafka}, or from any collection through {@link #fromText} and {@link
+ * #fromBytes}.
  */
 public final class Events implements PInput, POutput {
   private static final TupleTag<Chunk> TAG = new TupleTag<>("events");
 
   private final PCollection<Chunk> chunks;
   private final Schema metadata;
+  private final InputFacts.Kind kind;
   private final @Nullable Replayable source;
 
   private record Replayable(Connector connector, ChunkSource source) {}
 
-  private Events(PCollection<Chunk> chunks, Schema metadata, @Nullable Replayable source) {
+  private Events(
+      PCollection<Chunk> chunks,
+      Schema metadata,
+      boolean readsTopics,
+      @Nullable Replayable source) {
+    this.kind =
+        readsTopics
+            ? InputFacts.Kind.TOPICS
+            : source != null && source.connector().readsFiles()
+                ? InputFacts.Kind.FILES
+                : InputFacts.Kind.MESSAGES;
     this.chunks = chunks;
     this.metadata = metadata;
     this.source = source;
@@ -64,6 +76,7 @@ public final class Events implements PInput, POutput {
     return new Events(
         begin.apply("Source", read),
         connector.metadata(),
+        connector.readsTopics(),
         new Replayable(connector, (ChunkSource) read.getSource()));
   }
 
@@ -74,7 +87,7 @@ public final class Events implements PInput, POutput {
         Stages.inGlobalWindow(input)
             .apply("Chunk", ParDo.of(new ChunkingFn<>(adapter)))
             .setCoder(Chunk.coder());
-    return new Events(chunks, adapter.metadata(), null);
+    return new Events(chunks, adapter.metadata(), adapter.readsTopics(), null);
   }
 
   private static <T> PTransform<PCollection<T>, Events> adapt(ChunkingFn.Adapter<T> adapter) {
@@ -118,14 +131,17 @@ public final class Events implements PInput, POutput {
   }
 
   /** Makes the source, if it has positions, read from where this ledger has them. */
-  void follow(Following ledger) {
+  void follow(Following ledger, FormatSettings format) {
     if (source != null) {
-      source.source().configure(chunks, new SourceSettings(source.connector(), ledger));
+      source
+          .source()
+          .configure(chunks, new SourceSettings(source.connector().withFormat(format), ledger));
     }
   }
 
-  InputFacts facts() {
-    return new InputFacts(source == null ? null : source.connector(), metadata.asStruct(), false);
+  InputFacts facts(FormatSettings format) {
+    return new InputFacts(
+        kind, source == null ? null : source.connector().withFormat(format), metadata.asStruct());
   }
 
   private record Payloads<T>(SerializableFunction<T, byte[]> toBytes)

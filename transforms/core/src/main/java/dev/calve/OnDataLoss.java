@@ -1,9 +1,9 @@
 package dev.calve;
 
-/** What to do when the source has dropped records that the table lacks. */
+/** What to do when a table lacks records that cannot be read again. */
 public enum OnDataLoss {
   /** Stop, and name the records. */
   FAIL,
-  /** Name them in a warning, and go on with the oldest that are left. */
+  /** Name them in a warning, and go on without them. */
   SKIP
 }

@@ -18,7 +18,9 @@ import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.apache.beam.sdk.io.iceberg.IcebergCatalogConfig;
+import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.display.DisplayData;
 import org.apache.beam.sdk.values.PCollection;
@@ -124,7 +126,46 @@ public abstract sealed class TableWrite<
     return with(c -> c.epochUnit = unit);
   }
 
-  /** Where rejected records go. By default the table's name followed by {@code _rejects}. */
+  /** Whether the day or the month comes first in a date such as 03/04/2025. */
+  public SelfT withDateOrder(DateOrder order) {
+    return with(c -> c.dateOrder = order);
+  }
+
+  /** What to do with a record that the table's schema has no room for. By default it evolves. */
+  public SelfT withSchemaChanges(SchemaChanges changes) {
+    return with(c -> c.schemaChanges = changes);
+  }
+
+  /**
+   * Gives one routed table its own schema, column types, schema changes, partitioning, sort order,
+   * properties or format version: {@code withTable("db.orders", t ->
+   * t.withPartitionBy("day(ts)"))}.
+   */
+  public SelfT withTable(String table, UnaryOperator<SelfT> own) {
+    // Now, so that a wrong value is refused where it is given.
+    SelfT unused = own.apply(copy(config));
+    return with(c -> c.tables.put(table, common -> own.apply(copy(common)).config()));
+  }
+
+  /** What to do when a routed table was dropped or rolled back. By default the job fails. */
+  public SelfT withOnTableLoss(OnDataLoss action) {
+    return with(c -> c.onTableLoss = action);
+  }
+
+  /**
+   * Fails the job once more than this share of its records is rejected. By default it never does.
+   */
+  public SelfT withMaxRejectRate(double share) {
+    require(
+        share >= 0 && share <= 1,
+        "--maxRejectRate=" + share + ": it must be from 0 to 1, or 0% to 100%.");
+    return with(c -> c.maxRejectRate = share);
+  }
+
+  /**
+   * Where rejected records go. By default the table's name followed by {@code _rejects}, or when
+   * routing {@code calve_rejects} in the same namespace.
+   */
   public SelfT withRejectsTable(String table) {
     String checked = Destination.checkName(table);
     return with(c -> c.rejectsTable = checked);
@@ -140,7 +181,7 @@ public abstract sealed class TableWrite<
 
   /** Checks all that applying this would, writes nothing, and describes the table it would use. */
   public String dryRun(InputT input) {
-    SinkSettings settings = settings(input);
+    SinkSettings settings = resolve(input.getPipeline().getOptions());
     stages(input, settings);
     try (Launch launch = new Launch(settings, facts(input))) {
       return launch.dryRun();
@@ -149,7 +190,7 @@ public abstract sealed class TableWrite<
 
   @Override
   public final WriteResult expand(InputT input) {
-    SinkSettings settings = settings(input);
+    SinkSettings settings = resolve(input.getPipeline().getOptions());
     Stages stages = stages(input, settings);
     try (Launch launch = new Launch(settings, facts(input))) {
       return new WriteResult(write(input, stages, settings, launch.prepare()));
@@ -162,7 +203,7 @@ public abstract sealed class TableWrite<
   }
 
   static Supplier<WriteConfig> defaults(String table) {
-    Destination.checkName(table);
+    Destination.checkNameOrPattern(table);
     return () -> new WriteConfig(table);
   }
 
@@ -175,8 +216,12 @@ public abstract sealed class TableWrite<
 
   abstract Stages.Outputs write(InputT input, Stages stages, SinkSettings settings, Origin origin);
 
-  private SinkSettings settings(InputT input) {
-    return config.get().resolve(input.getPipeline().getOptions());
+  final WriteConfig config() {
+    return config.get();
+  }
+
+  final SinkSettings resolve(PipelineOptions options) {
+    return WriteConfig.resolve(config, options);
   }
 
   private Stages stages(InputT input, SinkSettings settings) {
@@ -188,7 +233,7 @@ public abstract sealed class TableWrite<
     return stages;
   }
 
-  private SelfT with(Consumer<WriteConfig> change) {
+  final SelfT with(Consumer<WriteConfig> change) {
     return copy(
         () -> {
           WriteConfig changed = config.get();
@@ -215,7 +260,7 @@ public abstract sealed class TableWrite<
     return Map.copyOf(properties);
   }
 
-  private static void require(boolean holds, String otherwise) {
+  static void require(boolean holds, String otherwise) {
     if (!holds) {
       throw new BadOptionException("Cannot use " + otherwise);
     }

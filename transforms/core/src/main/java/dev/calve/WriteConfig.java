@@ -5,13 +5,23 @@ import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.commit.CommitSettings;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Problems;
+import dev.calve.internal.config.TablePattern;
 import dev.calve.internal.config.Units;
+import dev.calve.internal.format.FormatSettings;
+import dev.calve.internal.format.SchemaSettings;
+import dev.calve.internal.format.TextSettings;
 import dev.calve.internal.pipeline.SinkSettings;
 import dev.calve.internal.schema.Declared;
 import dev.calve.internal.schema.Layout;
+import dev.calve.internal.schema.Rulebook;
 import dev.calve.internal.schema.TableRules;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.jspecify.annotations.Nullable;
 
@@ -21,18 +31,38 @@ final class WriteConfig {
   @Nullable CatalogSpec catalog;
   String rejectsTable;
   String pipelineId;
-  String schemaJson = "";
-  String columnTypes = "";
-  String partitionBy = "";
-  String sortBy = "";
-  Map<String, String> tableProperties = Map.of();
   Map<String, String> snapshotProperties = Map.of();
-  @Nullable Integer formatVersion;
   @Nullable Long targetFileSize;
   @Nullable Long commitBytes;
   Duration heartbeatInterval = Duration.ofMinutes(10);
   Duration maxPendingAge = Duration.ofDays(3);
   EpochUnit epochUnit = EpochUnit.AUTO;
+  double maxRejectRate = 1;
+  OnDataLoss onTableLoss = OnDataLoss.FAIL;
+
+  String schemaJson = "";
+  String columnTypes = "";
+  String partitionBy = "";
+  String sortBy = "";
+  Map<String, String> tableProperties = Map.of();
+  @Nullable Integer formatVersion;
+  SchemaChanges schemaChanges = SchemaChanges.EVOLVE;
+
+  /** For some routed tables: makes their values from the common ones. */
+  final Map<String, Function<Supplier<WriteConfig>, WriteConfig>> tables = new LinkedHashMap<>();
+
+  @Nullable Format format;
+  byte @Nullable [] sourceSchema;
+  @Nullable String messageType;
+  @Nullable String registryUrl;
+  Map<String, String> registryProperties = Map.of();
+  @Nullable String encoding;
+  @Nullable Character csvSeparator;
+  List<String> csvColumns = List.of();
+  @Nullable Integer csvSkipLines;
+  @Nullable Character decimalMark;
+  List<String> csvNulls = List.of();
+  DateOrder dateOrder = DateOrder.AUTO;
 
   WriteConfig(String table) {
     this.table = table;
@@ -41,7 +71,49 @@ final class WriteConfig {
   }
 
   /** Checks the values together. */
-  SinkSettings resolve(PipelineOptions options) {
+  static SinkSettings resolve(Supplier<WriteConfig> config, PipelineOptions options) {
+    WriteConfig common = config.get();
+    Rulebook none = new Rulebook(common.rules(), Map.of());
+    SinkSettings shared = common.settings(none, options);
+    Map<String, TableRules> byTable = new HashMap<>();
+    Problems problems = new Problems();
+    common.tables.forEach(
+        (name, change) -> {
+          WriteConfig own = change.apply(config);
+          String failure = "Cannot use the settings for " + name + " in --tables: ";
+          if (!shared.destination().isRouted() || !TablePattern.parse(common.table).matches(name)) {
+            problems.add(
+                failure
+                    + "--table="
+                    + common.table
+                    + " routes to no such name. Routed names are in lower case.");
+          } else if (!own.settings(none, options).equals(shared)) {
+            problems.add(failure + "only a table's schema, layout and properties can be its own.");
+          }
+          byTable.put(name, own.rules());
+        });
+    problems.throwIfAny();
+    return common.settings(new Rulebook(common.rules(), byTable), options);
+  }
+
+  FormatSettings format() {
+    return new FormatSettings(
+        format,
+        new SchemaSettings(sourceSchema, messageType, registryUrl, registryProperties),
+        new TextSettings(
+            encoding, csvSeparator, csvColumns, csvSkipLines, decimalMark, csvNulls, dateOrder));
+  }
+
+  private TableRules rules() {
+    return new TableRules(
+        new Declared(schemaJson, columnTypes),
+        new Layout(partitionBy, sortBy),
+        tableProperties,
+        formatVersion,
+        schemaChanges);
+  }
+
+  private SinkSettings settings(Rulebook rules, PipelineOptions options) {
     if (catalog == null) {
       throw new BadOptionException(
           "Cannot write to " + table + " without a catalog: call withCatalog.");
@@ -61,13 +133,15 @@ final class WriteConfig {
     problems.throwIfAny();
     return new SinkSettings(
         destination,
-        new TableRules(
-            new Declared(schemaJson, columnTypes),
-            new Layout(partitionBy, sortBy),
-            tableProperties,
-            formatVersion),
+        rules,
+        format(),
         new CommitSettings(
-            heartbeatInterval, maxPendingAge, options.getJobName(), snapshotProperties),
+            heartbeatInterval,
+            maxPendingAge,
+            options.getJobName(),
+            snapshotProperties,
+            maxRejectRate,
+            onTableLoss),
         epochUnit,
         targetFileSize,
         commitBytes,

@@ -6,12 +6,16 @@ import dev.calve.internal.pipeline.InputFacts;
 import dev.calve.internal.pipeline.SinkSettings;
 import dev.calve.internal.pipeline.Stages;
 import dev.calve.internal.source.Following;
+import java.nio.charset.Charset;
+import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
+import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.values.PCollection;
 
 /**
- * Decodes JSON events and writes them to an Iceberg table. With Calve's own sources the table holds
- * the positions, so each event is written once even if the runner's state is lost.
+ * Decodes events and writes them to an Iceberg table. With Calve's own sources the table holds the
+ * positions, so each event is written once even if the runner's state is lost.
  *
  * <pre>{@code
  * pipeline
@@ -26,9 +30,82 @@ public final class WriteEvents extends TableWrite<Events, WriteEvents> {
     super(config);
   }
 
-  /** Writes to a table such as {@code db.clicks}. */
+  /**
+   * Writes to a table such as {@code db.clicks}, or routes by fields or the topic, as in <code>
+   * db.{kind}</code> and <code>db.{topic}</code>.
+   */
   public static WriteEvents to(String table) {
     return new WriteEvents(defaults(table));
+  }
+
+  /** How the events are encoded. By default a file's extension tells, and else it is JSON. */
+  public WriteEvents withFormat(Format format) {
+    return with(c -> c.format = format);
+  }
+
+  /** The messages' Avro schema in JSON, or their Protobuf descriptor set. */
+  public WriteEvents withSourceSchema(byte[] schema) {
+    byte[] copy = schema.clone();
+    return with(c -> c.sourceSchema = copy);
+  }
+
+  /** The full name of the message in that descriptor set, if it has several. */
+  public WriteEvents withMessageType(String name) {
+    return with(c -> c.messageType = name);
+  }
+
+  /** The registry for Avro and Protobuf in Confluent's wire format. */
+  public WriteEvents withSchemaRegistryUrl(String url) {
+    return with(c -> c.registryUrl = url);
+  }
+
+  /** The registry client's settings. Workers expand {@code ${env:X}} and {@code ${file:P}}. */
+  public WriteEvents withSchemaRegistryProperties(Map<String, String> properties) {
+    Map<String, String> copy = Map.copyOf(properties);
+    return with(c -> c.registryProperties = copy);
+  }
+
+  /** The character set of text files that have no byte order mark. */
+  public WriteEvents withEncoding(Charset encoding) {
+    return with(c -> c.encoding = encoding.name());
+  }
+
+  /** The character between CSV's values. By default each file tells. */
+  public WriteEvents withCsvSeparator(char separator) {
+    require(
+        separator < 0x80 && "\"\r\n".indexOf(separator) < 0,
+        "that --csvSeparator: it must be an ASCII character other than a quote or a line break.");
+    return with(c -> c.csvSeparator = separator);
+  }
+
+  /** The names of the columns, for CSV that has no header. */
+  public WriteEvents withCsvColumns(List<String> names) {
+    List<String> copy = List.copyOf(names);
+    return with(c -> c.csvColumns = copy);
+  }
+
+  /** How many lines stand above a CSV file's header. By default each file tells. */
+  public WriteEvents withCsvSkipLines(int lines) {
+    require(lines >= 0, "--csvSkipLines=" + lines + ": it must be 0 or more.");
+    return with(c -> c.csvSkipLines = lines);
+  }
+
+  /** The values that stand for null in CSV, beside the empty one. */
+  public WriteEvents withCsvNulls(List<String> values) {
+    List<String> copy = List.copyOf(values);
+    return with(c -> c.csvNulls = copy);
+  }
+
+  /** The decimal mark in CSV: a point or a comma. By default each file tells. */
+  public WriteEvents withDecimalMark(char mark) {
+    require(mark == '.' || mark == ',', "--decimalMark=" + mark + ": it must be '.' or ','.");
+    return with(c -> c.decimalMark = mark);
+  }
+
+  /** For Calve's own commands, and not promised to stay. */
+  @org.apache.beam.sdk.annotations.Internal
+  public SinkSettings settings(PipelineOptions options) {
+    return resolve(options);
   }
 
   @Override
@@ -48,7 +125,7 @@ public final class WriteEvents extends TableWrite<Events, WriteEvents> {
 
   @Override
   InputFacts facts(Events events) {
-    return events.facts();
+    return events.facts(config().format());
   }
 
   @Override
@@ -58,7 +135,8 @@ public final class WriteEvents extends TableWrite<Events, WriteEvents> {
             settings.destination(),
             origin.toJson(),
             settings.commitInterval(),
-            settings.commit().heartbeatInterval()));
+            settings.commit().heartbeatInterval()),
+        settings.format());
     return stages.writeChunks(events.chunks());
   }
 }

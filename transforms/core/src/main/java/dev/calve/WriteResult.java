@@ -24,8 +24,8 @@ public final class WriteResult implements POutput {
 
   /**
    * The rejected records as they are found: {@code source}, {@code position}, {@code reason},
-   * {@code message}, {@code payload}, {@code time} and {@code key}. A record that is read again
-   * appears here again; the rejects table has it once.
+   * {@code message}, {@code payload}, {@code time}, {@code key} and {@code target}. A record that
+   * is read again appears here again; the rejects table has it once.
    */
   public PCollection<Row> rejects() {
     return outputs.rejects();

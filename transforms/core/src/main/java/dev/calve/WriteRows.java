@@ -25,7 +25,9 @@ public final class WriteRows extends TableWrite<PCollection<Row>, WriteRows> {
     super(config);
   }
 
-  /** Writes to a table such as {@code db.orders}. */
+  /**
+   * Writes to a table such as {@code db.orders}, or routes by fields, as in <code>db.{kind}</code>.
+   */
   public static WriteRows to(String table) {
     return new WriteRows(defaults(table));
   }
@@ -46,7 +48,7 @@ public final class WriteRows extends TableWrite<PCollection<Row>, WriteRows> {
 
   @Override
   InputFacts facts(PCollection<Row> rows) {
-    return new InputFacts(null, BeamRows.type(rows.getSchema()), true);
+    return new InputFacts(InputFacts.Kind.ROWS, null, BeamRows.type(rows.getSchema()));
   }
 
   @Override

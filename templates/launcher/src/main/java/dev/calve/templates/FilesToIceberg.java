@@ -4,7 +4,7 @@ import dev.calve.internal.job.Job;
 import dev.calve.internal.job.Sources;
 import dev.calve.internal.options.FilesOptions;
 
-/** Loads files of JSON Lines into an Iceberg table. */
+/** Loads files into Iceberg tables. */
 public final class FilesToIceberg {
   private FilesToIceberg() {}
 

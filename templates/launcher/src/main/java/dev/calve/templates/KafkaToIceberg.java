@@ -4,7 +4,7 @@ import dev.calve.internal.job.Job;
 import dev.calve.internal.job.Sources;
 import dev.calve.internal.options.KafkaOptions;
 
-/** Streams JSON from Kafka topics into an Iceberg table. */
+/** Streams Kafka topics into Iceberg tables. */
 public final class KafkaToIceberg {
   private KafkaToIceberg() {}
 

@@ -48,6 +48,11 @@ public final class FromKafkaIO
   private record Adapter(Schema metadata)
       implements ChunkingFn.Adapter<KafkaRecord<byte[], byte[]>> {
     @Override
+    public boolean readsTopics() {
+      return true;
+    }
+
+    @Override
     public String source(KafkaRecord<byte[], byte[]> record) {
       return "kafka:" + record.getTopic() + "/" + record.getPartition();
     }

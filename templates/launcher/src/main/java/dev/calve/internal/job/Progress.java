@@ -1,17 +1,17 @@
 package dev.calve.internal.job;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.calve.internal.catalog.CatalogSpec;
-import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.SharedCatalog;
 import dev.calve.internal.catalog.TableHandle;
 import dev.calve.internal.commit.Committed;
 import dev.calve.internal.config.Causes;
+import dev.calve.internal.config.TablePattern;
 import dev.calve.internal.config.Units;
 import dev.calve.internal.options.Catalogs;
+import dev.calve.internal.options.RejectsOptions;
 import dev.calve.internal.options.SinkOptions;
 import dev.calve.internal.terminal.Terminal;
 import java.time.Duration;
@@ -51,6 +51,7 @@ final class Progress implements AutoCloseable {
   private long rows;
   private long files;
   private long snapshots;
+  private long commits;
 
   /** This job's snapshots, as long as they are part of the table. */
   private final Set<Long> own = new HashSet<>();
@@ -61,17 +62,17 @@ final class Progress implements AutoCloseable {
   Progress(SinkOptions options) {
     this.options = options;
     this.catalog = new SharedCatalog(CatalogSpec.of(Catalogs.from(options)));
-    this.handle = new TableHandle(catalog::get, options.getTable());
+    this.handle = new TableHandle(catalog::get, RejectsOptions.anchorOf(options));
     look(commit -> {});
     Future<?> unused =
         timer.scheduleWithFixedDelay(
             this::commits, PERIOD_SECONDS, PERIOD_SECONDS, TimeUnit.SECONDS);
   }
 
-  /** Reports what is new, and returns how many snapshots the job has made. */
+  /** Reports what is new, and returns how many commits the job has made. */
   synchronized long commits() {
     look(this::report);
-    return snapshots;
+    return commits;
   }
 
   /** Whether any of the job's commits has been undone since this was last asked. */
@@ -97,16 +98,14 @@ final class Progress implements AutoCloseable {
                 Units.format(Duration.ofNanos(System.nanoTime() - startedAt))));
     if (!rejects.isEmpty()) {
       Terminal.note(
-          "Rejected %s (%s). They are in %s, each with its cause."
+          "Rejected %s (%s). They are in %s, each with its cause. Once that is fixed, 'calve replay' moves them."
               .formatted(
                   Terminal.count(
                       rejects.values().stream().mapToLong(Long::longValue).sum(), "record"),
                   rejects.entrySet().stream()
                       .map(e -> e.getKey() + ": " + e.getValue())
                       .collect(joining(", ")),
-                  requireNonNullElse(
-                      options.getRejectsTable(),
-                      Destination.defaultRejectsTable(options.getTable()))));
+                  RejectsOptions.rejectsOf(options)));
     }
   }
 
@@ -118,7 +117,7 @@ final class Progress implements AutoCloseable {
         present.add(snapshot.snapshotId());
         if (!seen.contains(snapshot.snapshotId())
             && Committed.isBy(options.getJobName(), snapshot)) {
-          onNew.accept(Committed.of(snapshot));
+          onNew.accept(Committed.of(table.name(), snapshot));
           own.add(snapshot.snapshotId());
         }
       }
@@ -133,16 +132,24 @@ final class Progress implements AutoCloseable {
   }
 
   private void report(Committed commit) {
-    snapshots++;
-    rows += commit.rows();
-    files += commit.files();
+    boolean routed = TablePattern.isPattern(options.getTable());
+    Committed.Routed added =
+        routed ? commit.routed() : new Committed.Routed(commit.rows(), commit.files(), 1);
+    if (routed && added.tables() == 0 && commit.rejected() == 0) {
+      return;
+    }
+    commits++;
+    snapshots += added.tables();
+    rows += added.rows();
+    files += added.files();
     commit.rejects().forEach((reason, count) -> rejects.merge(reason, count, Long::sum));
     Terminal.note(
         TIME.format(Instant.ofEpochMilli(commit.timeMillis()))
             + "  committed "
-            + Terminal.count(commit.rows(), "row")
+            + Terminal.count(added.rows(), "row")
             + " in "
-            + Terminal.count(commit.files(), "file")
+            + Terminal.count(added.files(), "file")
+            + (routed ? " to " + Terminal.count(added.tables(), "table") : "")
             + (commit.rejected() > 0
                 ? ", and " + Terminal.count(commit.rejected(), "reject")
                 : ""));

@@ -1,18 +1,24 @@
 package dev.calve.internal.job;
 
 import dev.calve.WriteEvents;
+import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.CommaList;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.config.Units;
 import dev.calve.internal.options.Catalogs;
 import dev.calve.internal.options.Flags;
+import dev.calve.internal.options.FormatOptions;
+import dev.calve.internal.options.LayoutOptions;
 import dev.calve.internal.options.SinkOptions;
-import dev.calve.internal.options.TextFile;
+import dev.calve.internal.options.SmallFile;
+import dev.calve.internal.options.WriteOptions;
 import dev.calve.internal.schema.Declared;
+import java.nio.charset.Charset;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the sink that all templates share from its flags. */
-final class Sinks {
+public final class Sinks {
   private final Problems problems;
   private WriteEvents write;
 
@@ -23,29 +29,7 @@ final class Sinks {
 
   /** A wrong flag is noted and left out, so that the others are checked too. */
   static WriteEvents events(SinkOptions o, Problems problems) {
-    Sinks sink =
-        new Sinks(
-            problems.check(WriteEvents.to("any.table"), () -> WriteEvents.to(o.getTable())),
-            problems);
-    sink.set(o, (w, all) -> w.withCatalog(Catalogs.from(all)));
-    sink.set(o.getRejectsTable(), WriteEvents::withRejectsTable);
-    sink.set(o.getPipelineId(), WriteEvents::withPipelineId);
-    sink.set(
-        o.getSchema(), (w, path) -> w.withSchema(Declared.parse(TextFile.read("schema", path))));
-    sink.set(o.getColumnTypes(), WriteEvents::withColumnTypes);
-    sink.set(o.getEpochUnit(), WriteEvents::withEpochUnit);
-    sink.set(o.getPartitionBy(), WriteEvents::withPartitionBy);
-    sink.set(o.getSortBy(), WriteEvents::withSortBy);
-    sink.set(o.getFormatVersion(), WriteEvents::withFormatVersion);
-    sink.set(
-        o.getTableProperties(),
-        (w, json) -> w.withTableProperties(Flags.map("tableProperties", json)));
-    sink.set(
-        o.getSnapshotProperties(),
-        (w, json) -> w.withSnapshotProperties(Flags.map("snapshotProperties", json)));
-    sink.set(
-        o.getTargetFileSize(),
-        (w, text) -> w.withTargetFileSize(Units.size("targetFileSize", text)));
+    Sinks sink = new Sinks(writing(o, problems), problems);
     sink.set(o.getCommitBytes(), (w, text) -> w.withCommitBytes(Units.size("commitBytes", text)));
     sink.set(
         o.getHeartbeatInterval(),
@@ -53,12 +37,105 @@ final class Sinks {
     sink.set(
         o.getMaxPendingAge(),
         (w, text) -> w.withMaxPendingAge(Units.duration("maxPendingAge", text)));
+    sink.set(
+        o.getMaxRejectRate(), (w, text) -> w.withMaxRejectRate(Units.share("maxRejectRate", text)));
     return sink.write;
+  }
+
+  /** The same, without what only a running job is told. */
+  public static WriteEvents writing(WriteOptions o, Problems problems) {
+    Sinks sink =
+        new Sinks(
+            problems.check(WriteEvents.to("any.table"), () -> WriteEvents.to(o.getTable())),
+            problems);
+    sink.set(o, (w, all) -> w.withCatalog(Catalogs.from(all)));
+    sink.set(o.getRejectsTable(), WriteEvents::withRejectsTable);
+    sink.set(o.getPipelineId(), WriteEvents::withPipelineId);
+    sink.set(o.getOnTableLoss(), WriteEvents::withOnTableLoss);
+    sink.set(
+        o.getSnapshotProperties(),
+        (w, json) -> w.withSnapshotProperties(Flags.map("snapshotProperties", json)));
+    sink.set(
+        o.getTargetFileSize(),
+        (w, text) -> w.withTargetFileSize(Units.size("targetFileSize", text)));
+    sink.setFormat(o);
+    sink.setLayout(o);
+    problems.check(() -> Flags.tables(o.getTables()).forEach(sink::setTable));
+    return sink.write;
+  }
+
+  private void setFormat(FormatOptions o) {
+    set(o.getFormat(), WriteEvents::withFormat);
+    set(
+        o.getSourceSchema(),
+        (w, path) -> w.withSourceSchema(SmallFile.bytes("sourceSchema", path)));
+    set(o.getMessageType(), WriteEvents::withMessageType);
+    set(o.getSchemaRegistryUrl(), WriteEvents::withSchemaRegistryUrl);
+    set(
+        o.getSchemaRegistryProperties(),
+        (w, json) -> w.withSchemaRegistryProperties(Flags.map("schemaRegistryProperties", json)));
+    set(o.getEncoding(), (w, name) -> w.withEncoding(charset(name)));
+    set(o.getCsvSeparator(), (w, text) -> w.withCsvSeparator(character("csvSeparator", text)));
+    set(o.getCsvColumns(), (w, text) -> w.withCsvColumns(CommaList.split(text)));
+    set(o.getCsvSkipLines(), WriteEvents::withCsvSkipLines);
+    set(o.getCsvNulls(), (w, text) -> w.withCsvNulls(CommaList.split(text)));
+    set(o.getDecimalMark(), (w, text) -> w.withDecimalMark(character("decimalMark", text)));
+    set(o.getDateOrder(), WriteEvents::withDateOrder);
+    set(o.getEpochUnit(), WriteEvents::withEpochUnit);
+  }
+
+  private void setLayout(LayoutOptions o) {
+    set(o.getSchema(), (w, path) -> w.withSchema(Declared.parse(SmallFile.text("schema", path))));
+    set(o.getColumnTypes(), WriteEvents::withColumnTypes);
+    set(o.getSchemaChanges(), WriteEvents::withSchemaChanges);
+    set(o.getPartitionBy(), WriteEvents::withPartitionBy);
+    set(o.getSortBy(), WriteEvents::withSortBy);
+    set(o.getFormatVersion(), WriteEvents::withFormatVersion);
+    set(
+        o.getTableProperties(),
+        (w, json) -> w.withTableProperties(Flags.map("tableProperties", json)));
+  }
+
+  private void setTable(String name, LayoutOptions own) {
+    set(
+        own,
+        (w, any) ->
+            w.withTable(
+                name,
+                common -> {
+                  Sinks table = new Sinks(common, new Problems());
+                  table.setLayout(own);
+                  table.problems.throwIfAny();
+                  return table.write;
+                }));
   }
 
   private <T> void set(@Nullable T value, BiFunction<WriteEvents, T, WriteEvents> with) {
     if (value != null) {
       write = problems.check(write, () -> with.apply(write, value));
+    }
+  }
+
+  private static char character(String option, String text) {
+    if (text.equalsIgnoreCase("tab") || text.equals("\\t")) {
+      return '\t';
+    }
+    if (text.length() != 1) {
+      throw new BadOptionException(
+          "Cannot use --" + option + "=" + text + ": expected one character.");
+    }
+    return text.charAt(0);
+  }
+
+  private static Charset charset(String name) {
+    try {
+      return Charset.forName(name);
+    } catch (IllegalArgumentException e) {
+      throw new BadOptionException(
+          "Cannot use --encoding="
+              + name
+              + ": expected a character set, such as utf-8, windows-1252 or shift_jis.",
+          e);
     }
   }
 }

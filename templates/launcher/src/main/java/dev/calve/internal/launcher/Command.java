@@ -11,6 +11,7 @@ import dev.calve.internal.options.KafkaOptions;
 import dev.calve.internal.options.ScanOptions;
 import dev.calve.internal.options.SinkOptions;
 import dev.calve.internal.options.StatusOptions;
+import dev.calve.internal.options.WriteOptions;
 import dev.calve.templates.FilesToIceberg;
 import dev.calve.templates.KafkaToIceberg;
 import java.util.Arrays;
@@ -26,15 +27,20 @@ enum Command {
       DemoOptions.class,
       Demo::run),
   KAFKA_TO_ICEBERG(
-      "Streams JSON from Kafka topics into a table.",
+      "Streams Kafka topics into tables.",
       "--bootstrapServers=localhost:9092 --topics=clicks --warehouse=lake --table=db.clicks",
       KafkaOptions.class,
       KafkaToIceberg::main),
   FILES_TO_ICEBERG(
-      "Loads files of JSON Lines into a table. Another run adds only what is new.",
+      "Loads files into tables. Another run adds only what is new.",
       "--input='logs/*.jsonl' --warehouse=lake --table=db.logs",
       FilesOptions.class,
       FilesToIceberg::main),
+  REPLAY(
+      "Decodes a table's rejects again, and moves those that now fit. Give it the job's flags.",
+      "--warehouse=lake --table=db.clicks",
+      WriteOptions.class,
+      ReplayCommand::run),
   STATUS(
       "Shows a table's size, its rejects, and how far each source is committed.",
       "--warehouse=lake --table=db.clicks",
@@ -93,11 +99,18 @@ enum Command {
   /** The manual's page of flags. */
   static String reference() {
     StringBuilder page =
-        new StringBuilder("## Both templates\n\n" + Help.markdown(SinkOptions.class, Object.class));
+        new StringBuilder(
+            "## Templates and `replay`\n\n"
+                + Help.markdown(WriteOptions.class, Object.class)
+                + "\n## Templates\n\n"
+                + Help.markdown(SinkOptions.class, WriteOptions.class));
     for (Command command : values()) {
       page.append("\n## `" + command.word() + "`\n\n" + command.summary + "\n\n");
       page.append(
-          Help.markdown(command.options, command.isTemplate() ? SinkOptions.class : Object.class));
+          command == REPLAY
+              ? "It has no flags of its own.\n"
+              : Help.markdown(
+                  command.options, command.isTemplate() ? SinkOptions.class : Object.class));
     }
     return page.toString();
   }

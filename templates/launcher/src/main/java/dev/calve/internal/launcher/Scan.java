@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.calve.internal.batch.PlainJson;
+import dev.calve.internal.batch.VariantValues;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.CommaList;
 import dev.calve.internal.config.Spelling;
@@ -31,6 +32,7 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 import org.apache.iceberg.util.ByteBuffers;
+import org.apache.iceberg.variants.Variant;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code scan} command. */
@@ -108,6 +110,8 @@ final class Scan {
       Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
       map.forEach((key, each) -> entries.put(plain(key), plain(each)));
       return entries;
+    } else if (value instanceof Variant variant) {
+      return VariantValues.plain(variant.value());
     } else if (value instanceof OffsetDateTime time) {
       return time.toInstant();
     }

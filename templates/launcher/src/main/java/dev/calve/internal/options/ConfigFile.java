@@ -20,6 +20,9 @@ import org.yaml.snakeyaml.nodes.SequenceNode;
 
 /** Reads flags from YAML. Values stay the text that was written: 007 and no are not converted. */
 final class ConfigFile {
+  /** As deep as a table's properties are in {@code tables}. */
+  private static final int DEEPEST = 3;
+
   private final String path;
 
   private ConfigFile(String path) {
@@ -31,8 +34,8 @@ final class ConfigFile {
     ConfigFile file = new ConfigFile(path);
     try {
       Node root =
-          new Yaml(new LoaderOptions()).compose(new StringReader(TextFile.read("config", path)));
-      return root == null ? Map.of() : file.entries(root, file::flagValue);
+          new Yaml(new LoaderOptions()).compose(new StringReader(SmallFile.text("config", path)));
+      return root == null ? Map.of() : file.entries(root, node -> file.flagValue(node, 0));
     } catch (YAMLException quotesTheText) {
       int line =
           quotesTheText instanceof MarkedYAMLException marked
@@ -56,11 +59,14 @@ final class ConfigFile {
     return entries;
   }
 
-  private String flagValue(Node node) {
+  private String flagValue(Node node, int depth) {
     if (node instanceof SequenceNode list) {
       return list.getValue().stream().map(this::text).collect(joining(","));
     }
-    return node instanceof MappingNode ? PlainJson.write(entries(node, this::text)) : text(node);
+    if (node instanceof MappingNode && depth < DEEPEST) {
+      return PlainJson.write(entries(node, inner -> flagValue(inner, depth + 1)));
+    }
+    return text(node);
   }
 
   private String text(Node node) {

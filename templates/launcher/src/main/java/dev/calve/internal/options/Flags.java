@@ -15,7 +15,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.beam.runners.flink.FlinkRunner;
+import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import org.jspecify.annotations.Nullable;
 
@@ -32,18 +34,66 @@ public final class Flags {
     Map<String, Flag> known = new HashMap<>();
     boolean isJob = SinkOptions.class.isAssignableFrom(type);
     if (isJob) {
-      PipelineOptionsFactory.getRegisteredOptions().forEach(each -> known.putAll(Flag.all(each)));
+      known.putAll(beamFlags());
     }
     known.putAll(Flag.own(type));
 
     Map<String, String> values = fromArguments(args, known, problems);
     String config = values.get("config");
     if (config != null) {
-      problems.check(() -> ConfigFile.read(Secrets.expand(config)).forEach(values::putIfAbsent));
+      Map<String, String> saved =
+          new LinkedHashMap<>(
+              problems.check(Map.of(), () -> ConfigFile.read(Secrets.expand(config))));
+      // So that a job's file also serves the commands that look after its tables.
+      saved
+          .keySet()
+          .removeIf(name -> !isJob && !known.containsKey(name) && jobFlags().containsKey(name));
+      saved.forEach(values::putIfAbsent);
     }
     if (isJob) {
       values.putIfAbsent("runner", FlinkRunner.class.getSimpleName());
     }
+    return create(type, values, known, problems);
+  }
+
+  /** Parses {@code --tables}: for each table, flags of {@link LayoutOptions}. */
+  public static Map<String, LayoutOptions> tables(@Nullable String json) {
+    Map<String, LayoutOptions> tables = new LinkedHashMap<>();
+    Map<String, Flag> known = Flag.own(LayoutOptions.class);
+    map("tables", json, true)
+        .forEach(
+            (table, flags) -> {
+              Map<String, String> values = map("tables", flags, true);
+              for (String name : values.keySet()) {
+                if (!known.containsKey(name)) {
+                  throw new BadOptionException(
+                      "Cannot use '%s' for %s in --tables: a table can have its own %s.%s"
+                          .formatted(
+                              name,
+                              table,
+                              String.join(", ", known.keySet()),
+                              Spelling.suggest(name, known.keySet())));
+                }
+              }
+              tables.put(table, create(LayoutOptions.class, values, known, new Problems()));
+            });
+    return tables;
+  }
+
+  private static Map<String, Flag> beamFlags() {
+    Map<String, Flag> flags = new HashMap<>();
+    PipelineOptionsFactory.getRegisteredOptions().forEach(each -> flags.putAll(Flag.all(each)));
+    return flags;
+  }
+
+  private static Map<String, Flag> jobFlags() {
+    Map<String, Flag> flags = beamFlags();
+    Stream.of(KafkaOptions.class, FilesOptions.class).forEach(each -> flags.putAll(Flag.own(each)));
+    return flags;
+  }
+
+  private static <T extends PipelineOptions> T create(
+      Class<T> type, Map<String, String> values, Map<String, Flag> known, Problems problems) {
     List<String> checked = new ArrayList<>();
     values.forEach(
         (name, value) -> {
@@ -79,6 +129,11 @@ public final class Flags {
 
   /** Parses an option that is a JSON object of plain values. It may hold secrets. */
   public static Map<String, String> map(String option, @Nullable String json) {
+    return map(option, json, false);
+  }
+
+  /** With {@code nested}, a value may be an object too, and is then given as JSON. */
+  private static Map<String, String> map(String option, @Nullable String json, boolean nested) {
     Map<String, String> map = new LinkedHashMap<>();
     if (json == null || json.isBlank()) {
       return map;
@@ -86,15 +141,22 @@ public final class Flags {
     String failure =
         "Cannot read --"
             + option
-            + ": expected a JSON object of plain values, such as {\"key\":\"value\"}.";
+            + ": expected a JSON object "
+            + (nested
+                ? "with an object of flags for each table."
+                : "of plain values, such as {\"key\":\"value\"}.");
     try {
       JsonNode object =
           new ObjectMapper().enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS).readTree(json);
       if (!object.isObject()
-          || object.valueStream().anyMatch(value -> value.isContainerNode() || value.isNull())) {
+          || object
+              .valueStream()
+              .anyMatch(
+                  value -> value.isArray() || value.isNull() || (value.isObject() && !nested))) {
         throw new BadOptionException(failure);
       }
-      object.forEachEntry((key, value) -> map.put(key, value.asText()));
+      object.forEachEntry(
+          (key, value) -> map.put(key, value.isObject() ? value.toString() : value.asText()));
       return map;
     } catch (JsonProcessingException quotesTheText) {
       throw new BadOptionException(failure);

@@ -1,78 +1,12 @@
 package dev.calve.internal.options;
 
 import dev.calve.CalveOptions;
-import dev.calve.EpochUnit;
 import org.apache.beam.sdk.options.Default;
 import org.apache.beam.sdk.options.Description;
 import org.jspecify.annotations.Nullable;
 
 /** What every template takes. A flag with no default here leaves it to the library. */
-public interface SinkOptions extends RejectsOptions, CalveOptions {
-  /** How records are encoded. */
-  enum Format {
-    JSON
-  }
-
-  @Description(
-      "The name under which the table keeps this job's positions. By default the --table text.")
-  @Nullable String getPipelineId();
-
-  void setPipelineId(@Nullable String value);
-
-  @Description("How records are encoded.")
-  @Default.Enum("JSON")
-  Format getFormat();
-
-  void setFormat(Format value);
-
-  @Description("A file with an Iceberg schema in JSON. Columns that it lacks are inferred.")
-  @Nullable String getSchema();
-
-  void setSchema(@Nullable String value);
-
-  @Description("Types for some columns, such as 'price:decimal(9,2),user.id:string'.")
-  @Nullable String getColumnTypes();
-
-  void setColumnTypes(@Nullable String value);
-
-  @Description("The unit of numbers that are written to timestamp columns.")
-  @Default.Enum("AUTO")
-  EpochUnit getEpochUnit();
-
-  void setEpochUnit(EpochUnit value);
-
-  @Description("A new table's partitioning, such as 'hour(ts),bucket(16,id)'.")
-  @Nullable String getPartitionBy();
-
-  void setPartitionBy(@Nullable String value);
-
-  @Description("A new table's sort order, such as 'country,ts desc nulls last'.")
-  @Nullable String getSortBy();
-
-  void setSortBy(@Nullable String value);
-
-  @Description("Properties to set on the table, as a JSON object.")
-  @Nullable String getTableProperties();
-
-  void setTableProperties(@Nullable String value);
-
-  @Description("Entries to add to each snapshot's summary, as a JSON object.")
-  @Nullable String getSnapshotProperties();
-
-  void setSnapshotProperties(@Nullable String value);
-
-  @Description("A new table's Iceberg format version, 2 or 3. By default 2.")
-  @Nullable Integer getFormatVersion();
-
-  void setFormatVersion(@Nullable Integer value);
-
-  @Description(
-      "The size at which a file is closed. By default the table's write.target-file-size-bytes, or"
-          + " else 256MB.")
-  @Nullable String getTargetFileSize();
-
-  void setTargetFileSize(@Nullable String value);
-
+public interface SinkOptions extends WriteOptions, CalveOptions {
   @Description(
       "Commit before the interval is over once a reader has this much input waiting, such as"
           + " 512MB.")
@@ -91,6 +25,13 @@ public interface SinkOptions extends RejectsOptions, CalveOptions {
   @Nullable String getMaxPendingAge();
 
   void setMaxPendingAge(@Nullable String value);
+
+  @Description(
+      "Stop once more than this share of the records is rejected, such as 0.9 or 90%. By default"
+          + " never.")
+  @Nullable String getMaxRejectRate();
+
+  void setMaxRejectRate(@Nullable String value);
 
   @Description("Check everything, show the schema that would be used, and write nothing.")
   boolean getDryRun();

@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Which table, in which catalog. */
 public interface TableOptions extends ConfigOptions {
-  @Description("The table, as NAMESPACE.NAME.")
+  @Description(
+      "The table, as NAMESPACE.NAME. With {FIELD} or {topic} in NAME, records are routed to many.")
   @Validation.Required
   String getTable();
 

@@ -5,9 +5,12 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.List;
 import java.util.UUID;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.DecimalType;
+import org.apache.iceberg.types.Types.NestedField;
 
 /**
  * The values of one field for a run of rows, with no object per value. A column is filled by one
@@ -15,6 +18,12 @@ import org.apache.iceberg.types.Types.DecimalType;
  */
 public abstract sealed class Column permits LongColumn, BytesColumn, StructColumn, ListColumn {
   static final int INITIAL_CAPACITY = 16;
+
+  /** A variant is held as Parquet has it: a struct of two byte strings. */
+  public static final List<NestedField> VARIANT_PARTS =
+      List.of(
+          NestedField.required(-1, "metadata", Types.BinaryType.get()),
+          NestedField.required(-2, "value", Types.BinaryType.get()));
 
   boolean[] nulls = new boolean[INITIAL_CAPACITY];
   int size;
@@ -29,6 +38,7 @@ public abstract sealed class Column permits LongColumn, BytesColumn, StructColum
               : new BytesColumn();
       case STRING, BINARY, FIXED, UUID -> new BytesColumn();
       case STRUCT -> StructColumn.of(type.asStructType().fields());
+      case VARIANT -> StructColumn.of(VARIANT_PARTS);
       case LIST -> new ListColumn(of(type.asListType().elementType()));
       case MAP -> new ListColumn(StructColumn.of(type.asMapType().fields()));
       default -> throw new IllegalArgumentException("Cannot hold values of type " + type);

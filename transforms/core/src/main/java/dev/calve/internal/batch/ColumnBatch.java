@@ -15,18 +15,23 @@ import org.apache.iceberg.SchemaParser;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decoded records: the rows that fit the table, and the rest as rejects.
+ * Decoded records: rows that fit one table, and rejects. A chunk makes several batches if it is
+ * routed to several tables, or if its rows would not fit in memory together.
  *
- * @param tableUuid the incarnation of the table that {@code schema} belongs to
- * @param span null if the input has no positions
+ * @param anchor the UUID of the anchor when they were decoded
+ * @param rows null if there are only rejects
+ * @param span the whole chunk's; null if the input has no positions
+ * @param part counts the chunk's batches from zero
+ * @param last whether the chunk has no more batches
  */
 public record ColumnBatch(
-    String tableUuid,
-    Schema schema,
-    StructColumn rows,
+    String anchor,
+    @Nullable TableRows rows,
     List<Reject> rejects,
     long inputBytes,
-    @Nullable Span span) {
+    @Nullable Span span,
+    int part,
+    boolean last) {
 
   public static Coder<ColumnBatch> coder() {
     return new BatchCoder();
@@ -37,42 +42,63 @@ public record ColumnBatch(
 
     @Override
     protected void write(ColumnBatch batch, DataOutput out) throws IOException {
-      out.writeUTF(batch.tableUuid);
-      writeText(SchemaParser.toJson(batch.schema), out);
-      batch.rows.write(out);
+      out.writeUTF(batch.anchor);
+      out.writeBoolean(batch.rows != null);
+      if (batch.rows != null) {
+        out.writeUTF(batch.rows.table());
+        out.writeUTF(batch.rows.uuid());
+        writeText(SchemaParser.toJson(batch.rows.schema()), out);
+        batch.rows.values().write(out);
+      }
       out.writeInt(batch.rejects.size());
       for (Reject reject : batch.rejects) {
         writeText(reject.source(), out);
         writeText(reject.position(), out);
+        out.writeUTF(reject.target());
         out.writeUTF(reject.reason().name());
         writeText(reject.message(), out);
         writeBytes(reject.key(), out);
         writeBytes(reject.payload(), out);
+        writeText(reject.context(), out);
+        writeText(reject.metadata(), out);
         out.writeLong(reject.timeMillis());
       }
       out.writeLong(batch.inputBytes);
       Span.write(batch.span, out);
+      out.writeInt(batch.part);
+      out.writeBoolean(batch.last);
     }
 
     @Override
     protected ColumnBatch read(DataInput in) throws IOException {
-      String uuid = in.readUTF();
-      Schema schema = SchemaParser.fromJson(readText(in));
-      StructColumn rows = StructColumn.of(schema.columns());
-      rows.read(in);
+      String anchor = in.readUTF();
+      TableRows rows = in.readBoolean() ? readRows(in) : null;
       List<Reject> rejects = new ArrayList<>();
       for (int left = in.readInt(); left > 0; left--) {
         rejects.add(
             new Reject(
                 requireNonNull(readText(in)),
                 readText(in),
+                in.readUTF(),
                 Reason.valueOf(in.readUTF()),
                 requireNonNull(readText(in)),
                 readBytes(in),
                 readBytes(in),
+                readText(in),
+                readText(in),
                 in.readLong()));
       }
-      return new ColumnBatch(uuid, schema, rows, rejects, in.readLong(), Span.read(in));
+      return new ColumnBatch(
+          anchor, rows, rejects, in.readLong(), Span.read(in), in.readInt(), in.readBoolean());
+    }
+
+    private static TableRows readRows(DataInput in) throws IOException {
+      String table = in.readUTF();
+      String uuid = in.readUTF();
+      Schema schema = SchemaParser.fromJson(readText(in));
+      StructColumn values = StructColumn.of(schema.columns());
+      values.read(in);
+      return new TableRows(table, uuid, schema, values);
     }
   }
 }

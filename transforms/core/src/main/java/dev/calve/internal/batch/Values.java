@@ -56,6 +56,9 @@ public final class Values {
     if (column.isNull(row)) {
       return null;
     }
+    if (type.isVariantType()) {
+      return VariantValues.plain((StructColumn) column, row);
+    }
     if (column instanceof StructColumn struct) {
       Map<String, @Nullable Object> values = new LinkedHashMap<>();
       List<NestedField> fields = type.asStructType().fields();
@@ -69,7 +72,11 @@ public final class Values {
           ? map(list, row, type.asMapType())
           : list(list, row, type.asListType());
     }
-    Object value = requireNonNull(internal(column, row, type));
+    return plain(requireNonNull(internal(column, row, type)), type);
+  }
+
+  /** A primitive in plain Java, from the form that {@link #internal} gives. */
+  public static Object plain(Object value, Type type) {
     return switch (type.typeId()) {
       case DATE -> DateTimeUtil.dateFromDays((Integer) value);
       case TIME -> DateTimeUtil.timeFromMicros((Long) value);

@@ -1,22 +1,52 @@
 package dev.calve.internal.catalog;
 
 import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.TablePattern;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 
-/** The tables that one pipeline writes, and the name that it goes by in them. */
+/**
+ * The tables that one pipeline writes, and the name that it goes by in them.
+ *
+ * @param table a name, or a {@link TablePattern}
+ */
 public record Destination(CatalogSpec catalog, String table, String rejectsTable, String pipelineId)
     implements Serializable {
   private static final Pattern NAME = Pattern.compile("[^./\\\\{}#?\\p{Cntrl}]+");
+  private static final String ARCHIVE_SUFFIX = "_calve_streams";
 
   public static String defaultRejectsTable(String table) {
-    return table + "_rejects";
+    return TablePattern.isPattern(table)
+        ? TablePattern.parse(table).namespace() + ".calve_rejects"
+        : table + "_rejects";
+  }
+
+  public boolean isRouted() {
+    return TablePattern.isPattern(table);
+  }
+
+  /** The table that holds the ledger. Routed tables come and go, so theirs is the rejects table. */
+  public String anchor() {
+    return isRouted() ? rejectsTable : table;
   }
 
   /** Where the positions of finished files go. */
   public String archiveTable() {
-    return table + "_calve_streams";
+    return anchor() + ARCHIVE_SUFFIX;
+  }
+
+  /** Whether a name that was made from data is one that Calve keeps for itself. */
+  public boolean isReserved(String name) {
+    return name.equalsIgnoreCase(rejectsTable)
+        || name.equalsIgnoreCase(defaultRejectsTable(table))
+        || name.endsWith(ARCHIVE_SUFFIX);
+  }
+
+  /** Returns the text if it is a name or a pattern. */
+  public static String checkNameOrPattern(String table) {
+    checkName(TablePattern.isPattern(table) ? defaultRejectsTable(table) : table);
+    return table;
   }
 
   /** Returns the name if it is one: catalogs make paths of names, so none may leave its folder. */

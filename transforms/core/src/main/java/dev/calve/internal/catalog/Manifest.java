@@ -18,7 +18,7 @@ import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.exceptions.NotFoundException;
 
 /** A list of data files that are written but not yet committed, kept as an Iceberg manifest. */
-public record Manifest(String location, long length, int specId) {
+public record Manifest(String location, long length, int specId, int files, long rows) {
   private static final org.apache.avro.Schema POINTER =
       AvroSchemaUtil.convert(
           new Schema(
@@ -42,7 +42,12 @@ public record Manifest(String location, long length, int specId) {
   public static Manifest finish(ManifestWriter<DataFile> writer) throws IOException {
     writer.close();
     ManifestFile file = writer.toManifestFile();
-    return new Manifest(file.path(), file.length(), file.partitionSpecId());
+    return new Manifest(
+        file.path(),
+        file.length(),
+        file.partitionSpecId(),
+        file.addedFilesCount(),
+        file.addedRowsCount());
   }
 
   public static boolean exists(Table table, String location) {
@@ -60,10 +65,10 @@ public record Manifest(String location, long length, int specId) {
     pointer.put(1, length);
     pointer.put(2, specId);
     pointer.put(3, 0L);
-    List<DataFile> files = new ArrayList<>();
+    List<DataFile> listed = new ArrayList<>();
     try (ManifestReader<DataFile> reader = ManifestFiles.read(pointer, table.io(), table.specs())) {
-      reader.forEach(files::add);
-      return Optional.of(files);
+      reader.forEach(listed::add);
+      return Optional.of(listed);
     } catch (IOException | RuntimeException e) {
       // Stores differ in how they report a missing file, and an outage must not pass for one.
       if (!exists(table, location)) {

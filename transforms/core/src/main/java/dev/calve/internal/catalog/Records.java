@@ -39,17 +39,21 @@ public final class Records {
   public static DataFile write(
       Table table, PartitionSpec spec, @Nullable StructLike partition, Iterable<Record> rows)
       throws IOException {
-    String location = table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet");
-    DataWriter<Record> writer =
-        Parquet.writeData(table.io().newOutputFile(location))
-            .forTable(table)
-            .withSpec(spec)
-            .withPartition(spec.isPartitioned() ? partition : null)
-            .createWriterFunc(GenericParquetWriter::create)
-            .build();
+    DataWriter<Record> writer = open(table, spec, partition);
     try (writer) {
       writer.write(rows);
     }
     return writer.toDataFile();
+  }
+
+  public static DataWriter<Record> open(
+      Table table, PartitionSpec spec, @Nullable StructLike partition) throws IOException {
+    String location = table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet");
+    return Parquet.writeData(table.io().newOutputFile(location))
+        .forTable(table)
+        .withSpec(spec)
+        .withPartition(spec.isPartitioned() ? partition : null)
+        .createWriterFunc(GenericParquetWriter::create)
+        .build();
   }
 }

@@ -5,6 +5,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.catalog.Catalog;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,6 +33,11 @@ public final class SharedCatalog implements AutoCloseable {
     return connection.catalog(spec);
   }
 
+  CurrentTable.Copy copyOf(String table) {
+    return connection.tables.computeIfAbsent(
+        table, name -> new CurrentTable.Copy(new TableHandle(this::get, name)));
+  }
+
   @Override
   public void close() {
     synchronized (CONNECTIONS) {
@@ -56,6 +62,7 @@ public final class SharedCatalog implements AutoCloseable {
   }
 
   private static final class Connection {
+    private final Map<String, CurrentTable.Copy> tables = new ConcurrentHashMap<>();
     private int claims;
     private @Nullable Catalog catalog;
 

@@ -33,6 +33,10 @@ public final class TableHandle {
     this.id = TableIdentifier.parse(name);
   }
 
+  public String name() {
+    return id.toString();
+  }
+
   /**
    * The table as it is now. It does not change, except by one commit through it.
    *

@@ -76,7 +76,7 @@ public class CommitFn extends DoFn<Pending, Row> {
       out.output(
           Row.withSchema(SCHEMA)
               .addValues(
-                  destination.table(),
+                  commit.table(),
                   commit.snapshotId(),
                   org.joda.time.Instant.ofEpochMilli(commit.timeMillis()),
                   commit.rows(),

@@ -1,5 +1,6 @@
 package dev.calve.internal.commit;
 
+import dev.calve.OnDataLoss;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Map;
@@ -9,5 +10,7 @@ public record CommitSettings(
     Duration heartbeatInterval,
     Duration maxPendingAge,
     String jobName,
-    Map<String, String> snapshotProperties)
+    Map<String, String> snapshotProperties,
+    double maxRejectRate,
+    OnDataLoss onTableLoss)
     implements Serializable {}

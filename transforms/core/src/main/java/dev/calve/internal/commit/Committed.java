@@ -3,30 +3,54 @@ package dev.calve.internal.commit;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.ledger.Bundle;
+import dev.calve.internal.ledger.Staged;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.ToLongFunction;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.util.PropertyUtil;
 
-/** What one snapshot added. */
+/**
+ * What one snapshot added.
+ *
+ * @param routed what it owes to routed tables, if it is their anchor's. Its own rows are rejects.
+ */
 public record Committed(
-    long snapshotId, long timeMillis, long rows, long files, Map<String, Long> rejects) {
+    String table,
+    long snapshotId,
+    long timeMillis,
+    long rows,
+    long files,
+    Map<String, Long> rejects,
+    Routed routed) {
   private static final String JOB_NAME = "calve.job-name";
   private static final String REJECTED = "calve.rejected.";
+  private static final String ROUTED_ROWS = "calve.routed.rows";
+  private static final String ROUTED_FILES = "calve.routed.files";
+  private static final String ROUTED_TABLES = "calve.routed.tables";
 
-  public static Committed of(Snapshot snapshot) {
+  /** Rows on their way to other tables, each of which gets one snapshot. */
+  public record Routed(long rows, long files, long tables) {}
+
+  public static Committed of(String table, Snapshot snapshot) {
     Map<String, String> summary = snapshot.summary();
+    ToLongFunction<String> count = key -> PropertyUtil.propertyAsLong(summary, key, 0);
     Map<String, Long> rejects = new TreeMap<>();
     PropertyUtil.propertiesWithPrefix(summary, REJECTED)
-        .forEach((reason, count) -> rejects.put(reason, Long.parseLong(count)));
+        .forEach((reason, number) -> rejects.put(reason, Long.parseLong(number)));
     return new Committed(
+        table,
         snapshot.snapshotId(),
         snapshot.timestampMillis(),
-        PropertyUtil.propertyAsLong(summary, SnapshotSummary.ADDED_RECORDS_PROP, 0),
-        PropertyUtil.propertyAsLong(summary, SnapshotSummary.ADDED_FILES_PROP, 0),
-        rejects);
+        count.applyAsLong(SnapshotSummary.ADDED_RECORDS_PROP),
+        count.applyAsLong(SnapshotSummary.ADDED_FILES_PROP),
+        rejects,
+        new Routed(
+            count.applyAsLong(ROUTED_ROWS),
+            count.applyAsLong(ROUTED_FILES),
+            count.applyAsLong(ROUTED_TABLES)));
   }
 
   public static boolean isBy(String jobName, Snapshot snapshot) {
@@ -43,16 +67,28 @@ public record Committed(
     return rejects.values().stream().mapToLong(Long::longValue).sum();
   }
 
-  /** The entries that a snapshot of these bundles adds to Iceberg's own summary. */
-  static Map<String, String> summary(CommitSettings settings, List<Bundle> bundles) {
-    Map<String, Long> rejects = new TreeMap<>();
-    bundles.forEach(b -> b.rejects().forEach((why, n) -> rejects.merge(why, n, Long::sum)));
+  /** The entries that each of a job's snapshots adds to Iceberg's own summary. */
+  public static Map<String, String> summary(CommitSettings settings) {
     Map<String, String> summary = new TreeMap<>(settings.snapshotProperties());
-    rejects.forEach((reason, count) -> summary.put(REJECTED + reason, count.toString()));
     summary.put(JOB_NAME, settings.jobName());
     summary.put(
         "calve.version",
         requireNonNullElse(Committed.class.getPackage().getImplementationVersion(), "unknown"));
     return summary;
+  }
+
+  /** The further entries of the anchor's snapshot. */
+  static Map<String, Long> counts(List<Bundle> bundles, List<Staged> routed) {
+    Map<String, Long> counts = new TreeMap<>();
+    bundles.forEach(
+        b -> b.rejects().forEach((why, n) -> counts.merge(REJECTED + why, n, Long::sum)));
+    for (Staged staged : routed) {
+      counts.merge(ROUTED_ROWS, staged.manifest().rows(), Long::sum);
+      counts.merge(ROUTED_FILES, (long) staged.manifest().files(), Long::sum);
+    }
+    if (!routed.isEmpty()) {
+      counts.put(ROUTED_TABLES, routed.stream().map(Staged::table).distinct().count());
+    }
+    return counts;
   }
 }

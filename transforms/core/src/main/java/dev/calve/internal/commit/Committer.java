@@ -13,20 +13,19 @@ import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.ledger.Pending;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.ledger.Staged;
-import dev.calve.internal.ledger.StreamKind;
 import dev.calve.internal.rejects.RejectsTable;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -38,10 +37,6 @@ import org.jspecify.annotations.Nullable;
  * times, by any number of jobs: all that it relies on is in the table. Not thread-safe.
  */
 public final class Committer {
-  /** With more file streams than this, they all move from the ledger to the archive. */
-  static final int MOST_FILE_STREAMS = 100;
-
-  private static final int MOST_EPOCHS = 50;
 
   private final Destination destination;
   private final CommitSettings settings;
@@ -49,6 +44,7 @@ public final class Committer {
   private final Duration patience;
   private final Instant runningSince;
   private final LedgerReader reader;
+  private final RejectRate rejectRate;
   private final Supplier<Catalog> catalog;
   private final Map<String, TableHandle> others = new HashMap<>();
 
@@ -71,6 +67,7 @@ public final class Committer {
     this.runningSince = clock.instant();
     this.reader = new LedgerReader(catalog, destination);
     this.catalog = catalog;
+    this.rejectRate = new RejectRate(settings.maxRejectRate(), destination);
   }
 
   /**
@@ -80,7 +77,7 @@ public final class Committer {
   public Origin start(Supplier<Origin> wanted) {
     return retry(
         () -> {
-          LedgerView view = settle();
+          LedgerView view = settle(paid -> {});
           Optional<Origin> known = Origin.read(view.anchor(), destination.pipelineId());
           if (known.isPresent()) {
             return known.get();
@@ -98,15 +95,15 @@ public final class Committer {
   /** Commits the bundles that chain on from the ledger, in one snapshot. */
   public Outcome commit(Pending pending) {
     Map<Long, List<Bundle>> attempts = new HashMap<>();
-    LedgerView after = retry(() -> attempt(pending, attempts));
-
     List<Committed> commits = new ArrayList<>();
+    LedgerView after = retry(() -> attempt(pending, attempts, commits::add));
     Table table = after.anchor().table();
     attempts.forEach(
         (id, bundles) -> {
           Snapshot landed = table.snapshot(id);
           if (landed != null) {
-            commits.add(Committed.of(landed));
+            commits.add(Committed.of(destination.anchor(), landed));
+            rejectRate.count(bundles);
             bundles.stream()
                 .flatMap(bundle -> bundle.staged().stream())
                 .filter(staged -> staged.uuid().equals(after.anchor().uuid()))
@@ -116,9 +113,11 @@ public final class Committer {
     return new Outcome(commits, after.ledger().streams());
   }
 
-  private LedgerView attempt(Pending pending, Map<Long, List<Bundle>> attempts) {
-    LedgerView view = settle();
+  private LedgerView attempt(
+      Pending pending, Map<Long, List<Bundle>> attempts, Consumer<Committed> paid) {
+    LedgerView view = settle(paid);
     Selection selection = select(view, pending.bundles());
+    rejectRate.check(selection.bundles, pending.last());
     boolean heartbeatDue =
         clock.millis() - view.ledger().time() >= settings.heartbeatInterval().toMillis();
     boolean advances =
@@ -128,7 +127,7 @@ public final class Committer {
     if (commits) {
       append(view, selection, Map.of(), made -> attempts.put(made.snapshotId(), selection.bundles));
     }
-    LedgerView after = commits ? settle() : view;
+    LedgerView after = commits ? settle(paid) : view;
     if (pending.last() && !pending.bundles().stream().allMatch(bundle -> bundle.coveredBy(after))) {
       throw new GapException(destination.table());
     }
@@ -149,11 +148,20 @@ public final class Committer {
 
   private void append(
       LedgerView view, Selection selection, Map<String, String> extra, Consumer<Snapshot> made) {
-    Ledger next = advance(view, selection);
+    Ledger next =
+        NextLedger.after(
+            view,
+            selection,
+            destination.pipelineId(),
+            other(destination.archiveTable()),
+            settings.maxPendingAge(),
+            clock.millis());
     String key = Ledger.key(destination.pipelineId());
     AppendFiles append = view.anchor().table().newAppend();
     selection.files.forEach(append::appendFile);
-    Committed.summary(settings, selection.bundles).forEach(append::set);
+    Committed.summary(settings).forEach(append::set);
+    Committed.counts(selection.bundles, routed(next))
+        .forEach((name, count) -> append.set(name, count.toString()));
     append.set(key, next.toSummary());
     view.anchor()
         .commit(
@@ -169,53 +177,14 @@ public final class Committer {
     }
   }
 
-  private Ledger advance(LedgerView view, Selection selection) {
-    Ledger ledger = view.ledger();
-    long commit = view.history().lastCommit() + 1;
-    long now = clock.millis();
-    Map<String, Position> streams = new HashMap<>(ledger.streams());
-    streams.putAll(selection.moved);
-
-    Map<String, Long> epochs = new HashMap<>(ledger.epochsUsedAt());
-    ofKind(StreamKind.EPOCH, selection.moved).keySet().forEach(epoch -> epochs.put(epoch, now));
-    // By then any bundle of the epoch is too old to commit, so it cannot pass for a first one. A
-    // streaming job may only be idle, so its epoch stays unless there are many.
-    boolean crowded = epochs.size() > MOST_EPOCHS;
-    epochs
-        .entrySet()
-        .removeIf(
-            epoch ->
-                now - epoch.getValue() > 2 * settings.maxPendingAge().toMillis()
-                    && (crowded || StreamKind.WHOLE_INPUT.equals(streams.get(epoch.getKey()))));
-    streams.keySet().removeIf(s -> StreamKind.of(s) == StreamKind.EPOCH && !epochs.containsKey(s));
-
-    List<Staged> owed = new ArrayList<>(selection.owed);
-    Ledger.Archived archived = ledger.archived();
-    Map<String, Position> files = ofKind(StreamKind.FILE, streams);
-    if (files.size() > MOST_FILE_STREAMS) {
-      PinnedTable table =
-          other(destination.archiveTable()).loadOrCreate(Archive.SCHEMA, UnaryOperator.identity());
-      owed.add(Archive.stage(table, destination.pipelineId(), commit, files));
-      archived = new Ledger.Archived(commit, archived.rows() + files.size());
-      streams.keySet().removeAll(files.keySet());
-    }
-    return new Ledger(commit, now, streams, epochs, archived, owed, null);
-  }
-
-  private static Map<String, Position> ofKind(StreamKind kind, Map<String, Position> streams) {
-    Map<String, Position> found = new HashMap<>(streams);
-    found.keySet().removeIf(stream -> StreamKind.of(stream) != kind);
-    return found;
-  }
-
   /** Reads the ledger, and brings the tables that follow the anchor level with it. */
-  private LedgerView settle() {
+  private LedgerView settle(Consumer<Committed> paid) {
     LedgerView view = reader.read();
     while (!Follower.Applied.of(view).equals(settled)) {
       List<PinnedTable> followers = followers(view.ledger());
       // Judged by an older anchor, what a twin has just paid would look undone.
       LedgerView again = reader.read();
-      if (again.sameAs(view)) {
+      if (Follower.Applied.of(again).equals(Follower.Applied.of(view))) {
         for (PinnedTable table : followers) {
           boolean isArchive = table.name().equals(destination.archiveTable());
           new Follower(table, destination)
@@ -226,6 +195,7 @@ public final class Committer {
                           ? Archive.isUndone(row, destination, again.ledger())
                           : RejectsTable.isUndone(row, destination, again));
         }
+        payRouted(again, paid);
         settled = Follower.Applied.of(again);
       }
       view = again;
@@ -233,15 +203,35 @@ public final class Committer {
     return view;
   }
 
-  // The last commit may owe files to a rejects table other than the one that this job is given.
   private List<PinnedTable> followers(Ledger ledger) {
-    List<PinnedTable> followers =
-        new ArrayList<>(List.of(RejectsTable.open(other(destination.rejectsTable()))));
-    Stream.concat(Stream.of(destination.archiveTable()), ledger.owed().stream().map(Staged::table))
-        .distinct()
-        .filter(name -> !name.equals(destination.rejectsTable()))
-        .forEach(name -> other(name).find().ifPresent(followers::add));
+    List<PinnedTable> followers = new ArrayList<>();
+    Set<String> optional = new LinkedHashSet<>(List.of(destination.archiveTable()));
+    if (!destination.isRouted()) {
+      followers.add(RejectsTable.open(other(destination.rejectsTable())));
+      // The last commit may owe files to a rejects table other than the one that this job is given.
+      ledger.owed().forEach(staged -> optional.add(staged.table()));
+      optional.remove(destination.rejectsTable());
+    }
+    optional.forEach(name -> other(name).find().ifPresent(followers::add));
     return followers;
+  }
+
+  private void payRouted(LedgerView view, Consumer<Committed> paid) {
+    Ledger.SnapshotMark owing = view.ledger().snapshot();
+    if (owing != null) {
+      Debt.Payer payer =
+          Debt.Payer.ofRouted(destination, Committed.summary(settings), settings.onTableLoss());
+      new Debt(view.anchor().uuid(), owing.sequence(), routed(view.ledger()))
+          .pay(payer, this::other, paid);
+    }
+  }
+
+  /** What a commit owes to users' tables. */
+  private List<Staged> routed(Ledger ledger) {
+    return ledger.owed().stream()
+        .filter(
+            staged -> destination.isRouted() && !staged.table().equals(destination.archiveTable()))
+        .toList();
   }
 
   private TableHandle other(String name) {

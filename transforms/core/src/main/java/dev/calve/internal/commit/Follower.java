@@ -24,8 +24,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A table that follows the anchor, such as the rejects table. The anchor commits first and names
- * the files that it owes here; this table records the last anchor commit that it reflects.
+ * A table of Calve's own that follows the anchor: the rejects table or the archive. The anchor
+ * commits first and names the files that it owes here; this table records the last anchor commit
+ * that it reflects.
  */
 final class Follower {
   private static final Logger LOG = LoggerFactory.getLogger(Follower.class);
@@ -67,7 +68,7 @@ final class Follower {
   Follower(PinnedTable pinned, Destination destination) {
     this.pinned = pinned;
     this.table = pinned.table();
-    this.key = "calve.applied." + destination.table() + "/" + destination.pipelineId();
+    this.key = "calve.applied." + destination.anchor() + "/" + destination.pipelineId();
   }
 
   /**

@@ -30,6 +30,15 @@ public final class Units {
     return parse(option, text, BYTES, "a size above zero, such as 512KB, 256MB or 1GB");
   }
 
+  /** A share of the whole, such as {@code 0.9} or {@code 90%}. */
+  public static double share(String option, String text) {
+    if (!text.matches("(\\d{1,3}(\\.\\d{1,9})?|\\.\\d{1,9})%?")) {
+      throw new BadOptionException(
+          "Cannot use --" + option + "=" + text + ": expected a share, such as 0.9 or 90%.");
+    }
+    return Double.parseDouble(text.replace("%", "e-2"));
+  }
+
   /** The duration in the largest unit that it fills twice, rounded down. */
   public static String format(Duration duration) {
     long millis = duration.toMillis();

@@ -2,37 +2,51 @@ package dev.calve.internal.convert;
 
 import dev.calve.DateOrder;
 import dev.calve.EpochUnit;
+import dev.calve.SchemaChanges;
+import dev.calve.internal.config.Limits;
 import dev.calve.internal.rejects.Reason;
-import java.util.HashMap;
-import java.util.LinkedHashSet;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Locale;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of one table's slots, and what the current record asks of the table's schema. */
 public final class Conversion {
   final EpochUnit epochUnit;
+  final Leeway leeway;
   final Numeral numeral = new Numeral();
   final TimeText time = new TimeText();
-
-  private final Predicate<String> pinned;
-  private final Map<Integer, Type> widenings = new HashMap<>();
-  private @Nullable Misfit wish;
-  private final Set<StructType> declared = new LinkedHashSet<>();
-  private @Nullable StructType lastDeclared;
-  private DateOrder dateOrder = DateOrder.AUTO;
   PartitionSpec spec = PartitionSpec.unpartitioned();
 
-  /** {@code pinned} tells the columns, by path, whose type an option names. */
-  public Conversion(EpochUnit epochUnit, Predicate<String> pinned) {
+  private final DateOrder givenOrder;
+  private final List<StructType> declared = new ArrayList<>();
+  private final Set<StructType> declaredObjects =
+      Collections.newSetFromMap(new IdentityHashMap<>());
+  private final Set<String> leftOut = new TreeSet<>();
+  private @Nullable StructType lastDeclared;
+  private DateOrder dateOrder;
+  private Wishes wishes = new Wishes();
+  private @Nullable Misfit wish;
+  private int values;
+
+  public Conversion(EpochUnit epochUnit, DateOrder dateOrder, Leeway leeway) {
     this.epochUnit = epochUnit;
-    this.pinned = pinned;
+    this.givenOrder = dateOrder;
+    this.dateOrder = dateOrder;
+    this.leeway = leeway;
+  }
+
+  /** For values that say all about themselves. */
+  public Conversion(SchemaChanges changes) {
+    this(EpochUnit.AUTO, DateOrder.AUTO, Leeway.of(changes));
   }
 
   /** Tells the slots that are created from now on which values must also make a partition. */
@@ -40,31 +54,11 @@ public final class Conversion {
     spec = current;
   }
 
-  void declare(StructType written) {
-    if (written != lastDeclared) {
-      lastDeclared = written;
-      declared.add(written);
-    }
-  }
-
-  /** The schemas that records have declared. */
-  public Set<StructType> declared() {
-    return declared;
-  }
-
-  void assume(DateOrder order) {
-    dateOrder = order;
-  }
-
-  /** The order of day and month in the current record's dates. */
-  DateOrder dateOrder() {
-    return dateOrder;
-  }
-
   public void startRecord() {
+    values = 0;
     if (wish != null) {
       wish = null;
-      widenings.clear();
+      wishes = new Wishes();
     }
   }
 
@@ -76,14 +70,51 @@ public final class Conversion {
     return wish;
   }
 
-  /** The wider types that the record needs, by field id. */
-  public Map<Integer, Type> widenings() {
-    return widenings;
+  public Wishes wishes() {
+    return wishes;
   }
 
-  /** Of two types that widen the same column, the one that holds both. */
-  public static Type wider(Type one, Type other) {
-    return TypeUtil.isPromotionAllowed(one, other.asPrimitiveType()) ? other : one;
+  /** The values in the record's lists and maps. */
+  public int values() {
+    return values;
+  }
+
+  /** The schemas that records have declared. */
+  public List<StructType> declared() {
+    return declared;
+  }
+
+  /** The dropped columns that records still had values for. */
+  public Set<String> leftOut() {
+    return leftOut;
+  }
+
+  void declare(StructType written) {
+    if (written != lastDeclared && declaredObjects.add(written)) {
+      declared.add(written);
+    }
+    lastDeclared = written;
+  }
+
+  void assume(DateOrder order) {
+    dateOrder = givenOrder == DateOrder.AUTO ? order : givenOrder;
+  }
+
+  /** The order of day and month in the current record's dates. */
+  DateOrder dateOrder() {
+    return dateOrder;
+  }
+
+  void count(int more) {
+    values += more;
+    if (values > Limits.VALUES) {
+      throw new Misfit(
+          Reason.TOO_LARGE,
+          String.format(
+              Locale.ROOT,
+              "Cannot write a record of more than %,d values, counting the nulls of absent fields.",
+              Limits.VALUES));
+    }
   }
 
   void wishFor(Supplier<Misfit> reason) {
@@ -97,7 +128,7 @@ public final class Conversion {
       // Iceberg cannot change the type of a map's keys.
       throw place.misfit(what, wider.toString());
     }
-    if (pinned.test(place.path())) {
+    if (leeway.keepsType().test(place.path())) {
       throw new Misfit(
           Reason.WRONG_TYPE,
           place.cannotHold(what)
@@ -105,7 +136,29 @@ public final class Conversion {
               + wider
               + ", take it out of --columnTypes or --schema.");
     }
-    widenings.merge(place.field().fieldId(), wider, Conversion::wider);
+    if (leeway.changes() != SchemaChanges.EVOLVE) {
+      throw new Misfit(
+          Reason.WRONG_TYPE,
+          place.cannotHold(what) + " Widen it to " + wider + ", or use --schemaChanges=evolve.");
+    }
+    wishes.widen(place.field().fieldId(), wider);
     wishFor(() -> place.misfit(what, wider.toString()));
+  }
+
+  /** Notes that a required column has no value. */
+  void relax(Place place) {
+    Misfit missing =
+        new Misfit(
+            Reason.MISSING_VALUE,
+            "Cannot write a record with no value for the required column "
+                + Misfit.quote(place.path())
+                + ". To take such records, make the column optional.");
+    if (leeway.changes() != SchemaChanges.EVOLVE
+        || place.isInKey()
+        || leeway.staysRequired().test(place.path())) {
+      throw missing;
+    }
+    wishes.optional().add(place.field().fieldId());
+    wishFor(() -> missing);
   }
 }

@@ -13,7 +13,9 @@ public final class ListSlot extends ColumnSlot<ListColumn> {
     element = Slot.of(place.child(field), column.elements(), conversion);
   }
 
+  /** The slot for one more element. Ask for it each time, as that counts the record's values. */
   public Slot element() {
+    conversion.count(element.width());
     return element;
   }
 
@@ -24,7 +26,7 @@ public final class ListSlot extends ColumnSlot<ListColumn> {
   @Override
   void putObject(Object value) {
     if (value instanceof Iterable<?> elements) {
-      elements.forEach(element::put);
+      elements.forEach(each -> element().put(each));
       endList();
     } else {
       super.putObject(value);

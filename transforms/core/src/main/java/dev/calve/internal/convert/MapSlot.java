@@ -34,6 +34,7 @@ public final class MapSlot extends ColumnSlot<ListColumn> {
   }
 
   public void endEntry() {
+    conversion.count(key.width() + value.width());
     entries.endRow();
   }
 

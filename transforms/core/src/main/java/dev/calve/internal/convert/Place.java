@@ -14,9 +14,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param parent null for the table's row
  */
-record Place(NestedField field, String path, @Nullable Place parent, PartitionSpec spec) {
+record Place(
+    NestedField field,
+    String path,
+    @Nullable Place parent,
+    PartitionSpec spec,
+    FormerNames former) {
   Place child(NestedField child) {
-    return new Place(child, pathOf(child.name()), this, spec);
+    return new Place(child, pathOf(child.name()), this, spec, former);
   }
 
   String pathOf(String name) {
@@ -50,7 +55,25 @@ record Place(NestedField field, String path, @Nullable Place parent, PartitionSp
             + step
             + " with --columnTypes='"
             + override(betterType).replace("'", "'\\''")
-            + "'.");
+            + "'."
+            + ifRenamed());
+  }
+
+  private String ifRenamed() {
+    if (parent == null || !parent.field.type().isStructType()) {
+      return "";
+    }
+    return former.in(parent.field.fieldId()).entrySet().stream()
+        .filter(
+            name ->
+                name.getValue() == field.fieldId() && !name.getKey().equalsIgnoreCase(field.name()))
+        .map(
+            name ->
+                " If the record calls it "
+                    + Misfit.quote(name.getKey())
+                    + ", which it was once, it needs no renaming: give that name the type.")
+        .findFirst()
+        .orElse("");
   }
 
   /** The contents of a list or map cannot be renamed, so the column that holds them is replaced. */

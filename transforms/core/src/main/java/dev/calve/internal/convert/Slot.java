@@ -48,6 +48,7 @@ public abstract class Slot {
       case STRUCT -> new StructSlot(place, (StructColumn) column, conversion);
       case LIST -> new ListSlot(place, (ListColumn) column, conversion);
       case MAP -> new MapSlot(place, (ListColumn) column, conversion);
+      case VARIANT -> new VariantSlot(place, (StructColumn) column, conversion);
       default -> throw new IllegalArgumentException("Cannot write " + place.field());
     };
   }
@@ -59,15 +60,22 @@ public abstract class Slot {
     return place.field().type();
   }
 
+  /** How many values a null here takes: a struct's fields each hold one. */
+  int width() {
+    return 1;
+  }
+
   public final void putNull() {
     if (place.field().isRequired()) {
-      throw new Misfit(
-          Reason.MISSING_VALUE,
-          "Cannot write a record with no value for the required column "
-              + Misfit.quote(place.path())
-              + ". To take such records, make the column optional.");
+      conversion.relax(place);
     }
     column().addNull();
+  }
+
+  /** Stands in for a field that the record does not have. */
+  final void putAbsent() {
+    Object fallback = place.field().writeDefault();
+    put(fallback == null ? null : Values.plain(fallback, type()));
   }
 
   public void putBoolean(boolean value) {

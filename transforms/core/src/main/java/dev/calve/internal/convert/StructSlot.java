@@ -1,13 +1,17 @@
 package dev.calve.internal.convert;
 
 import dev.calve.DateOrder;
+import dev.calve.SchemaChanges;
 import dev.calve.internal.batch.StructColumn;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.rejects.Reason;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
@@ -15,6 +19,8 @@ import org.apache.iceberg.types.Types.StructType;
 /** A struct, or a table's whole row. Names are matched without regard to case. */
 public final class StructSlot extends ColumnSlot<StructColumn> {
   private final Slot[] fields;
+  private final int width;
+  private final Set<String> dropped = new HashSet<>();
   private final Map<String, Integer> byName = new HashMap<>();
   private final Map<String, Integer> byLowerCase = new HashMap<>();
 
@@ -27,12 +33,33 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
       byName.put(members.get(i).name(), i);
       byLowerCase.putIfAbsent(members.get(i).name().toLowerCase(Locale.ROOT), i);
     }
+    width = 1 + Arrays.stream(fields).mapToInt(Slot::width).sum();
+    conversion
+        .leeway
+        .former()
+        .in(place.field().fieldId())
+        .forEach(
+            (name, id) -> {
+              if (!byLowerCase.containsKey(name)) {
+                NestedField renamed = type().asStructType().field(id);
+                if (renamed == null) {
+                  dropped.add(name);
+                } else {
+                  byLowerCase.put(name, indexOf(renamed.name()));
+                }
+              }
+            });
   }
 
   /** Slots for a new, empty run of a table's rows. */
   public static StructSlot forRows(Schema schema, Conversion conversion) {
     Place root =
-        new Place(NestedField.required(-1, "row", schema.asStruct()), "", null, conversion.spec);
+        new Place(
+            NestedField.required(FormerNames.ROW, "row", schema.asStruct()),
+            "",
+            null,
+            conversion.spec,
+            conversion.leeway.former());
     return new StructSlot(root, StructColumn.of(schema.columns()), conversion);
   }
 
@@ -44,7 +71,12 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
     return fields.length;
   }
 
-  /** The index of the field with this name, or -1. */
+  @Override
+  public int width() {
+    return width;
+  }
+
+  /** The index of the field that has this name, or had it until it was renamed; or -1. */
   public int indexOf(String name) {
     // Another engine may have made columns that differ only by case.
     Integer index = byName.get(name);
@@ -81,12 +113,27 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
             + ". Names are matched without regard to case, so its producer must rename one.");
   }
 
-  /** Notes that the current row has a value for which there is no column. */
-  public void unknown(String name) {
+  /** Notes that the current row has a value with no column, and says whether it asks for one. */
+  public boolean unknown(String name) {
+    if (conversion.leeway.changes() == SchemaChanges.IGNORE) {
+      return false;
+    }
+    if (!dropped.isEmpty() && dropped.contains(name.toLowerCase(Locale.ROOT))) {
+      conversion.leftOut().add(place.pathOf(name.toLowerCase(Locale.ROOT)));
+      return false;
+    }
+    if (conversion.leeway.changes() == SchemaChanges.REJECT) {
+      throw new Misfit(
+          Reason.UNKNOWN_COLUMN,
+          "Cannot write "
+              + Misfit.quote(place.pathOf(name))
+              + ": the table has no such column. Add it, or use --schemaChanges=evolve or ignore.");
+    }
     if (name.isEmpty() || name.length() > Limits.NAME_LENGTH) {
       throw cannotAdd(name);
     }
     conversion.wishFor(() -> cannotAdd(name));
+    return true;
   }
 
   private Misfit cannotAdd(String name) {
@@ -99,11 +146,11 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
             .formatted(Misfit.quote(place.pathOf(name)), Limits.COLUMNS, Limits.NAME_LENGTH));
   }
 
-  /** Ends the row. Fields that it did not fill are null. */
+  /** Ends the row. Fields that it did not fill get their default, or null. */
   public void endRow() {
     for (int i = 0; i < fields.length; i++) {
       if (column.field(i).size() == column.size()) {
-        fields[i].putNull();
+        fields[i].putAbsent();
       }
     }
     column.endRow();

@@ -3,12 +3,16 @@ package dev.calve.internal.decode;
 import static java.util.Objects.requireNonNull;
 
 import dev.calve.internal.batch.ColumnBatch;
+import dev.calve.internal.catalog.Retry;
+import dev.calve.internal.codecs.Codecs;
+import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.rejects.Reject;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.RawRecords;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.apache.beam.sdk.schemas.logicaltypes.Timestamp;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
 import org.apache.beam.sdk.values.Row;
@@ -32,6 +36,7 @@ public abstract class DecodeFn<T> extends DoFn<T, ColumnBatch> {
           .addNullableByteArrayField("payload")
           .addDateTimeField("time")
           .addNullableByteArrayField("key")
+          .addStringField("target")
           .build();
 
   private final DecodeSettings settings;
@@ -41,7 +46,7 @@ public abstract class DecodeFn<T> extends DoFn<T, ColumnBatch> {
     this.settings = settings;
   }
 
-  public static DecodeFn<Chunk> json(DecodeSettings settings) {
+  public static DecodeFn<Chunk> chunks(DecodeSettings settings) {
     return new FromChunks(settings);
   }
 
@@ -54,18 +59,17 @@ public abstract class DecodeFn<T> extends DoFn<T, ColumnBatch> {
     decoder = new BatchDecoder(settings);
   }
 
-  @StartBundle
-  public void startBundle() {
-    decoder.startBundle();
-  }
-
   @Teardown
   public void tearDown() {
     decoder.close();
   }
 
   void decode(Input input, Consumer<ColumnBatch> batches, Consumer<Row> rejects) {
-    ColumnBatch batch = decoder.decode(input);
+    decoder.decode(input, batch -> emit(batch, batches, rejects));
+  }
+
+  private static void emit(
+      ColumnBatch batch, Consumer<ColumnBatch> batches, Consumer<Row> rejects) {
     batches.accept(batch);
     for (Reject reject : batch.rejects()) {
       rejects.accept(
@@ -77,6 +81,7 @@ public abstract class DecodeFn<T> extends DoFn<T, ColumnBatch> {
               .addValue(reject.payload())
               .addValue(Instant.ofEpochMilli(reject.timeMillis()))
               .addValue(reject.key())
+              .addValue(reject.target())
               .build());
     }
   }
@@ -84,13 +89,20 @@ public abstract class DecodeFn<T> extends DoFn<T, ColumnBatch> {
   static final class FromChunks extends DecodeFn<Chunk> {
     private static final long serialVersionUID = 1L;
 
+    private final FormatSettings format;
+    private transient @Nullable Codecs codecs;
+
     FromChunks(DecodeSettings settings) {
       super(settings);
+      format = settings.format();
     }
 
     @ProcessElement
     public void process(@Element Chunk chunk, MultiOutputReceiver out) {
-      decode(new JsonInput(chunk), out.get(BATCHES)::output, out.get(REJECTS)::output);
+      if (codecs == null) {
+        codecs = new Codecs(format, Retry.OUTAGE);
+      }
+      decode(new ChunkInput(chunk, codecs), out.get(BATCHES)::output, out.get(REJECTS)::output);
     }
   }
 

@@ -1,12 +1,19 @@
 package dev.calve.internal.decode;
 
 import dev.calve.EpochUnit;
+import dev.calve.OnDataLoss;
 import dev.calve.internal.catalog.Destination;
-import dev.calve.internal.schema.TableRules;
+import dev.calve.internal.format.FormatSettings;
+import dev.calve.internal.schema.Rulebook;
 import java.io.Serializable;
 import java.time.Duration;
 
-/** What decoding needs to know. {@code refresh} is how old its view of the table may get. */
+/** What decoding needs to know. {@code refresh} is how old its view of a table may get. */
 public record DecodeSettings(
-    Destination destination, TableRules rules, EpochUnit epochUnit, Duration refresh)
+    Destination destination,
+    Rulebook rules,
+    FormatSettings format,
+    EpochUnit epochUnit,
+    OnDataLoss onTableLoss,
+    Duration refresh)
     implements Serializable {}

@@ -5,17 +5,20 @@ import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.rejects.Reject;
 import dev.calve.internal.schema.Draft;
-import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** A run of records in some format, by index. */
-interface Input {
+public interface Input {
   int size();
 
   long bytes();
 
   @Nullable Span span();
+
+  /** The topic that the records came from, if they came from one. */
+  @Nullable String topic();
 
   /**
    * Returns a function that appends the record at an index as one row, or returns false to skip it.
@@ -23,8 +26,15 @@ interface Input {
    */
   IntPredicate decoder(StructSlot row);
 
-  /** Tells a draft what columns these records need. */
-  void describe(List<Integer> indexes, Draft draft);
+  /** Tells a draft what a readable record holds, if it has no schema to say so. */
+  void observe(int index, Draft draft);
 
-  Reject reject(int index, Misfit why);
+  Reject reject(int index, String target, Misfit why);
+
+  /** Roughly the bytes that each reject takes beside its payload. */
+  int rejectOverhead();
+
+  default int[] all() {
+    return IntStream.range(0, size()).toArray();
+  }
 }

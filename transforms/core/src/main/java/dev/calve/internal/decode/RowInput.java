@@ -2,11 +2,13 @@ package dev.calve.internal.decode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.calve.Format;
 import dev.calve.internal.batch.PlainJson;
 import dev.calve.internal.batch.Span;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.rejects.Reject;
+import dev.calve.internal.rejects.RejectContext;
 import dev.calve.internal.schema.Draft;
 import java.util.List;
 import java.util.function.IntPredicate;
@@ -14,8 +16,10 @@ import org.apache.beam.sdk.values.Row;
 import org.apache.iceberg.types.Types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** Beam rows of one schema. */
+/** Beam rows of one schema. A reject keeps its row as JSON. */
 record RowInput(List<Row> rows, StructType type, long bytes) implements Input {
+  private static final String CONTEXT = new RejectContext(Format.JSON, null, null).toJson();
+
   @Override
   public int size() {
     return rows.size();
@@ -27,22 +31,40 @@ record RowInput(List<Row> rows, StructType type, long bytes) implements Input {
   }
 
   @Override
+  public @Nullable String topic() {
+    return null;
+  }
+
+  @Override
   public IntPredicate decoder(StructSlot row) {
     return index -> {
+      row.declare(type);
       row.put(BeamRows.plain(rows.get(index)));
       return true;
     };
   }
 
   @Override
-  public void describe(List<Integer> indexes, Draft draft) {
-    draft.offer(type);
+  public void observe(int index, Draft draft) {}
+
+  @Override
+  public Reject reject(int index, String target, Misfit why) {
+    byte[] payload = PlainJson.write(BeamRows.plain(rows.get(index))).getBytes(UTF_8);
+    return new Reject(
+        "rows",
+        null,
+        target,
+        why.reason(),
+        why.message(),
+        null,
+        payload,
+        CONTEXT,
+        null,
+        System.currentTimeMillis());
   }
 
   @Override
-  public Reject reject(int index, Misfit why) {
-    byte[] payload = PlainJson.write(BeamRows.plain(rows.get(index))).getBytes(UTF_8);
-    return new Reject(
-        "rows", null, why.reason(), why.message(), null, payload, System.currentTimeMillis());
+  public int rejectOverhead() {
+    return 512;
   }
 }

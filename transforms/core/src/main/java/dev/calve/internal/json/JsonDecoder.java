@@ -6,6 +6,7 @@ import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.Slot;
 import dev.calve.internal.convert.StringSlot;
 import dev.calve.internal.convert.StructSlot;
+import dev.calve.internal.convert.VariantSlot;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
@@ -82,12 +83,11 @@ public final class JsonDecoder {
         String name = json.name();
         index = struct.indexOf(name);
         if (index < 0) {
-          if (json.skip(depth + 1)) {
+          if (json.skip(depth + 1) && struct.unknown(name)) {
             unknown = unknown == null ? new HashSet<>() : unknown;
             if (!unknown.add(name.toLowerCase(Locale.ROOT))) {
               throw struct.twice(name);
             }
-            struct.unknown(name);
           }
           continue;
         }
@@ -151,6 +151,9 @@ public final class JsonDecoder {
     } else if (slot instanceof StringSlot) {
       json.compact(depth);
       slot.putText(json.text, json.textStart, json.textEnd);
+    } else if (slot instanceof VariantSlot variant) {
+      json.compact(depth);
+      variant.putJson(json.text, json.textStart, json.textEnd);
     } else {
       throw slot.misfit(isObject ? "an object" : "an array");
     }

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The unit that commits or is dropped: all the files, for all tables, that hold some ranges.
@@ -13,6 +14,7 @@ import java.util.Map;
  * @param ranges by stream; empty until numbered, if the input has no positions
  * @param inputBytes the size of the records that it was made from
  * @param rejects how many records were rejected, by reason
+ * @param firstReject the message of one of them
  */
 public record Bundle(
     String id,
@@ -21,7 +23,8 @@ public record Bundle(
     Map<String, Range> ranges,
     List<Staged> staged,
     long inputBytes,
-    Map<String, Long> rejects) {
+    Map<String, Long> rejects,
+    @Nullable String firstReject) {
   public static final int VERSION = 1;
 
   /** The ledger's rule. */
@@ -55,6 +58,7 @@ public record Bundle(
   }
 
   public Bundle withRange(String stream, Range range) {
-    return new Bundle(id, anchor, writtenAt, Map.of(stream, range), staged, inputBytes, rejects);
+    return new Bundle(
+        id, anchor, writtenAt, Map.of(stream, range), staged, inputBytes, rejects, firstReject);
   }
 }

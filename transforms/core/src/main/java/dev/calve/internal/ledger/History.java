@@ -43,7 +43,9 @@ public record History(Ledger ledger, long lastCommit) {
     }
     Ledger stored = Ledger.parse(table.name(), property);
     Ledger.SnapshotMark mark = requireNonNull(stored.snapshot());
-    if (!isUndone(metadata, mark)) {
+    // Routed tables keep their rows when their anchor is rolled back, which loses only rejects.
+    if (metadata.properties().containsKey(RoutedTables.key(pipelineId))
+        || !isUndone(metadata, mark)) {
       return new History(stored, stored.commit());
     }
     Optional<Ledger> earlier = nearestSummary(table, key);
@@ -71,7 +73,7 @@ public record History(Ledger ledger, long lastCommit) {
     return new History(Ledger.EMPTY, stored.commit());
   }
 
-  private static boolean isUndone(TableMetadata metadata, Ledger.SnapshotMark mark) {
+  static boolean isUndone(TableMetadata metadata, Ledger.SnapshotMark mark) {
     for (Snapshot ancestor : ancestors(metadata)) {
       if (ancestor.sequenceNumber() <= mark.sequence()) {
         return ancestor.snapshotId() != mark.id();

@@ -33,7 +33,11 @@ public record Ledger(
   public record Archived(long commit, long rows) {}
 
   /** A snapshot's id, and its sequence number, which still places it after it has expired. */
-  public record SnapshotMark(long id, long sequence) {}
+  public record SnapshotMark(long id, long sequence) {
+    public static SnapshotMark of(Snapshot snapshot) {
+      return new SnapshotMark(snapshot.snapshotId(), snapshot.sequenceNumber());
+    }
+  }
 
   /** The ledger's key, both among table properties and in snapshot summaries. */
   public static String key(String pipelineId) {
@@ -54,7 +58,7 @@ public record Ledger(
   }
 
   public String toProperty(Snapshot made) {
-    SnapshotMark mark = new SnapshotMark(made.snapshotId(), made.sequenceNumber());
+    SnapshotMark mark = SnapshotMark.of(made);
     return StoredJson.write(
         VERSION, new Ledger(commit, time, streams, epochsUsedAt, archived, owed, mark));
   }

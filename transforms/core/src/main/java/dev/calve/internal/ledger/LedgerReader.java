@@ -22,7 +22,7 @@ public final class LedgerReader {
 
   public LedgerReader(Supplier<Catalog> catalog, Destination destination) {
     this.destination = destination;
-    this.anchor = new TableHandle(catalog, destination.table());
+    this.anchor = new TableHandle(catalog, destination.anchor());
     this.archive = new Archive(catalog, destination);
   }
 
@@ -33,7 +33,7 @@ public final class LedgerReader {
     } catch (RefusedException e) {
       throw e;
     } catch (RuntimeException e) {
-      LOG.info("Cannot read the ledger of {}: {}", destination.table(), Causes.describe(e));
+      LOG.info("Cannot read the ledger of {}: {}", destination.anchor(), Causes.describe(e));
       return Optional.empty();
     }
   }
@@ -52,6 +52,6 @@ public final class LedgerReader {
         ("Cannot tell which files are already in %s: rows are missing from %s, which holds their"
                 + " positions. Restore that table, or choose a new --pipelineId and give it only"
                 + " files that are not loaded yet.")
-            .formatted(destination.table(), destination.archiveTable()));
+            .formatted(destination.anchor(), destination.archiveTable()));
   }
 }

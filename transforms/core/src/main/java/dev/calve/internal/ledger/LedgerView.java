@@ -14,11 +14,4 @@ public record LedgerView(PinnedTable anchor, History history, Positions archived
     Position live = ledger().streams().get(stream);
     return live != null ? live : archived.of(stream);
   }
-
-  /** Whether nothing has been committed or undone between the two views. */
-  public boolean sameAs(LedgerView other) {
-    return anchor.uuid().equals(other.anchor.uuid())
-        && ledger().commit() == other.ledger().commit()
-        && history.lastCommit() == other.history.lastCommit();
-  }
 }

@@ -9,6 +9,19 @@ import org.jspecify.annotations.Nullable;
  *
  * @param connector null if the input has no positions
  * @param columns those that the input is sure to have
- * @param hasNoOthers whether the input's schema is fixed, as that of Beam rows is
  */
-public record InputFacts(@Nullable Connector connector, StructType columns, boolean hasNoOthers) {}
+public record InputFacts(Kind kind, @Nullable Connector connector, StructType columns) {
+  public static final InputFacts REJECTS = new InputFacts(Kind.REJECTS, null, StructType.of());
+
+  public enum Kind {
+    /** Beam rows, which have those columns and no others. */
+    ROWS,
+    FILES,
+    /** Messages from named topics. */
+    TOPICS,
+    /** Other messages. */
+    MESSAGES,
+    /** Records that are being replayed, each of which says what it is. */
+    REJECTS
+  }
+}

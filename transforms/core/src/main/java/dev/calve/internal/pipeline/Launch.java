@@ -1,31 +1,44 @@
 package dev.calve.internal.pipeline;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.calve.SchemaChanges;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.Retry;
 import dev.calve.internal.catalog.SharedCatalog;
 import dev.calve.internal.catalog.TableHandle;
+import dev.calve.internal.codecs.Codecs;
 import dev.calve.internal.commit.Committer;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.GaveUpException;
-import dev.calve.internal.json.JsonInference;
+import dev.calve.internal.config.Problems;
+import dev.calve.internal.convert.Misfit;
+import dev.calve.internal.decode.Router;
+import dev.calve.internal.decode.Survey;
 import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.Origin;
+import dev.calve.internal.ledger.RoutedTables;
 import dev.calve.internal.rejects.RejectsTable;
+import dev.calve.internal.replay.ReplayDebts;
+import dev.calve.internal.route.Admission;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.Layout;
 import dev.calve.internal.schema.TableRules;
 import dev.calve.internal.source.Connector;
-import dev.calve.internal.source.Sampler;
 import dev.calve.internal.write.ParquetFiles;
 import java.time.Clock;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.apache.iceberg.Transaction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,56 +52,64 @@ public final class Launch implements AutoCloseable {
   private final SinkSettings settings;
   private final InputFacts facts;
   private final Destination destination;
-  private final TableRules rules;
   private final SharedCatalog catalog;
-  private final TableHandle handle;
+
+  /** The checked plan, for each table that is known of. */
+  private record Plan(Map<String, TablePlan> tables, Origin origin) {}
 
   /**
-   * The checked plan.
-   *
    * @param table as it will be
    * @param input what the table must be given; null if it has to wait for its first records
    */
-  private record Plan(
-      boolean exists, TableRules.Planned table, @Nullable Consumer<Draft> input, Origin origin) {}
+  private record TablePlan(
+      boolean exists, TableRules.Planned table, @Nullable Consumer<Draft> input) {}
 
   public Launch(SinkSettings settings, InputFacts facts) {
     this.settings = settings;
     this.facts = facts;
     this.destination = settings.destination();
-    this.rules = settings.rules();
     this.catalog = new SharedCatalog(destination.catalog());
-    this.handle = new TableHandle(catalog::get, destination.table());
   }
 
-  /** Checks everything, writes nothing, and says what the table would look like. */
+  /** Checks everything, writes nothing, and says what the tables would look like. */
   public String dryRun() {
-    Plan plan = plan();
-    return (plan.exists() ? "Would write to the table " : "Would create the table ")
-        + destination.table()
-        + ", with rejects in "
-        + destination.rejectsTable()
-        + ".\n"
-        + plan.table().describe();
+    String rejects = ", with rejects in " + destination.rejectsTable() + ".\n";
+    StringBuilder text =
+        new StringBuilder(
+            destination.isRouted() ? "Would route to " + destination.table() + rejects : "");
+    plan()
+        .tables()
+        .forEach(
+            (name, plan) ->
+                text.append(destination.isRouted() ? "\n" : "")
+                    .append(plan.exists() ? "Would write to the table " : "Would create the table ")
+                    .append(name)
+                    .append(destination.isRouted() ? ".\n" : rejects)
+                    .append(plan.table().describe()));
+    return text.toString();
   }
 
   /** Creates or changes the tables, and returns where the pipeline began. */
   public Origin prepare() {
     Plan plan = plan();
+    if (destination.isRouted()) {
+      admit(plan.tables());
+    } else {
+      TablePlan only = requireNonNull(plan.tables().get(destination.table()));
+      onCatalog(
+          () ->
+              settings
+                  .rules()
+                  .common()
+                  .prepare(handle(destination.table()), only::table, only.input()));
+    }
+    Origin origin =
+        new Committer(catalog::get, destination, settings.commit(), Clock.systemUTC(), Retry.LAUNCH)
+            .start(plan::origin);
     onCatalog(
-        () -> {
-          // Another job may have made the table first, and differently.
-          PinnedTable table = plan.exists() ? handle.load() : rules.create(handle, plan.table());
-          rules.checkAgainst(table);
-          rules.setProperties(table);
-          if (plan.input() != null) {
-            rules.change(handle.load(), plan.input()).ifPresent(Transaction::commitTransaction);
-          }
-          return table;
-        });
-    return new Committer(
-            catalog::get, destination, settings.commit(), Clock.systemUTC(), Retry.LAUNCH)
-        .start(plan::origin);
+        () ->
+            new ReplayDebts(catalog::get, destination.rejectsTable(), settings.commit()).settle());
+    return origin;
   }
 
   @Override
@@ -96,58 +117,115 @@ public final class Launch implements AutoCloseable {
     catalog.close();
   }
 
-  private Plan plan() {
-    Optional<PinnedTable> existing = find(handle);
-    existing.ifPresent(rules::checkAgainst);
-    existing.ifPresent(this::warnOfOtherPipelines);
-    find(new TableHandle(catalog::get, destination.rejectsTable())).ifPresent(RejectsTable::check);
-    Map<String, String> properties =
-        new HashMap<>(existing.map(t -> t.table().properties()).orElse(Map.of()));
-    properties.putAll(rules.properties());
-    ParquetFiles.check(destination.table(), properties);
+  private void admit(Map<String, TablePlan> tables) {
+    Map<String, Consumer<Draft>> inputs = new LinkedHashMap<>();
+    tables.forEach((name, plan) -> inputs.put(name, requireNonNullElse(plan.input(), draft -> {})));
+    new Admission(
+            catalog::get,
+            destination,
+            settings.rules(),
+            settings.commit().onTableLoss(),
+            Retry.LAUNCH)
+        .admit(inputs)
+        .forEach((name, why) -> LOG.warn("The records for {} will be rejected. {}", name, why));
+  }
 
+  private Plan plan() {
+    Codecs codecs = new Codecs(settings.format(), Retry.LAUNCH);
+    checkInput(codecs);
+    Optional<PinnedTable> anchor = find(destination.anchor());
+    anchor.ifPresent(this::warnOfOtherPipelines);
+    find(destination.rejectsTable()).ifPresent(RejectsTable::check);
     Connector connector = facts.connector();
     Origin origin =
-        existing
+        anchor
             .flatMap(table -> Origin.read(table, destination.pipelineId()))
             .orElseGet(() -> connector == null ? Origin.BEGINNING : connector.resolveOrigin());
-    boolean hasColumns =
-        existing.filter(table -> !table.table().schema().columns().isEmpty()).isPresent();
-    List<byte[]> sample = connector == null || hasColumns ? List.of() : sample(connector, origin);
+
+    Set<String> names = new LinkedHashSet<>();
+    boolean isFirstStart;
+    if (destination.isRouted()) {
+      anchor.ifPresent(
+          table ->
+              names.addAll(RoutedTables.read(table, destination.pipelineId()).uuids().keySet()));
+      isFirstStart = names.isEmpty();
+    } else {
+      names.add(destination.table());
+      isFirstStart = anchor.filter(table -> !table.table().schema().columns().isEmpty()).isEmpty();
+    }
+    Map<String, Survey> surveys =
+        connector != null && isFirstStart
+            ? FirstRecords.survey(settings, connector, origin, codecs)
+            : Map.of();
+    names.addAll(surveys.keySet());
+
+    Problems problems = new Problems();
+    Map<String, TablePlan> tables = new LinkedHashMap<>();
+    for (String name : names) {
+      Optional<PinnedTable> existing = name.equals(destination.anchor()) ? anchor : find(name);
+      // A routed table that was dropped matters only if more records come for it.
+      if (existing.isPresent() || isFirstStart) {
+        problems.check(
+            () -> tables.put(name, plan(name, existing.orElse(null), surveys.get(name))));
+      }
+    }
+    problems.throwIfAny();
+    return new Plan(tables, origin);
+  }
+
+  private TablePlan plan(String name, @Nullable PinnedTable existing, @Nullable Survey survey) {
+    TableRules rules = settings.rules().of(name);
+    Map<String, String> properties = new HashMap<>();
+    if (existing != null) {
+      rules.checkAgainst(existing);
+      ReplayDebts.warnIfUndone(existing, destination.rejectsTable());
+      properties.putAll(existing.table().properties());
+    }
+    properties.putAll(rules.properties());
+    ParquetFiles.check(name, properties);
+    boolean isRows = facts.kind() == InputFacts.Kind.ROWS;
     Consumer<Draft> input =
         draft -> {
-          JsonInference inference = new JsonInference();
-          sample.forEach(record -> inference.observe(record, draft));
-          draft.offer(facts.columns());
+          if (survey != null) {
+            survey.describe(draft);
+            draft.ambiguousDates().ifPresent(column -> refuseDates(name, column));
+          }
+          if (!isRows || draft.isFirst() || rules.changes() == SchemaChanges.EVOLVE) {
+            draft.offer(facts.columns());
+          }
         };
     try {
-      TableRules.Planned table =
-          existing.isPresent()
-              ? rules.plan(existing.get(), input)
-              : rules.plan(destination.table(), input);
-      return new Plan(existing.isPresent(), table, input, origin);
+      return new TablePlan(
+          existing != null,
+          existing != null ? rules.plan(existing, input) : rules.plan(name, input),
+          input);
     } catch (Layout.MissingColumnException perhapsInFirstRecords) {
-      if (!sample.isEmpty() || facts.hasNoOthers()) {
+      if (survey != null || isRows) {
         throw perhapsInFirstRecords;
       }
-      return new Plan(existing.isPresent(), TableRules.Planned.NO_COLUMNS, null, origin);
+      return new TablePlan(existing != null, TableRules.Planned.NO_COLUMNS, null);
     }
   }
 
-  /** The first records that are JSON objects. */
-  private List<byte[]> sample(Connector connector, Origin origin) {
-    List<byte[]> all = Sampler.sample(connector, origin);
-    List<byte[]> objects = all.stream().filter(new JsonInference()::isObject).toList();
-    if (objects.isEmpty()
-        && !all.isEmpty()
-        && connector.isBounded()
-        && rules.declared().isEmpty()) {
-      throw new BadOptionException(
-          ("Cannot find the columns of %s: none of the input's first %d records is a JSON object in"
-                  + " UTF-8. A file must have one whole object on each line.")
-              .formatted(destination.table(), all.size()));
+  private void checkInput(Codecs codecs) {
+    InputFacts.Kind kind = facts.kind();
+    if (kind != InputFacts.Kind.ROWS && kind != InputFacts.Kind.REJECTS) {
+      codecs.check(kind == InputFacts.Kind.FILES);
     }
-    return objects;
+    if (destination.isRouted()) {
+      new Router(destination)
+          .check(kind == InputFacts.Kind.TOPICS || kind == InputFacts.Kind.REJECTS);
+      Stream.concat(
+              Stream.of(settings.rules().common()), settings.rules().byTable().values().stream())
+          .forEach(rules -> ParquetFiles.check(destination.table(), rules.properties()));
+    }
+  }
+
+  private static void refuseDates(String table, String column) {
+    throw new BadOptionException(
+        ("Cannot read the dates in column %s of %s: as in 03/04/2025, the day could come first or"
+                + " the month. Say which with --dateOrder=dmy or --dateOrder=mdy.")
+            .formatted(Misfit.quote(column), table));
   }
 
   private void warnOfOtherPipelines(PinnedTable table) {
@@ -164,8 +242,14 @@ public final class Launch implements AutoCloseable {
     }
   }
 
-  private Optional<PinnedTable> find(TableHandle table) {
-    return destination.catalog().isYetToBeCreated() ? Optional.empty() : onCatalog(table::find);
+  private TableHandle handle(String name) {
+    return new TableHandle(catalog::get, name);
+  }
+
+  private Optional<PinnedTable> find(String name) {
+    return destination.catalog().isYetToBeCreated()
+        ? Optional.empty()
+        : onCatalog(handle(name)::find);
   }
 
   private <T> T onCatalog(Supplier<T> work) {

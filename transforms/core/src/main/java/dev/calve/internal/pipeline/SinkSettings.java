@@ -6,7 +6,8 @@ import dev.calve.EpochUnit;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.commit.CommitSettings;
 import dev.calve.internal.decode.DecodeSettings;
-import dev.calve.internal.schema.TableRules;
+import dev.calve.internal.format.FormatSettings;
+import dev.calve.internal.schema.Rulebook;
 import dev.calve.internal.write.WriteSettings;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** Everything that a write is told, checked and with its defaults filled in. */
 public record SinkSettings(
     Destination destination,
-    TableRules rules,
+    Rulebook rules,
+    FormatSettings format,
     CommitSettings commit,
     EpochUnit epochUnit,
     @Nullable Long targetFileSize,
@@ -25,11 +27,12 @@ public record SinkSettings(
     return requireNonNullElse(commitBytes, Long.MAX_VALUE);
   }
 
-  DecodeSettings decode() {
-    return new DecodeSettings(destination, rules, epochUnit, commitInterval.dividedBy(2));
+  public DecodeSettings decode() {
+    return new DecodeSettings(
+        destination, rules, format, epochUnit, commit.onTableLoss(), commitInterval.dividedBy(2));
   }
 
-  WriteSettings write() {
+  public WriteSettings write() {
     return new WriteSettings(
         destination, targetFileSize, bundleBytes(), commitInterval.dividedBy(2));
   }

@@ -75,7 +75,7 @@ public final class Stages {
     return write(
         chunks,
         SizeBundles.ofChunks(settings.bundleBytes(), settings.commitInterval(), connector != null),
-        DecodeFn.json(settings.decode()));
+        DecodeFn.chunks(settings.decode()));
   }
 
   public Outputs writeRows(PCollection<Row> rows, StructType type) {

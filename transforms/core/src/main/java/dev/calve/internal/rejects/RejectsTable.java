@@ -31,12 +31,37 @@ public final class RejectsTable {
           NestedField.optional(6, "time", TimestampType.withZone()),
           NestedField.optional(7, "key", Types.BinaryType.get()),
           NestedField.optional(8, "target", Types.StringType.get()),
-          NestedField.optional(9, "pipeline", Types.StringType.get()));
+          NestedField.optional(9, "pipeline", Types.StringType.get()),
+          NestedField.optional(10, "context", Types.StringType.get()),
+          NestedField.optional(11, "metadata", Types.StringType.get()));
 
   private static final String VERSION_KEY = "calve.rejects.version";
   private static final int VERSION = 1;
 
+  private static final Map<String, String> LAYOUT =
+      Map.of(
+          // Bounds would copy pieces of users' records into the table's metadata.
+          TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + "payload",
+          "counts",
+          TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + "key",
+          "counts",
+          TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + "context",
+          "counts",
+          TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + "metadata",
+          "counts",
+          // Records that were too large end up here, and a replay must read them in a small heap.
+          TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
+          String.valueOf(8 << 20),
+          TableProperties.PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT,
+          "1",
+          TableProperties.PARQUET_ROW_GROUP_CHECK_MAX_RECORD_COUNT,
+          "1");
+
   private RejectsTable() {}
+
+  public static boolean isOne(PinnedTable table) {
+    return table.metadata().properties().containsKey(VERSION_KEY);
+  }
 
   /** Loads the table, and creates it if it is missing or was dropped. */
   public static PinnedTable open(TableHandle handle) {
@@ -47,11 +72,7 @@ public final class RejectsTable {
                 table
                     .withProperty(VERSION_KEY, String.valueOf(VERSION))
                     .withProperty(TableProperties.FORMAT_VERSION, "2")
-                    // Bounds would copy pieces of users' records into the table's metadata.
-                    .withProperty(
-                        TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + "payload", "counts")
-                    .withProperty(
-                        TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX + "key", "counts")));
+                    .withProperties(LAYOUT)));
   }
 
   public static PinnedTable check(PinnedTable table) {
@@ -86,7 +107,9 @@ public final class RejectsTable {
     row.put("payload", reject.payload());
     row.put("time", Instant.ofEpochMilli(reject.timeMillis()));
     row.put("key", reject.key());
-    row.put("target", destination.table());
+    row.put("target", reject.target());
+    row.put("context", reject.context());
+    row.put("metadata", reject.metadata());
     row.put("pipeline", destination.pipelineId());
     return row;
   }

@@ -15,6 +15,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
@@ -22,6 +23,14 @@ import org.apache.iceberg.types.Types.StructType;
 public record Declared(String schemaJson, String columnTypes) implements Serializable {
   public Declared {
     Writable.checkTypes("--schema", parse(schemaJson).columns());
+    for (NestedField field : TypeUtil.indexById(parse(schemaJson).asStruct()).values()) {
+      if (field.writeDefault() != null || field.initialDefault() != null) {
+        throw new BadOptionException(
+            "Cannot take the default value of '"
+                + field.name()
+                + "' from --schema. Set it in the table with another engine.");
+      }
+    }
     Writable.checkTypes("--columnTypes", TypeText.fields(columnTypes));
   }
 
@@ -38,6 +47,20 @@ public record Declared(String schemaJson, String columnTypes) implements Seriali
                 .flatMap(field -> paths(ColumnPath.unquote(field.name()), field.type())))
         .forEach(path -> named.add(path.toLowerCase(Locale.ROOT)));
     return path -> named.contains(path.toLowerCase(Locale.ROOT));
+  }
+
+  /** The paths that {@code --schema} requires, in lower case. */
+  Set<String> required() {
+    Schema schema = parse(schemaJson);
+    Set<String> paths = new HashSet<>();
+    TypeUtil.indexNameById(schema.asStruct())
+        .forEach(
+            (id, path) -> {
+              if (schema.findField(id).isRequired()) {
+                paths.add(path.toLowerCase(Locale.ROOT));
+              }
+            });
+    return paths;
   }
 
   void applyTo(Draft draft) {
@@ -62,10 +85,17 @@ public record Declared(String schemaJson, String columnTypes) implements Seriali
   }
 
   private static Stream<String> paths(String path, Type type) {
-    return type.isPrimitiveType()
+    return !type.isNestedType()
         ? Stream.of(path)
         : type.asNestedType().fields().stream()
             .flatMap(f -> paths(path + "." + f.name(), f.type()));
+  }
+
+  /** A schema with a text column at each of these paths. */
+  public static Schema textColumns(List<String> paths) {
+    Draft draft = new Draft(new Schema(), List.of(), any -> true);
+    paths.forEach(path -> draft.declare(path, Types.StringType.get()));
+    return draft.toSchema();
   }
 
   public static Schema parse(String json) {

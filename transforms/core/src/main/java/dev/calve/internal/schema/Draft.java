@@ -3,17 +3,19 @@ package dev.calve.internal.schema;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.ColumnPath;
 import dev.calve.internal.config.Limits;
-import dev.calve.internal.convert.Conversion;
+import dev.calve.internal.convert.FormerNames;
+import dev.calve.internal.convert.Wishes;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.UpdateSchema;
@@ -27,7 +29,7 @@ import org.apache.iceberg.types.Types.StructType;
 /** A schema in the making: a table's columns, and what options and records would add to them. */
 public final class Draft {
   private final Shape root = new Shape(this, "", "");
-  private final Map<Integer, Type> widenings = new HashMap<>();
+  private final Wishes wishes = new Wishes();
 
   /** Paths must differ in Iceberg, and so must the names that it gives Parquet's columns. */
   private final Set<String> paths = new HashSet<>();
@@ -35,17 +37,25 @@ public final class Draft {
   private final Set<String> parquetNames = new HashSet<>();
   private final List<Runnable> undo = new ArrayList<>();
   private final Schema existing;
+  private final Predicate<String> keepsType;
+  private FormerNames former = FormerNames.NONE;
   private boolean guarded;
   private boolean adopted;
   private int rank;
 
   /** Iceberg refuses a new column that has the name of a field in any of the table's specs. */
-  Draft(Schema existing, Collection<PartitionSpec> specs) {
+  Draft(Schema existing, Collection<PartitionSpec> specs, Predicate<String> keepsType) {
+    this.keepsType = keepsType;
     this.existing = existing;
-    root.adopt(NestedField.required(-1, "row", existing.asStruct()), true);
+    root.adopt(NestedField.required(FormerNames.ROW, "row", existing.asStruct()), true);
     specs.forEach(
         spec -> spec.fields().forEach(field -> paths.add(field.name().toLowerCase(Locale.ROOT))));
     adopted = true;
+  }
+
+  /** Whether the table has no columns yet. */
+  public boolean isFirst() {
+    return existing.columns().isEmpty();
   }
 
   /** Learns from one record, unless it would pass a limit or need a name that cannot be had. */
@@ -63,19 +73,56 @@ public final class Draft {
 
   /** Takes the types that the input declares, for the columns that nothing else has named. */
   public void offer(StructType fields) {
-    root.adopt(NestedField.required(-1, "row", fields), false);
+    root.adopt(NestedField.required(FormerNames.ROW, "row", fields), false);
   }
 
-  public void widen(Map<Integer, Type> wanted) {
-    wanted.forEach(
-        (id, type) -> {
-          Type now = existing.findType(id);
-          if (now != null
-              && !now.equals(type)
-              && TypeUtil.isPromotionAllowed(now, type.asPrimitiveType())) {
-            widenings.merge(id, type, Conversion::wider);
-          }
-        });
+  /** Takes the schema that some records were written with, on the terms of {@link #observe}. */
+  public void learn(StructType written) {
+    observe(row -> offer(written));
+  }
+
+  public void grant(Wishes wanted) {
+    wanted.widenings().forEach(this::widen);
+    for (int id : wanted.optional()) {
+      if (existing.findField(id) != null && existing.findField(id).isRequired()) {
+        wishes.optional().add(id);
+      }
+    }
+  }
+
+  /** A new column of dates in which day and month cannot be told apart, if there is one. */
+  public Optional<String> ambiguousDates() {
+    return root.all().filter(Shape::hasAmbiguousDates).map(shape -> shape.path).findFirst();
+  }
+
+  /** From here on, a name that a column once had stands for that column, or for its absence. */
+  void respect(FormerNames names) {
+    former = names;
+  }
+
+  Map<String, Integer> formerNames(int structId) {
+    return former.in(structId);
+  }
+
+  /** Makes room for a type that the input declares, unless an option names the column's. */
+  void widen(Shape shape, Type had, Type type) {
+    if (keepsType.test(shape.path)) {
+      return;
+    }
+    if (shape.id != Shape.NEW) {
+      widen(shape.id, type);
+    } else if (TypeUtil.isPromotionAllowed(had, type.asPrimitiveType())) {
+      shape.given = type;
+    }
+  }
+
+  private void widen(int id, Type type) {
+    Type now = existing.findType(id);
+    if (now != null
+        && !now.equals(type)
+        && TypeUtil.isPromotionAllowed(now, type.asPrimitiveType())) {
+      wishes.widen(id, type);
+    }
   }
 
   /** Takes a type that the user named for the column at a dotted path. */
@@ -97,6 +144,9 @@ public final class Draft {
             "Cannot give '%s' a type: '%s' has no such part. In a list, write LIST.element.NAME."
                 .formatted(path, shape.path));
       }
+      if (shape.isFormer(step)) {
+        return;
+      }
       shape = shape.given.isStructType() ? shape.find(step) : shape.content();
     }
     declare(shape, NestedField.optional(0, path, type));
@@ -104,7 +154,15 @@ public final class Draft {
 
   /** Takes the columns of a schema that the user gave. */
   void declare(StructType fields) {
-    fields.fields().forEach(field -> declare(root.member(field.name()), field));
+    declareMembers(root, fields);
+  }
+
+  private void declareMembers(Shape struct, StructType type) {
+    for (NestedField field : type.fields()) {
+      if (!struct.isFormer(field.name())) {
+        declare(struct.member(field.name()), field);
+      }
+    }
   }
 
   private void declare(Shape shape, NestedField field) {
@@ -115,16 +173,16 @@ public final class Draft {
         shape.given = wanted;
         return;
       }
-      widen(Map.of(shape.id, wanted));
-      if (widenings.containsKey(shape.id)
+      widen(shape.id, wanted);
+      if (wishes.widenings().containsKey(shape.id)
           || TypeUtil.isPromotionAllowed(wanted, had.asPrimitiveType())) {
         return;
       }
     } else if (had == null || (had.typeId() == wanted.typeId() && haveSameKeys(had, wanted))) {
       shape.adopt(field, false);
       if (had != null && wanted.isStructType()) {
-        wanted.asStructType().fields().forEach(each -> declare(shape.find(each.name()), each));
-      } else if (had != null) {
+        declareMembers(shape, wanted.asStructType());
+      } else if (had != null && wanted.isNestedType()) {
         List<NestedField> contents = wanted.asNestedType().fields();
         declare(shape.content(), contents.get(contents.size() - 1));
       }
@@ -152,9 +210,12 @@ public final class Draft {
   /** Adds to an update all that the table lacks, and says whether there was anything. */
   boolean applyTo(UpdateSchema update) {
     AtomicInteger ids = new AtomicInteger();
-    boolean changed = !widenings.isEmpty();
-    widenings.forEach(
-        (id, type) -> update.updateColumn(existing.findColumnName(id), type.asPrimitiveType()));
+    boolean changed = !wishes.widenings().isEmpty() || !wishes.optional().isEmpty();
+    wishes.optional().forEach(id -> update.makeColumnOptional(existing.findColumnName(id)));
+    wishes
+        .widenings()
+        .forEach(
+            (id, type) -> update.updateColumn(existing.findColumnName(id), type.asPrimitiveType()));
     for (Shape parent :
         root.all().filter(s -> s.id != Shape.NEW && s.given instanceof StructType).toList()) {
       for (NestedField field :

@@ -7,16 +7,19 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.ListType;
 import org.apache.iceberg.types.Types.MapType;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
+import org.apache.iceberg.types.Types.TimestampType;
 import org.jspecify.annotations.Nullable;
 
 /** All that is known of one field: from the table, from options, and from records. */
@@ -95,6 +98,13 @@ public final class Shape {
   Shape find(String memberName) {
     String key = memberName.toLowerCase(Locale.ROOT);
     Shape member = members.get(key);
+    if (member == null && isFormer(memberName)) {
+      Integer formerId = draft.formerNames(id).get(key);
+      return members.values().stream()
+          .filter(m -> Objects.equals(m.id, formerId))
+          .findFirst()
+          .orElseGet(this::dropped);
+    }
     if (member == null) {
       member = draft.add(this, memberName, () -> members.remove(key));
       members.put(key, member);
@@ -102,7 +112,25 @@ public final class Shape {
     return member;
   }
 
-  /** Takes a field's type where none is given yet, at every depth. */
+  /** Whether this struct had a member of that name, which has been renamed or dropped. */
+  boolean isFormer(String memberName) {
+    String key = memberName.toLowerCase(Locale.ROOT);
+    return !members.containsKey(key) && draft.formerNames(id).containsKey(key);
+  }
+
+  boolean hasAmbiguousDates() {
+    Type type = id == NEW && seen.contains(Seen.AMBIGUOUS_DATE) ? type(() -> 0) : null;
+    return type instanceof Types.DateType || type instanceof TimestampType;
+  }
+
+  /** A shape that takes any value and is part of nothing. */
+  private Shape dropped() {
+    Shape nowhere = new Shape(draft, name, path);
+    nowhere.given = Types.StringType.get();
+    return nowhere;
+  }
+
+  /** Takes a field's type where none is given yet or a narrower one, at every depth. */
   void adopt(NestedField field, boolean exists) {
     Type type = field.type();
     if (given == null) {
@@ -114,6 +142,12 @@ public final class Shape {
         // Keys have no shape, as nothing is learnt of them, but their path is taken.
         draft.add(this, "key", () -> {});
       }
+    }
+    if (type.isPrimitiveType()) {
+      if (!exists && !type.equals(given)) {
+        draft.widen(this, given, type);
+      }
+      return;
     }
     if (given.typeId() != type.typeId()) {
       return;

@@ -3,16 +3,21 @@ package dev.calve.internal.schema;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.calve.SchemaChanges;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.TableHandle;
 import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.convert.FormerNames;
+import dev.calve.internal.convert.Leeway;
 import java.io.Serializable;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortDirection;
@@ -23,6 +28,7 @@ import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdateProperties;
 import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.transforms.Transform;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
@@ -35,7 +41,8 @@ public record TableRules(
     Declared declared,
     Layout layout,
     Map<String, String> properties,
-    @Nullable Integer formatVersion)
+    @Nullable Integer formatVersion,
+    SchemaChanges changes)
     implements Serializable {
 
   /** A table as it will be once the job has started. */
@@ -83,7 +90,11 @@ public record TableRules(
 
   /** Plans a table that does not exist yet. */
   public Planned plan(String name, Consumer<Draft> input) {
-    Schema drafted = draft(new Draft(new Schema(), List.of()), input).toSchema();
+    Draft draft = new Draft(new Schema(), List.of(), declared.pinned());
+    declared.applyTo(draft);
+    input.accept(draft);
+    Schema drafted = draft.toSchema();
+    Writable.checkVersion(name, drafted, requireNonNullElse(formatVersion, 2));
     Set<Integer> keys = new HashSet<>();
     declared.identifierFields().forEach(key -> keys.add(drafted.findField(key).fieldId()));
     Schema schema = new Schema(drafted.columns(), keys);
@@ -92,8 +103,45 @@ public record TableRules(
 
   /** Plans the changes to a table that exists. */
   public Planned plan(PinnedTable existing, Consumer<Draft> input) {
-    Table table = change(existing, input).map(Transaction::table).orElse(existing.table());
+    Table table = change(existing, input, true).map(Transaction::table).orElse(existing.table());
     return new Planned(table.schema(), table.spec(), table.sortOrder());
+  }
+
+  /**
+   * Creates the table as planned, or else gives it what the options and the input need.
+   *
+   * @param input null if the columns have to wait for the first records
+   */
+  public PinnedTable prepare(
+      TableHandle handle, Supplier<Planned> plan, @Nullable Consumer<Draft> input) {
+    PinnedTable table = handle.find().orElse(null);
+    if (table == null) {
+      table = create(handle, plan.get());
+    }
+    // Even then, another job may have made the table first, and differently.
+    checkAgainst(table);
+    setProperties(table);
+    if (input != null) {
+      change(handle.load(), input, true).ifPresent(Transaction::commitTransaction);
+    }
+    return handle.load();
+  }
+
+  /** How far records may change this table. Its first columns come from them in any case. */
+  public Leeway leeway(Table table) {
+    Schema schema = table.schema();
+    Set<String> required = declared.required();
+    Map<Integer, Integer> parents = TypeUtil.indexParents(schema.asStruct());
+    for (int key : schema.identifierFieldIds()) {
+      for (Integer id = key; id != null; id = parents.get(id)) {
+        required.add(schema.findColumnName(id).toLowerCase(Locale.ROOT));
+      }
+    }
+    return new Leeway(
+        schema.columns().isEmpty() ? SchemaChanges.EVOLVE : changes,
+        declared.pinned(),
+        path -> required.contains(path.toLowerCase(Locale.ROOT)),
+        FormerNames.of(table));
   }
 
   public PinnedTable create(TableHandle handle, Planned plan) {
@@ -124,12 +172,24 @@ public record TableRules(
 
   /** The change that gives a table what the input needs. It is not committed, and may be empty. */
   public Optional<Transaction> change(PinnedTable table, Consumer<Draft> input) {
+    return change(table, input, false);
+  }
+
+  /** Only at the start do the options bring back a column that was dropped or renamed. */
+  private Optional<Transaction> change(PinnedTable table, Consumer<Draft> input, boolean atStart) {
     Schema before = table.table().schema();
+    Draft draft = new Draft(before, table.table().specs().values(), declared.pinned());
+    FormerNames former = FormerNames.of(table.table());
+    draft.respect(atStart ? FormerNames.NONE : former);
+    declared.applyTo(draft);
+    draft.respect(former);
+    input.accept(draft);
     Transaction transaction = table.table().newTransaction();
     UpdateSchema update = transaction.updateSchema();
-    if (!draft(new Draft(before, table.table().specs().values()), input).applyTo(update)) {
+    if (!draft.applyTo(update)) {
       return Optional.empty();
     }
+    Writable.checkVersion(table.name(), update.apply(), table.metadata().formatVersion());
     if (before.columns().isEmpty()) {
       update.setIdentifierFields(declared.identifierFields());
     }
@@ -140,17 +200,11 @@ public record TableRules(
     return Optional.of(transaction);
   }
 
-  public void setProperties(PinnedTable table) {
+  private void setProperties(PinnedTable table) {
     if (!table.table().properties().entrySet().containsAll(properties.entrySet())) {
       UpdateProperties update = table.table().updateProperties();
       properties.forEach(update::set);
       update.commit();
     }
-  }
-
-  private Draft draft(Draft draft, Consumer<Draft> input) {
-    declared.applyTo(draft);
-    input.accept(draft);
-    return draft;
   }
 }

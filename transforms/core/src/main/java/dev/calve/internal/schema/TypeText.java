@@ -36,7 +36,8 @@ final class TypeText {
           "timestamptz",
           "string",
           "uuid",
-          "binary");
+          "binary",
+          "variant");
 
   private TypeText() {}
 
@@ -97,7 +98,7 @@ final class TypeText {
       }
     }
     try {
-      return Types.fromPrimitiveString(text);
+      return Types.fromTypeName(text);
     } catch (IllegalArgumentException e) {
       throw new BadOptionException(
           "Cannot use the type '%s' in --columnTypes.%s The types are %s, decimal(P,S), fixed[N], list<T>, map<K,V> and struct<NAME:T>."

@@ -5,16 +5,17 @@ import dev.calve.internal.config.BadOptionException;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.DecimalType;
 import org.apache.iceberg.types.Types.FixedType;
 import org.apache.iceberg.types.Types.NestedField;
 
 /** Refuses tables and types that Calve cannot write correctly. */
 public final class Writable {
-  private static final Set<TypeID> V3_ONLY =
-      EnumSet.of(
-          TypeID.TIMESTAMP_NANO, TypeID.VARIANT, TypeID.GEOMETRY, TypeID.GEOGRAPHY, TypeID.UNKNOWN);
+  private static final Set<TypeID> UNSUPPORTED =
+      EnumSet.of(TypeID.TIMESTAMP_NANO, TypeID.GEOMETRY, TypeID.GEOGRAPHY, TypeID.UNKNOWN);
 
   private Writable() {}
 
@@ -29,16 +30,26 @@ public final class Writable {
     return table;
   }
 
+  /** Refuses a schema that needs a newer table. */
+  static void checkVersion(String table, Schema schema, int formatVersion) {
+    for (NestedField field : TypeUtil.indexById(schema.asStruct()).values()) {
+      if (field.type().isVariantType() && formatVersion < 3) {
+        throw new BadOptionException(
+            ("Cannot make column '%s' of %s a variant: that needs a version 3 table. Use"
+                    + " --formatVersion=3 for a new one, or set format-version to 3 on one that"
+                    + " exists.")
+                .formatted(field.name(), table));
+      }
+    }
+  }
+
   static void checkTypes(String where, List<NestedField> fields) {
     for (NestedField field : fields) {
       String failure = "Cannot write column '" + field.name() + "' of " + where + ": ";
-      if (V3_ONLY.contains(field.type().typeId())) {
+      if (UNSUPPORTED.contains(field.type().typeId())) {
         throw new BadOptionException(failure + "the type " + field.type() + " is not supported.");
       }
-      if (field.writeDefault() != null) {
-        throw new BadOptionException(
-            failure + "default values are not supported. Remove its write default.");
-      }
+
       if (field.type().isStructType() && field.type().asStructType().fields().isEmpty()) {
         throw new BadOptionException(failure + "Parquet cannot hold a struct with no fields.");
       }

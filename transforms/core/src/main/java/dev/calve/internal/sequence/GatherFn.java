@@ -31,17 +31,19 @@ final class GatherFn extends DoFn<KV<Integer, Iterable<Bundle>>, Pending> {
     Map<String, Long> rejects = new HashMap<>();
     long writtenAt = Long.MAX_VALUE;
     long bytes = 0;
+    String firstReject = null;
     for (Bundle bundle : all.getValue()) {
       anchors.add(bundle.anchor());
       staged.addAll(bundle.staged());
       bundle.rejects().forEach((reason, count) -> rejects.merge(reason, count, Long::sum));
       writtenAt = Math.min(writtenAt, bundle.writtenAt());
       bytes += bundle.inputBytes();
+      firstReject = firstReject != null ? firstReject : bundle.firstReject();
     }
     Map<String, Range> range = Map.of(epoch, new Range(Position.START, StreamKind.WHOLE_INPUT));
     // Bundles for several incarnations of the table match none of them, and so are refused.
     String anchor = String.join(",", anchors);
-    Bundle whole = new Bundle(epoch, anchor, writtenAt, range, staged, bytes, rejects);
+    Bundle whole = new Bundle(epoch, anchor, writtenAt, range, staged, bytes, rejects, firstReject);
     out.output(new Pending(List.of(whole), true));
   }
 }

@@ -66,7 +66,7 @@ abstract class SequenceFn extends DoFn<KV<Integer, Bundle>, Pending> {
 
   /** What to emit when the input has ended. */
   Pending last(ValueState<Backlog> state) {
-    settle(state, Retry.run("read " + destination.table(), Retry.OUTAGE, ledger::read));
+    settle(state, Retry.run("read " + destination.anchor(), Retry.OUTAGE, ledger::read));
     return new Pending(read(state).bundles(), settings.mustFinish());
   }
 

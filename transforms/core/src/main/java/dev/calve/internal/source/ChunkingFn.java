@@ -4,6 +4,7 @@ import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.beam.sdk.schemas.logicaltypes.Timestamp;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
@@ -20,6 +21,11 @@ public final class ChunkingFn<T> extends DoFn<T, Chunk> {
 
     /** Names where the element came from, in rejects. */
     String source(T element);
+
+    /** Whether that name is {@code SYSTEM:TOPIC/...}. */
+    default boolean readsTopics() {
+      return false;
+    }
 
     void add(T element, RawRecords to);
   }

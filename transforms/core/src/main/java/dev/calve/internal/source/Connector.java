@@ -25,6 +25,11 @@ public interface Connector extends Serializable {
     return false;
   }
 
+  /** Whether its streams are named {@code SYSTEM:TOPIC/...}. */
+  default boolean readsTopics() {
+    return false;
+  }
+
   /** Where a pipeline that starts now for the first time begins. */
   default Origin resolveOrigin() {
     return Origin.BEGINNING;

@@ -163,7 +163,7 @@ public final class Lane {
   }
 
   private @Nullable LedgerView readLedger() {
-    String table = following.destination().table();
+    String table = following.destination().anchor();
     if (!started) {
       return Retry.run("read " + table, Retry.OUTAGE, ledger::read);
     }

@@ -1,8 +1,5 @@
 package dev.calve.internal.source;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.calve.internal.batch.BytesColumn;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Causes;
 import dev.calve.internal.ledger.Origin;
@@ -14,32 +11,34 @@ import java.util.List;
 
 /** Reads a source's first records at launch, for inference. */
 public final class Sampler {
-  private static final int RECORDS = 10_000;
   private static final long MOST_BYTES = 64L << 20;
   private static final Duration MOST_TIME = Duration.ofSeconds(60);
 
   private Sampler() {}
 
-  /** The values of the first records from the origin on, or else of any that are still there. */
-  public static List<byte[]> sample(Connector connector, Origin origin) {
-    List<byte[]> sample = new ArrayList<>();
+  /**
+   * At least this many records, if there are as many, from the origin on; or else any that are
+   * still there.
+   */
+  public static List<Chunk> sample(Connector connector, Origin origin, int wanted) {
+    List<Chunk> sample = new ArrayList<>();
     long deadline = System.nanoTime() + MOST_TIME.toNanos();
     try (Cursor cursor = connector.untilNow().open(origin)) {
       for (Cursor.Listed stream : cursor.list()) {
         cursor.seek(stream.name(), Position.START);
       }
       long bytes = 0;
-      while (sample.size() < RECORDS
+      long records = 0;
+      while (records < wanted
           && bytes < MOST_BYTES
           && !cursor.isAtEnd()
           && System.nanoTime() < deadline) {
         for (Cursor.Polled polled : cursor.poll()) {
-          BytesColumn values = polled.records().values();
-          for (int i = 0; i < values.size() && sample.size() < RECORDS; i++) {
-            if (values.length(i) > 0) {
-              sample.add(requireNonNull(values.copy(i)));
-              bytes += values.length(i);
-            }
+          if (polled.records().size() > 0) {
+            sample.add(new Chunk(polled.stream(), polled.records(), null));
+            records += polled.records().size();
+            // With many small files, most of what a chunk holds may be room to grow.
+            bytes += Math.max(polled.records().bytes(), polled.records().values().data().length);
           }
         }
       }
@@ -47,7 +46,7 @@ public final class Sampler {
       throw new BadOptionException("Cannot read the input: " + Causes.describe(e), e);
     }
     return sample.isEmpty() && !origin.equals(Origin.BEGINNING)
-        ? sample(connector, Origin.BEGINNING)
+        ? sample(connector, Origin.BEGINNING, wanted)
         : sample;
   }
 }

@@ -1,6 +1,8 @@
 package dev.calve.internal.write;
 
-import dev.calve.EpochUnit;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.calve.SchemaChanges;
 import dev.calve.internal.batch.ColumnBatch;
 import dev.calve.internal.batch.Span;
 import dev.calve.internal.catalog.CurrentTable;
@@ -19,47 +21,47 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** Writes the batches of one bundle: their rows to the table, and their rejects to the other. */
+/** Writes the batches of one bundle: their rows to their tables, and their rejects to another. */
 final class BundleWriter implements Closeable {
-  /** All bundles that a process is writing share this part of its heap. */
-  private static final double HEAP_SHARE = 0.3;
-
-  private static final long LEAST_MEMORY = 16L << 20;
-  private static final AtomicInteger OPEN = new AtomicInteger();
-
   private final WriteSettings settings;
-  private final CurrentTable anchor;
   private final CurrentTable rejectsTable;
-  private final String tableUuid;
+  private final String anchor;
+  private final TablesWriter rows;
   private final long openedAt = System.currentTimeMillis();
   private final Map<String, Range> ranges = new HashMap<>();
   private final Map<String, Long> rejectCounts = new HashMap<>();
   private final List<Staged> staged = new ArrayList<>();
-  private @Nullable TableWriter rows;
   private @Nullable TableWriter rejects;
+  private @Nullable String firstReject;
   private @Nullable Span last;
+
+  /** The part that the next batch must be: zero unless a chunk is half written. */
+  private int nextPart;
+
   private long inputBytes;
   private boolean outdated;
-  private boolean closed;
 
   BundleWriter(
-      WriteSettings settings, CurrentTable anchor, CurrentTable rejectsTable, String tableUuid) {
+      WriteSettings settings,
+      Function<String, CurrentTable> tables,
+      CurrentTable rejectsTable,
+      String anchor) {
     this.settings = settings;
-    this.anchor = anchor;
     this.rejectsTable = rejectsTable;
-    this.tableUuid = tableUuid;
-    OPEN.incrementAndGet();
+    this.anchor = anchor;
+    this.rows = new TablesWriter(settings, tables);
   }
 
   /** Whether the batch continues this bundle. */
   boolean takes(ColumnBatch batch) {
     Span span = batch.span();
-    return tableUuid.equals(batch.tableUuid())
-        && (last == null || (span != null && span.follows(last)));
+    return nextPart > 0
+        || (anchor.equals(batch.anchor())
+            && (last == null || (span != null && span.follows(last))));
   }
 
   boolean isFull() {
@@ -67,14 +69,18 @@ final class BundleWriter implements Closeable {
   }
 
   void write(ColumnBatch batch) throws IOException {
-    last = batch.span();
-    if (last != null) {
+    Span span = batch.span();
+    if (span != null) {
+      requireWhole(batch.part() == nextPart && (nextPart == 0 || span.equals(last)));
+      nextPart = batch.last() ? 0 : nextPart + 1;
+      last = span;
       ranges.merge(
-          last.stream(), last.range(), (before, more) -> new Range(before.start(), more.end()));
+          span.stream(), span.range(), (before, more) -> new Range(before.start(), more.end()));
     }
     inputBytes += batch.inputBytes();
-    if (batch.rows().size() > 0 && !outdated) {
-      writeRows(batch);
+    outdated |= !anchor.equals(batch.anchor());
+    if (batch.rows() != null && !outdated) {
+      outdated = !rows.write(batch.rows());
     }
     if (!batch.rejects().isEmpty()) {
       writeRejects(batch.rejects());
@@ -82,80 +88,60 @@ final class BundleWriter implements Closeable {
   }
 
   Bundle finish() throws IOException {
-    finishRows();
+    requireWhole(nextPart == 0);
+    staged.addAll(0, rows.finish());
     if (rejects != null) {
       staged.add(rejects.finish());
       rejects = null;
     }
-    close();
     String id = Long.toHexString(UUID.randomUUID().getLeastSignificantBits());
     // No table has an empty UUID, so a bundle that lacks some of its rows can never commit.
     return new Bundle(
-        id, outdated ? "" : tableUuid, openedAt, ranges, staged, inputBytes, rejectCounts);
+        id,
+        outdated ? "" : anchor,
+        openedAt,
+        ranges,
+        staged,
+        inputBytes,
+        rejectCounts,
+        firstReject);
   }
 
   @Override
   public void close() throws IOException {
-    if (!closed) {
-      closed = true;
-      OPEN.decrementAndGet();
-      try {
-        if (rows != null) {
-          rows.close();
-        }
-      } finally {
-        if (rejects != null) {
-          rejects.close();
-        }
+    try (rows) {
+      if (rejects != null) {
+        rejects.close();
       }
     }
   }
 
-  private void writeRows(ColumnBatch batch) throws IOException {
-    if (rows == null || !rows.takes(tableUuid, batch.schema())) {
-      finishRows();
-      PinnedTable table = anchor.recent();
-      if (!table.uuid().equals(tableUuid)
-          || !table.table().schemas().containsKey(batch.schema().schemaId())) {
-        table = anchor.reload();
-      }
-      outdated = !table.uuid().equals(tableUuid);
-      if (outdated) {
-        return;
-      }
-      rows = new TableWriter(table, batch.schema(), settings.fileSize(table.table()), memory());
-    }
-    rows.write(batch.rows());
-  }
-
-  private void finishRows() throws IOException {
-    if (rows != null) {
-      staged.add(rows.finish());
-      rows = null;
+  // Every runner hands on one element's outputs together and in order. If one did not, a range
+  // could commit without all of its rows.
+  private static void requireWhole(boolean holds) {
+    if (!holds) {
+      throw new IllegalStateException("Cannot write a chunk whose batches the runner has parted.");
     }
   }
 
   private void writeRejects(List<Reject> batch) throws IOException {
-    PinnedTable table = rejects == null ? rejectsTable.recent() : rejectsTable.get();
+    PinnedTable table = rejectsTable.recent();
     Schema schema = table.table().schema();
     if (rejects != null && !rejects.takes(table.uuid(), schema)) {
       staged.add(rejects.finish());
       rejects = null;
     }
     if (rejects == null) {
-      rejects = new TableWriter(table, schema, settings.fileSize(table.table()), LEAST_MEMORY);
+      rejects =
+          new TableWriter(
+              table, schema, settings.fileSize(table.table()), TablesWriter.LEAST_MEMORY);
     }
-    StructSlot row = StructSlot.forRows(schema, new Conversion(EpochUnit.AUTO, path -> true));
+    StructSlot row = StructSlot.forRows(schema, new Conversion(SchemaChanges.REJECT));
     for (Reject reject : batch) {
       row.put(RejectsTable.values(reject, settings.destination()));
       rejectCounts.merge(reject.reason().code(), 1L, Long::sum);
     }
+    firstReject = requireNonNullElse(firstReject, batch.get(0).message());
     rejects.write(row.rows());
-  }
-
-  private static long memory() {
-    // Bundles open at about the same time, so the first must not count on staying alone.
-    int sharers = Math.max(OPEN.get(), Math.min(4, Runtime.getRuntime().availableProcessors()));
-    return Math.max(LEAST_MEMORY, (long) (Runtime.getRuntime().maxMemory() * HEAP_SHARE / sharers));
   }
 }

@@ -44,12 +44,14 @@ public final class ParquetFiles {
   private final Schema schema;
   private final LocationProvider locations;
   private final MetricsConfig metrics;
+  private final long memory;
   private final long rowGroupBytes;
 
   /** A row group is built in memory, so {@code memory} may make it smaller than the table asks. */
   ParquetFiles(Table table, Schema schema, long memory) {
     this.table = table;
     this.schema = schema;
+    this.memory = memory;
     this.locations = table.locationProvider();
     this.metrics = MetricsConfig.forTable(table);
     this.rowGroupBytes =
@@ -84,6 +86,10 @@ public final class ParquetFiles {
               + Causes.describe(e),
           e);
     }
+  }
+
+  long memory() {
+    return memory;
   }
 
   long rowGroupBytes() {

@@ -23,6 +23,9 @@ import org.apache.parquet.schema.PrimitiveType;
 
 /** Writes rows from columns into Parquet's columns, with the levels that nesting needs. */
 final class ParquetRows implements ParquetValueWriter<RowRef> {
+  private static final int LARGE_BYTES = 16 << 10;
+
+  private RowRef current = new RowRef();
   private final List<Leaf> leaves = new ArrayList<>();
   private final List<ColumnDescriptor> descriptors;
   private final Node root;
@@ -34,6 +37,7 @@ final class ParquetRows implements ParquetValueWriter<RowRef> {
 
   @Override
   public void write(int repetition, RowRef value) {
+    current = value;
     root.write(value.rows, value.row, repetition);
   }
 
@@ -58,6 +62,7 @@ final class ParquetRows implements ParquetValueWriter<RowRef> {
     Type type = field.type();
     return switch (type.typeId()) {
       case STRUCT -> struct(type.asStructType().fields(), definition, repetition);
+      case VARIANT -> struct(Column.VARIANT_PARTS, definition, repetition);
       case LIST ->
           new Repeated(
               node(type.asListType().fields().get(0), definition + 1, repetition + 1),
@@ -127,7 +132,7 @@ final class ParquetRows implements ParquetValueWriter<RowRef> {
     }
   }
 
-  private static final class Leaf implements Node {
+  private final class Leaf implements Node {
     private final int fieldId;
     private final ColumnDescriptor descriptor;
     private final PrimitiveType.PrimitiveTypeName physical;
@@ -155,6 +160,9 @@ final class ParquetRows implements ParquetValueWriter<RowRef> {
       if (column.isNull(row)) {
         absent(repetition, definition - 1);
       } else if (column instanceof BytesColumn bytes) {
+        if (bytes.length(row) >= LARGE_BYTES) {
+          current.largeBytes += bytes.length(row);
+        }
         // "Reused" makes the dictionary copy what it keeps, instead of holding on to the batch.
         writer.write(
             Binary.fromReusedByteArray(bytes.data(), bytes.start(row), bytes.length(row)),

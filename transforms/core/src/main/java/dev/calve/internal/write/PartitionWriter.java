@@ -36,11 +36,15 @@ final class PartitionWriter implements Closeable {
     if (writer == null) {
       writer = files.open(partition);
       rowsInFile = 0;
+      ref.largeBytes = 0;
     }
     ref.rows = rows;
     ref.row = row;
     writer.write(ref);
-    if (++rowsInFile % ROWS_BETWEEN_CHECKS == 0) {
+    if (ref.largeBytes >= files.memory()) {
+      // Parquet looks at its row group's size only every 100 to 10,000 rows.
+      close();
+    } else if (++rowsInFile % ROWS_BETWEEN_CHECKS == 0) {
       rollIfFull();
     }
   }

@@ -7,4 +7,7 @@ import java.util.List;
 final class RowRef {
   StructColumn rows = StructColumn.of(List.of());
   int row;
+
+  /** The bytes of the large values that have been written through this. */
+  long largeBytes;
 }

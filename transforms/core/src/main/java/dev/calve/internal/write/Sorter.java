@@ -1,25 +1,20 @@
 package dev.calve.internal.write;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.calve.internal.batch.BytesColumn;
 import dev.calve.internal.batch.StructColumn;
-import java.io.BufferedInputStream;
-import java.io.BufferedOutputStream;
 import java.io.Closeable;
 import java.io.DataInput;
-import java.io.DataInputStream;
 import java.io.DataOutput;
-import java.io.DataOutputStream;
 import java.io.IOException;
-import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.PriorityQueue;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** Sorts rows by a key in bounded memory, spilling sorted runs to local disk. It is stable. */
 final class Sorter implements Closeable {
@@ -35,8 +30,15 @@ final class Sorter implements Closeable {
 
   private final Schema schema;
   private final long memory;
-  private final List<FileChannel> runs = new ArrayList<>();
+
+  /** Where each run starts in the file. */
+  private final List<Long> runs = new ArrayList<>();
+
+  private @Nullable SpillFile file;
   private Block buffer;
+
+  /** The sum of each run's largest block. */
+  private long mergeBytes;
 
   Sorter(Schema schema, long memory) {
     this.schema = schema;
@@ -49,12 +51,18 @@ final class Sorter implements Closeable {
     buffer.rows.add(rows, row);
   }
 
+  /** The bytes that it holds in memory. */
+  long held() {
+    return buffer.keys.size() == 0 ? 0 : buffer.bytes();
+  }
+
   /** Spills if the buffer is over its limit, and says whether it is time to drain. */
   boolean spillIfFull() throws IOException {
     if (buffer.bytes() >= memory) {
       spill();
     }
-    return runs.size() >= MOST_RUNS;
+    // A block ends only after a row, so large rows make large blocks.
+    return runs.size() >= MOST_RUNS || mergeBytes >= Math.max(memory, MOST_RUNS * 2L * BLOCK_BYTES);
   }
 
   /** Hands over all rows, and is then empty. */
@@ -66,7 +74,7 @@ final class Sorter implements Closeable {
     spill();
     PriorityQueue<Run> heads = new PriorityQueue<>(Run::compare);
     for (int i = 0; i < runs.size(); i++) {
-      Run run = new Run(i, runs.get(i), newBlock());
+      Run run = new Run(i, requireNonNull(file).from(runs.get(i)), newBlock());
       if (run.advance()) {
         heads.add(run);
       }
@@ -82,10 +90,12 @@ final class Sorter implements Closeable {
 
   @Override
   public void close() throws IOException {
-    for (FileChannel run : runs) {
-      run.close();
-    }
     runs.clear();
+    mergeBytes = 0;
+    if (file != null) {
+      file.close();
+      file = null;
+    }
   }
 
   private void drainBuffer(Sink sink) throws IOException {
@@ -98,22 +108,19 @@ final class Sorter implements Closeable {
     }
   }
 
-  private void spill() throws IOException {
-    // The file has no name once it is open, so even a killed process leaves nothing behind.
-    FileChannel file =
-        FileChannel.open(
-            Files.createTempFile("calve-sort-", null),
-            StandardOpenOption.READ,
-            StandardOpenOption.WRITE,
-            StandardOpenOption.DELETE_ON_CLOSE);
-    runs.add(file);
-    DataOutputStream out =
-        new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file)));
+  void spill() throws IOException {
+    if (file == null) {
+      file = new SpillFile();
+    }
+    runs.add(file.flush());
+    DataOutput out = file.out();
+    long[] largest = {0};
     Block block = newBlock();
     drainBuffer(
         (keys, rows, row) -> {
           block.keys.add(keys, row);
           block.rows.add(rows, row);
+          largest[0] = Math.max(largest[0], block.bytes());
           if (block.bytes() >= BLOCK_BYTES) {
             block.moveTo(out);
           }
@@ -123,7 +130,8 @@ final class Sorter implements Closeable {
     }
     // An empty block ends the run.
     block.moveTo(out);
-    out.flush();
+    file.flush();
+    mergeBytes += largest[0];
   }
 
   private Block newBlock() {
@@ -150,10 +158,9 @@ final class Sorter implements Closeable {
     private final Block block;
     private int row = -1;
 
-    Run(int number, FileChannel file, Block block) throws IOException {
+    Run(int number, DataInput in, Block block) {
       this.number = number;
-      this.in =
-          new DataInputStream(new BufferedInputStream(Channels.newInputStream(file.position(0))));
+      this.in = in;
       this.block = block;
     }
 

@@ -45,6 +45,8 @@ final class TableWriter implements Closeable {
   private final Map<Integer, PartitionWriter> open = new HashMap<>();
   private final ManifestWriter<DataFile> manifest;
   private long rowsGiven;
+  private long bytesGiven;
+  private boolean mayOpenFiles = true;
 
   TableWriter(PinnedTable table, Schema schema, long fileSize, long memory) {
     this.table = table;
@@ -69,10 +71,33 @@ final class TableWriter implements Closeable {
     return table.uuid().equals(tableUuid) && schema.schemaId() == other.schemaId();
   }
 
+  /** Until it may, all rows wait in the sorter, which takes far less room than an open file. */
+  void mayOpenFiles(boolean may) {
+    mayOpenFiles = may;
+  }
+
+  long bytesGiven() {
+    return bytesGiven;
+  }
+
+  /** The bytes of the rows that wait in memory. */
+  long held() {
+    return sorter.held();
+  }
+
+  /** Moves those rows to disk. */
+  void spill() throws IOException {
+    sorter.spill();
+    keepWithinMemory();
+  }
+
   void write(StructColumn rows) throws IOException {
     int[] assigned = partitions.assign(rows);
     rowsGiven += assigned.length;
-    openBusy(assigned);
+    bytesGiven += rows.bytes();
+    if (mayOpenFiles) {
+      openBusy(assigned);
+    }
     PartitionWriter writer = null;
     for (int row = 0; row < assigned.length; row++) {
       if (row == 0 || assigned[row] != assigned[row - 1]) {

@@ -5,13 +5,14 @@ import dev.calve.internal.batch.Span;
 import dev.calve.internal.catalog.CurrentTable;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.SharedCatalog;
-import dev.calve.internal.catalog.TableHandle;
 import dev.calve.internal.config.Causes;
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.rejects.RejectsTable;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Function;
+import org.apache.beam.sdk.schemas.logicaltypes.Timestamp;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
@@ -26,7 +27,7 @@ public final class WriteFilesFn extends DoFn<ColumnBatch, Bundle> {
 
   private final WriteSettings settings;
   private transient SharedCatalog catalog;
-  private transient CurrentTable anchor;
+  private transient Function<String, CurrentTable> tables;
   private transient CurrentTable rejects;
   private transient Map<Integer, BundleWriter> byLane;
   private transient Instant earliest;
@@ -39,13 +40,8 @@ public final class WriteFilesFn extends DoFn<ColumnBatch, Bundle> {
   public void setUp() {
     Destination to = settings.destination();
     catalog = new SharedCatalog(to.catalog());
-    TableHandle rejectsHandle = new TableHandle(catalog::get, to.rejectsTable());
-    anchor =
-        new CurrentTable(
-            to.table(), new TableHandle(catalog::get, to.table())::load, settings.refresh());
-    rejects =
-        new CurrentTable(
-            to.rejectsTable(), () -> RejectsTable.open(rejectsHandle), settings.refresh());
+    tables = settings.tables(catalog);
+    rejects = new CurrentTable(catalog, to.rejectsTable(), RejectsTable::open, settings.refresh());
     byLane = new HashMap<>();
     earliest = BoundedWindow.TIMESTAMP_MAX_VALUE;
   }
@@ -63,7 +59,7 @@ public final class WriteFilesFn extends DoFn<ColumnBatch, Bundle> {
       writer = null;
     }
     if (writer == null) {
-      writer = new BundleWriter(settings, anchor, rejects, batch.tableUuid());
+      writer = new BundleWriter(settings, tables, rejects, batch.anchor());
       byLane.put(lane, writer);
     }
     writer.write(batch);

@@ -1,8 +1,14 @@
 package dev.calve.internal.write;
 
+import dev.calve.internal.catalog.CurrentTable;
 import dev.calve.internal.catalog.Destination;
+import dev.calve.internal.catalog.SharedCatalog;
+import dev.calve.internal.catalog.TableHandle;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Function;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.PropertyUtil;
@@ -19,6 +25,14 @@ public record WriteSettings(
     Destination destination, @Nullable Long targetFileSize, long commitBytes, Duration refresh)
     implements Serializable {
   private static final long DEFAULT_FILE_SIZE = 256L << 20;
+
+  /** Finds tables by name, for one thread. */
+  public Function<String, CurrentTable> tables(SharedCatalog catalog) {
+    Map<String, CurrentTable> known = new HashMap<>();
+    return name ->
+        known.computeIfAbsent(
+            name, any -> new CurrentTable(catalog, name, TableHandle::load, refresh));
+  }
 
   long fileSize(Table table) {
     return targetFileSize != null

@@ -26,28 +26,35 @@ class ColumnBatchTest {
   private final ColumnBatch batch =
       new ColumnBatch(
           "uuid",
-          SCHEMA,
-          StructColumn.of(SCHEMA.columns()),
+          new TableRows("db.t", "other", SCHEMA, StructColumn.of(SCHEMA.columns())),
           List.of(
               new Reject(
                   "topic",
                   "5",
+                  "db.t",
                   Reason.MALFORMED,
                   "\u00e9".repeat(70_000),
                   new byte[0],
                   new byte[] {1},
+                  "context",
+                  "metadata",
                   9),
-              new Reject("rows", null, Reason.TOMBSTONE, "", null, null, 0)),
+              new Reject("rows", null, "db.u", Reason.TOMBSTONE, "", null, null, null, null, 0)),
           123,
           new Span(
-              "file:/a@0", new Range(Position.START, Position.of(1, 2).withProof("ab")), 3, -4, 5));
+              "file:/a@0", new Range(Position.START, Position.of(1, 2).withProof("ab")), 3, -4, 5),
+          2,
+          true);
 
   @Test
   void coderKeepsAllThatSurroundsTheRows() throws CoderException {
     ColumnBatch copy = CoderUtils.clone(ColumnBatch.coder(), batch);
 
-    assertThat(copy).usingRecursiveComparison().ignoringFields("schema", "rows").isEqualTo(batch);
-    assertThat(copy.schema().schemaId()).isEqualTo(7);
+    assertThat(copy)
+        .usingRecursiveComparison()
+        .ignoringFields("rows.schema", "rows.values")
+        .isEqualTo(batch);
+    assertThat(copy.rows().schema().schemaId()).isEqualTo(7);
   }
 
   @Test

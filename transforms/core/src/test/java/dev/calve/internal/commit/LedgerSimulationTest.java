@@ -93,7 +93,7 @@ class LedgerSimulationTest {
               ranges.replaceAll((stream, range) -> new Range(view.of(stream), range.end()));
               forged.add(
                   new Bundle(
-                      b.id(), b.anchor(), b.writtenAt(), ranges, b.staged(), 0, b.rejects()));
+                      b.id(), b.anchor(), b.writtenAt(), ranges, b.staged(), 0, b.rejects(), null));
             }
             return new Pending(forged, false);
           };

@@ -1,5 +1,6 @@
 package dev.calve.internal.commit;
 
+import dev.calve.OnDataLoss;
 import dev.calve.internal.catalog.CatalogSpec;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.Manifest;
@@ -93,7 +94,8 @@ final class World extends Clock {
   }
 
   Committer committer(Destination destination) {
-    CommitSettings settings = new CommitSettings(HEARTBEAT, MAX_AGE, "job", Map.of("team", "data"));
+    CommitSettings settings =
+        new CommitSettings(HEARTBEAT, MAX_AGE, "job", Map.of("team", "data"), 1, OnDataLoss.FAIL);
     return new Committer(this::catalog, destination, settings, this, Duration.ofSeconds(10));
   }
 
@@ -159,7 +161,14 @@ final class World extends Clock {
           Map<String, Long> counts =
               rejects.isEmpty() ? Map.of() : Map.of("malformed", (long) rejects.size());
           return new Bundle(
-              UUID.randomUUID().toString(), anchor.uuid(), millis(), ranges, staged, 0, counts);
+              UUID.randomUUID().toString(),
+              anchor.uuid(),
+              millis(),
+              ranges,
+              staged,
+              0,
+              counts,
+              null);
         });
   }
 

@@ -17,6 +17,7 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -139,11 +140,11 @@ class BeamRowsTest {
   }
 
   @Test
-  void columnWidensForWiderValuesOnly() throws IOException {
+  void columnWidensForAWiderTypeAndNeverNarrows() throws IOException {
     table.create("v:int");
 
     load(row(FieldType.INT64, 1L));
-    assertThat(table.columns()).isEqualTo("v:int");
+    assertThat(table.columns()).isEqualTo("v:long");
 
     load(row(FieldType.INT64, 1L << 40));
     load(row(FieldType.INT16, (short) 2));
@@ -168,10 +169,11 @@ class BeamRowsTest {
 
   private List<Reject> load(Row... rows) throws IOException {
     try (BatchDecoder decoder = new BatchDecoder(table.decodeSettings())) {
-      ColumnBatch batch =
-          decoder.decode(new RowInput(List.of(rows), BeamRows.type(rows[0].getSchema()), 0));
-      table.write(batch);
-      return batch.rejects();
+      List<ColumnBatch> batches = new ArrayList<>();
+      decoder.decode(
+          new RowInput(List.of(rows), BeamRows.type(rows[0].getSchema()), 0), batches::add);
+      table.write(batches.toArray(ColumnBatch[]::new));
+      return batches.get(0).rejects();
     }
   }
 }

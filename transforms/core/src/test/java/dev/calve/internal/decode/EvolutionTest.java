@@ -4,17 +4,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.calve.internal.batch.ColumnBatch;
 import dev.calve.internal.batch.Span;
+import dev.calve.internal.codecs.Codecs;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.fixtures.Json;
 import dev.calve.internal.fixtures.ScratchTable;
+import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.rejects.Reject;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.TableRules;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntPredicate;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -122,10 +127,11 @@ class EvolutionTest {
   void decoderWithAnOldViewTakesTheOthersColumn() {
     table.create("id:int");
     try (BatchDecoder late = new BatchDecoder(table.decodeSettings())) {
-      late.startBundle();
-      table.decode("{'note':'text'}");
+      Decoding.decode(late, table.decodeSettings(), Json.chunk());
+      table.iceberg().updateSchema().addColumn("note", Types.StringType.get()).commit();
 
-      ColumnBatch batch = late.decode(new JsonInput(Json.chunk("{'NOTE':1,'own':true}")));
+      ColumnBatch batch =
+          Decoding.decode(late, table.decodeSettings(), Json.chunk("{'NOTE':1,'own':true}")).get(0);
 
       assertThat(batch.rejects()).isEmpty();
       assertThat(table.columns()).isEqualTo("id:int,note:string,own:boolean");
@@ -135,7 +141,9 @@ class EvolutionTest {
   @Test
   void decoderThatLosesTheRaceToCommitTriesAgain() throws IOException {
     table.create("id:int");
-    Input records = new JsonInput(Json.chunk("{'shared':1,'mine':1}"));
+    Input records =
+        new ChunkInput(
+            Json.chunk("{'shared':1,'mine':1}"), new Codecs(FormatSettings.DEFAULT, Duration.ZERO));
     // Records are described between loading the table and committing to it.
     Input racing =
         new Input() {
@@ -160,19 +168,31 @@ class EvolutionTest {
           }
 
           @Override
-          public Reject reject(int index, Misfit why) {
-            return records.reject(index, why);
+          public Reject reject(int index, String target, Misfit why) {
+            return records.reject(index, target, why);
           }
 
           @Override
-          public void describe(List<Integer> indexes, Draft draft) {
+          public String topic() {
+            return null;
+          }
+
+          @Override
+          public int rejectOverhead() {
+            return 0;
+          }
+
+          @Override
+          public void observe(int index, Draft draft) {
             table.decode("{'shared':0.5,'theirs':1}");
-            records.describe(indexes, draft);
+            records.observe(index, draft);
           }
         };
 
     try (BatchDecoder decoder = new BatchDecoder(table.decodeSettings())) {
-      table.write(decoder.decode(racing));
+      List<ColumnBatch> batches = new ArrayList<>();
+      decoder.decode(racing, batches::add);
+      table.write(batches.get(0));
     }
 
     assertThat(table.columns()).isEqualTo("id:int,shared:double,theirs:long,mine:long");

@@ -50,7 +50,9 @@ class RejectsTest {
 
     assertThat(message).contains("column '" + column).doesNotContain("4711");
     table.iceberg().updateSchema().renameColumn(column, "old").commit();
-    table.columnTypes(WAY_OUT.matcher(message).results().findFirst().orElseThrow().group(1));
+    table
+        .columnTypes(WAY_OUT.matcher(message).results().findFirst().orElseThrow().group(1))
+        .start();
     assertThat(table.load(record)).isEmpty();
     assertThat(table.rows()).hasSize(1);
   }
@@ -93,9 +95,9 @@ class RejectsTest {
     Span span = new Span("topic-0", new Range(Position.START, Position.of(15)), 0, 0, 0);
 
     ColumnBatch batch =
-        Decoding.decode(table.decodeSettings(), new Chunk("topic-0", records, span));
+        Decoding.decode(table.decodeSettings(), new Chunk("topic-0", records, span)).get(0);
 
-    assertThat(batch.rows().size()).isEqualTo(1);
+    assertThat(batch.rows().values().size()).isEqualTo(1);
     assertThat(batch.rejects())
         .map(Reject::reason, Reject::source, Reject::position, Reject::key)
         .containsExactly(tuple(Reason.TOMBSTONE, "topic-0", "14", new byte[] {7}));

@@ -3,6 +3,7 @@ package dev.calve.internal.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.calve.SchemaChanges;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.fixtures.ScratchTable;
 import dev.calve.internal.fixtures.Slots;
@@ -69,7 +70,8 @@ class LayoutTest {
   @Test
   void anotherFormatVersionIsRefused() {
     table.create(COLUMNS);
-    TableRules rules = new TableRules(new Declared("", ""), new Layout("", ""), Map.of(), 3);
+    TableRules rules =
+        new TableRules(new Declared("", ""), new Layout("", ""), Map.of(), 3, SchemaChanges.EVOLVE);
 
     assertThatThrownBy(() -> rules.checkAgainst(table.pinned()))
         .hasMessageContaining("has version 2");

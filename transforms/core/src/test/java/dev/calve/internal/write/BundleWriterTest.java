@@ -30,7 +30,7 @@ class BundleWriterTest {
   @Test
   void schemaMayChangeInsideABundle() throws IOException {
     ColumnBatch old = table.decode("{'id':1}");
-    try (BundleWriter writer = Writing.open(table, Long.MAX_VALUE, old.tableUuid())) {
+    try (BundleWriter writer = Writing.open(table, Long.MAX_VALUE, old.anchor())) {
       writer.write(old);
       writer.write(table.decode("{'id':5000000000,'note':'new'}"));
       writer.write(old);
@@ -66,7 +66,7 @@ class BundleWriterTest {
   @Test
   void isFullAtItsCommitBytes() throws IOException {
     ColumnBatch batch = table.decode("{'id':1}");
-    try (BundleWriter writer = Writing.open(table, 2 * batch.inputBytes(), batch.tableUuid())) {
+    try (BundleWriter writer = Writing.open(table, 2 * batch.inputBytes(), batch.anchor())) {
       writer.write(batch);
       assertThat(writer.isFull()).isFalse();
       writer.write(batch);
@@ -102,7 +102,8 @@ class BundleWriterTest {
   private ColumnBatch batch(String stream, long from, long run, long index) {
     Span span = new Span(stream, range(from, from + 1), 0, run, index);
     return Decoding.decode(
-        table.decodeSettings(), new Chunk(stream, Json.chunk("{'id':1}").records(), span));
+            table.decodeSettings(), new Chunk(stream, Json.chunk("{'id':1}").records(), span))
+        .get(0);
   }
 
   private static Range range(long from, long to) {

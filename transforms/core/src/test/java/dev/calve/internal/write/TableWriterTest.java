@@ -77,7 +77,10 @@ class TableWriterTest {
         new TableWriter(table.pinned(), table.iceberg().schema(), fileSize, memory)) {
       for (int from = 0; from < records.size(); from += 1_000) {
         writer.write(
-            table.decode(records.subList(from, from + 1_000).toArray(String[]::new)).rows());
+            table
+                .decode(records.subList(from, from + 1_000).toArray(String[]::new))
+                .rows()
+                .values());
       }
       table.commit(writer.finish());
     }

@@ -14,7 +14,7 @@ public final class Writing {
   private Writing() {}
 
   public static Bundle write(ScratchTable table, ColumnBatch... batches) throws IOException {
-    try (BundleWriter writer = open(table, Long.MAX_VALUE, batches[0].tableUuid())) {
+    try (BundleWriter writer = open(table, Long.MAX_VALUE, batches[0].anchor())) {
       for (ColumnBatch batch : batches) {
         writer.write(batch);
       }
@@ -24,12 +24,12 @@ public final class Writing {
 
   static BundleWriter open(ScratchTable table, long commitBytes, String uuid) {
     Destination to = table.destination();
-    Duration refresh = Duration.ofHours(1);
+    WriteSettings settings = new WriteSettings(to, null, commitBytes, Duration.ofHours(1));
     return new BundleWriter(
-        new WriteSettings(to, null, commitBytes, refresh),
-        new CurrentTable(to.table(), table::pinned, refresh),
+        settings,
+        settings.tables(table.catalog()),
         new CurrentTable(
-            to.rejectsTable(), () -> RejectsTable.open(table.handle(to.rejectsTable())), refresh),
+            table.catalog(), to.rejectsTable(), RejectsTable::open, settings.refresh()),
         uuid);
   }
 }

@@ -84,6 +84,11 @@ public record KafkaConnector(
   }
 
   @Override
+  public boolean readsTopics() {
+    return true;
+  }
+
+  @Override
   public Schema metadata() {
     return KafkaMetadata.schema(metadataColumns);
   }

@@ -10,12 +10,16 @@ import java.nio.channels.Channels;
 import org.apache.beam.sdk.io.FileSystems;
 
 /** Reads a small file that an option names, from any of Beam's file systems. */
-public final class TextFile {
+public final class SmallFile {
   private static final int MOST_BYTES = 3 << 20;
 
-  private TextFile() {}
+  private SmallFile() {}
 
-  public static String read(String option, String path) {
+  public static String text(String option, String path) {
+    return new String(bytes(option, path), UTF_8).replaceFirst("^\uFEFF", "");
+  }
+
+  public static byte[] bytes(String option, String path) {
     String failure = "Cannot read --" + option + "=" + path + ": ";
     byte[] bytes;
     try (InputStream in =
@@ -27,6 +31,6 @@ public final class TextFile {
     if (bytes.length > MOST_BYTES) {
       throw new BadOptionException(failure + "it is larger than 3 MB.");
     }
-    return new String(bytes, UTF_8).replaceFirst("^\uFEFF", "");
+    return bytes;
   }
 }

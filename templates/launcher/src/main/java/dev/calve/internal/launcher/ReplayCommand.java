@@ -1,0 +1,57 @@
+package dev.calve.internal.launcher;
+
+import dev.calve.WriteEvents;
+import dev.calve.internal.catalog.Destination;
+import dev.calve.internal.config.Problems;
+import dev.calve.internal.job.Sinks;
+import dev.calve.internal.options.Flags;
+import dev.calve.internal.options.WriteOptions;
+import dev.calve.internal.pipeline.InputFacts;
+import dev.calve.internal.pipeline.Launch;
+import dev.calve.internal.pipeline.SinkSettings;
+import dev.calve.internal.replay.Replay;
+import dev.calve.internal.replay.Tally;
+import dev.calve.internal.terminal.Terminal;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+
+/** The {@code replay} command. */
+final class ReplayCommand {
+  private ReplayCommand() {}
+
+  static void run(String[] flags) {
+    WriteOptions options = Flags.parse(WriteOptions.class, flags);
+    Problems problems = new Problems();
+    WriteEvents write = Sinks.writing(options, problems);
+    problems.throwIfAny();
+    SinkSettings settings = write.settings(options);
+    Destination to = settings.destination();
+    try (Lookup lookup = new Lookup(to.catalog());
+        Launch launch = new Launch(settings, InputFacts.REJECTS);
+        Replay replay = new Replay(settings.decode(), settings.write(), settings.commit())) {
+      lookup.require(to.anchor());
+      lookup.require(to.rejectsTable());
+      launch.prepare();
+      report(replay.run(), to);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static void report(Tally tally, Destination to) {
+    Terminal.note(
+        "Moved %s from %s to %s."
+            .formatted(Terminal.count(tally.moved(), "record"), to.rejectsTable(), to.table()));
+    tally
+        .left()
+        .forEach(
+            (reason, count) ->
+                Terminal.note(
+                    Terminal.inert(
+                        "Left %s as %s. One of them: %s"
+                            .formatted(
+                                Terminal.count(count, "reject"),
+                                reason,
+                                tally.examples().get(reason)))));
+  }
+}

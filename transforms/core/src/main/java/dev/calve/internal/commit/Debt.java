@@ -1,0 +1,155 @@
+package dev.calve.internal.commit;
+
+import dev.calve.OnDataLoss;
+import dev.calve.internal.catalog.Destination;
+import dev.calve.internal.catalog.PinnedTable;
+import dev.calve.internal.catalog.TableHandle;
+import dev.calve.internal.ledger.Ledger;
+import dev.calve.internal.ledger.Receipt;
+import dev.calve.internal.ledger.Staged;
+import dev.calve.internal.ledger.TableLoss;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Snapshot;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Files that a committed snapshot of one table says other tables are to get. Paying it any number
+ * of times, from any number of processes, adds each file once.
+ *
+ * @param debtor the UUID of the table that names the files
+ * @param sequence of that table's snapshot. Each debt is paid before the next is made.
+ */
+public record Debt(String debtor, long sequence, List<Staged> owed) {
+  private static final Logger LOG = LoggerFactory.getLogger(Debt.class);
+
+  /** A commit mostly waits for the catalog and the store. */
+  private static final int THREADS = 8;
+
+  /**
+   * Who pays, and on what terms.
+   *
+   * @param receiptKey the property in which each table keeps its {@link Receipt}
+   * @param summary entries for each snapshot
+   * @param remedy for a table that has lost what it was paid earlier
+   */
+  public record Payer(
+      String receiptKey, Map<String, String> summary, OnDataLoss onTableLoss, String remedy) {
+    public static Payer ofRouted(
+        Destination destination, Map<String, String> summary, OnDataLoss onTableLoss) {
+      return new Payer(Receipt.key(destination), summary, onTableLoss, "Undo that.");
+    }
+
+    /** A payment replaces the receipt, so this is the last chance to notice. */
+    public void checkHistory(PinnedTable table) {
+      if (Receipt.read(table, receiptKey).filter(last -> last.isUndoneIn(table)).isPresent()) {
+        TableLoss.report(
+            onTableLoss,
+            table.name(),
+            "it was rolled back or replaced, and lost rows that will not be read again",
+            remedy);
+      }
+    }
+  }
+
+  /** Makes one snapshot in each table that lacks its files, and reports it. */
+  public void pay(Payer payer, Function<String, TableHandle> tables, Consumer<Committed> made) {
+    List<Callable<Optional<Committed>>> payments = new ArrayList<>();
+    owed.stream()
+        .collect(Collectors.groupingBy(Staged::table, TreeMap::new, Collectors.toList()))
+        .forEach(
+            (name, files) -> {
+              TableHandle handle = tables.apply(name);
+              payments.add(() -> pay(payer, handle, files));
+            });
+    if (payments.isEmpty()) {
+      return;
+    }
+    ExecutorService pool = Executors.newFixedThreadPool(Math.min(THREADS, payments.size()));
+    try {
+      RuntimeException failure = null;
+      for (Future<Optional<Committed>> payment : pool.invokeAll(payments)) {
+        try {
+          payment.get().ifPresent(made);
+        } catch (ExecutionException e) {
+          if (e.getCause() instanceof Error error) {
+            throw error;
+          }
+          failure =
+              e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+        }
+      }
+      if (failure != null) {
+        throw failure;
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new CancellationException("Interrupted while committing");
+    } finally {
+      pool.shutdownNow();
+    }
+  }
+
+  private Optional<Committed> pay(Payer payer, TableHandle handle, List<Staged> lists) {
+    PinnedTable table = handle.find().orElse(null);
+    List<Staged> own =
+        lists.stream()
+            .filter(staged -> table != null && staged.uuid().equals(table.uuid()))
+            .toList();
+    if (table == null || own.isEmpty()) {
+      LOG.warn("{} was dropped, and with it the rows that were on their way there.", handle.name());
+      return Optional.empty();
+    }
+    if (isPaidBy(Receipt.read(table, payer.receiptKey()))) {
+      return Optional.empty();
+    }
+    payer.checkHistory(table);
+    AppendFiles append = table.table().newAppend();
+    for (Staged staged : own) {
+      Optional<List<DataFile>> files = StagedFiles.read(table.table(), staged, true);
+      if (files.isPresent()) {
+        files.get().forEach(append::appendFile);
+      } else if (isPaidBy(Receipt.read(handle.load(), payer.receiptKey()))) {
+        // Another process has just paid, and removed the list.
+        return Optional.empty();
+      } else {
+        TableLoss.report(
+            payer.onTableLoss(),
+            table.name(),
+            "files that were on their way there have been deleted",
+            "Restore " + staged.manifest().location() + " and the files that it lists.");
+      }
+    }
+    payer.summary().forEach(append::set);
+    Snapshot snapshot =
+        table.commit(
+            append,
+            made ->
+                Map.of(
+                    payer.receiptKey(),
+                    new Receipt(debtor, sequence, Ledger.SnapshotMark.of(made)).toJson()));
+    own.forEach(staged -> StagedFiles.discardList(table.table(), staged));
+    return Optional.of(Committed.of(table.name(), snapshot));
+  }
+
+  private boolean isPaidBy(Optional<Receipt> receipt) {
+    return receipt
+        .filter(last -> last.debtor().equals(debtor) && last.sequence() >= sequence)
+        .isPresent();
+  }
+}

@@ -1,0 +1,77 @@
+package dev.calve.internal.commit;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.calve.internal.catalog.Destination;
+import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.ledger.Bundle;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/** Stops a job that rejects too much, before it commits the records that show it. */
+final class RejectRate {
+  /** Fewer records say little about a stream. */
+  static final int LEAST_RECORDS = 1_000;
+
+  private final double most;
+  private final Destination destination;
+  private Tally since = new Tally(0, Map.of());
+  private boolean judgedBefore;
+
+  private record Tally(long records, Map<String, Long> rejects) {
+    Tally plus(List<Bundle> bundles) {
+      long all = records;
+      Map<String, Long> reasons = new TreeMap<>(rejects);
+      for (Bundle bundle : bundles) {
+        // Each record is a row, in its table or among the rejects.
+        all += bundle.staged().stream().mapToLong(staged -> staged.manifest().rows()).sum();
+        bundle.rejects().forEach((reason, count) -> reasons.merge(reason, count, Long::sum));
+      }
+      return new Tally(all, reasons);
+    }
+  }
+
+  RejectRate(double most, Destination destination) {
+    this.most = most;
+    this.destination = destination;
+  }
+
+  /** Refuses bundles that would pass the rate. A smaller input is judged whole when it ends. */
+  void check(List<Bundle> bundles, boolean last) {
+    Tally tally = since.plus(bundles);
+    long rejected = tally.rejects().values().stream().mapToLong(Long::longValue).sum();
+    boolean enough = tally.records() >= LEAST_RECORDS || (last && !judgedBefore);
+    if (enough && rejected > most * tally.records()) {
+      throw new RefusedException(
+          String.format(
+              Locale.ROOT,
+              "Cannot go on writing to %s: %,d of the last %,d records were rejected (%s), which is"
+                  + " above --maxRejectRate=%s. %s Fix the cause, or raise the rate, and start"
+                  + " again.",
+              destination.table(),
+              rejected,
+              tally.records(),
+              tally.rejects().entrySet().stream()
+                  .map(e -> e.getKey() + ": " + e.getValue())
+                  .collect(joining(", ")),
+              most,
+              bundles.stream()
+                  .map(Bundle::firstReject)
+                  .filter(Objects::nonNull)
+                  .findFirst()
+                  .map(message -> "One of them: " + message)
+                  .orElse("They are in " + destination.rejectsTable() + ".")));
+    }
+  }
+
+  void count(List<Bundle> committed) {
+    since = since.plus(committed);
+    if (since.records() >= LEAST_RECORDS) {
+      since = new Tally(0, Map.of());
+      judgedBefore = true;
+    }
+  }
+}

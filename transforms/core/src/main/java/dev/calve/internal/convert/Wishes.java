@@ -1,0 +1,34 @@
+package dev.calve.internal.convert;
+
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+
+/** The changes to existing columns that some records need, by field id. */
+public final class Wishes {
+  private final Map<Integer, Type> widenings = new HashMap<>();
+  private final Set<Integer> optional = new HashSet<>();
+
+  public Map<Integer, Type> widenings() {
+    return widenings;
+  }
+
+  public Set<Integer> optional() {
+    return optional;
+  }
+
+  public void widen(int id, Type type) {
+    widenings.merge(
+        id,
+        type,
+        (one, other) -> TypeUtil.isPromotionAllowed(one, other.asPrimitiveType()) ? other : one);
+  }
+
+  public void addAll(Wishes more) {
+    more.widenings.forEach(this::widen);
+    optional.addAll(more.optional);
+  }
+}

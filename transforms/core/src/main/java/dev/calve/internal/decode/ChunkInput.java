@@ -1,0 +1,164 @@
+package dev.calve.internal.decode;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.calve.Format;
+import dev.calve.internal.batch.BytesColumn;
+import dev.calve.internal.batch.Column;
+import dev.calve.internal.batch.PlainJson;
+import dev.calve.internal.batch.Span;
+import dev.calve.internal.batch.Values;
+import dev.calve.internal.codecs.Codecs;
+import dev.calve.internal.config.Limits;
+import dev.calve.internal.convert.Misfit;
+import dev.calve.internal.convert.StructSlot;
+import dev.calve.internal.format.Codec;
+import dev.calve.internal.format.FileHeader;
+import dev.calve.internal.rejects.Reason;
+import dev.calve.internal.rejects.Reject;
+import dev.calve.internal.rejects.RejectContext;
+import dev.calve.internal.schema.Draft;
+import dev.calve.internal.source.Chunk;
+import dev.calve.internal.source.RawRecords;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** A chunk's records, in any format. */
+public final class ChunkInput implements Input {
+  private static final int REJECT_BYTES = 512;
+  private static final Pattern TOPIC = Pattern.compile("(?!file:)\\w+:([^/]+)/.*");
+
+  private final Chunk chunk;
+  private final RawRecords records;
+  private final Codecs codecs;
+  private @Nullable String context;
+
+  public ChunkInput(Chunk chunk, Codecs codecs) {
+    this.chunk = chunk;
+    this.records = chunk.records();
+    this.codecs = codecs;
+  }
+
+  @Override
+  public int size() {
+    return records.size();
+  }
+
+  @Override
+  public long bytes() {
+    return records.bytes();
+  }
+
+  @Override
+  public @Nullable Span span() {
+    return chunk.span();
+  }
+
+  @Override
+  public @Nullable String topic() {
+    Matcher topic = TOPIC.matcher(chunk.source());
+    return topic.matches() ? topic.group(1) : null;
+  }
+
+  @Override
+  public IntPredicate decoder(StructSlot row) {
+    Codec.Reader reader = codecs.of(records.header()).reader(row);
+    BytesColumn values = records.values();
+    StructType typed = records.metadataSchema().asStruct();
+    List<NestedField> fields = typed.fields();
+    int[] targets = fields.stream().mapToInt(field -> row.indexOf(field.name())).toArray();
+    boolean hasFaults = !records.faults().isEmpty();
+    return index -> {
+      RawRecords.Fault fault = hasFaults ? records.faults().get(index) : null;
+      if (fault != null) {
+        throw new Misfit(fault.reason(), fault.message());
+      }
+      if (!isReadable(index)
+          || !reader.read(values.data(), values.start(index), values.end(index))) {
+        return false;
+      }
+      if (targets.length > 0) {
+        row.declare(typed);
+      }
+      for (int i = 0; i < targets.length; i++) {
+        Column column = records.metadata().field(i);
+        if (targets[i] >= 0) {
+          row.field(targets[i]).put(column, index, fields.get(i).type());
+        } else if (!column.isNull(index)) {
+          row.unknown(fields.get(i).name());
+        }
+      }
+      row.endRow();
+      return true;
+    };
+  }
+
+  @Override
+  public void observe(int index, Draft draft) {
+    codecs.of(records.header()).observe(requireNonNull(records.values().copy(index)), draft);
+  }
+
+  @Override
+  public Reject reject(int index, String target, Misfit why) {
+    long offset = records.offset(index);
+    Span span = chunk.span();
+    boolean whole = !records.faults().containsKey(index);
+    StructType typed = records.metadataSchema().asStruct();
+    String columns =
+        typed.fields().isEmpty()
+            ? null
+            : PlainJson.write(Values.plain(records.metadata(), index, typed));
+    boolean isRow = whole && codecs.formatOf(records.header()) == Format.PARQUET;
+    return new Reject(
+        span == null && offset >= 0 ? chunk.source() + "@" + offset : chunk.source(),
+        span == null ? null : span.range().end().atOffset(offset).toString(),
+        target,
+        why.reason(),
+        why.message(),
+        records.keys().copy(index),
+        isRow && columns != null ? columns.getBytes(UTF_8) : records.values().copy(index),
+        whole ? context() : null,
+        isRow ? null : columns,
+        System.currentTimeMillis());
+  }
+
+  @Override
+  public int rejectOverhead() {
+    return REJECT_BYTES + context().length();
+  }
+
+  /** False for a message with neither key nor value. */
+  private boolean isReadable(int index) {
+    if (records.values().length(index) > Limits.RECORD_BYTES) {
+      throw new Misfit(
+          Reason.TOO_LARGE,
+          "Cannot read a record of more than " + (Limits.RECORD_BYTES >> 20) + " MB.");
+    }
+    if (records.values().isNull(index) && !records.keys().isNull(index)) {
+      throw new Misfit(Reason.TOMBSTONE, "Cannot append a tombstone: it has a key and no value.");
+    }
+    return !records.values().isNull(index);
+  }
+
+  private String context() {
+    if (context == null) {
+      FileHeader header = records.header();
+      Schema typed = records.metadataSchema();
+      context =
+          new RejectContext(
+                  codecs.formatOf(header),
+                  header == null ? null : header.text(),
+                  typed.columns().isEmpty() ? null : SchemaParser.toJson(typed))
+              .toJson();
+    }
+    return context;
+  }
+}

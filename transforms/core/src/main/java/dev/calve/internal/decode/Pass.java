@@ -1,0 +1,87 @@
+package dev.calve.internal.decode;
+
+import dev.calve.internal.batch.StructColumn;
+import dev.calve.internal.convert.Conversion;
+import dev.calve.internal.convert.Misfit;
+import dev.calve.internal.convert.StructSlot;
+import dev.calve.internal.convert.Wishes;
+import dev.calve.internal.rejects.Reason;
+import dev.calve.internal.schema.Draft;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.IntPredicate;
+import org.apache.iceberg.Schema;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One try at decoding some records for one schema. It stops early rather than outgrow its memory.
+ */
+final class Pass {
+  /** Columns are dense: a value takes about this much, even a null. */
+  private static final int VALUE_BYTES = 9;
+
+  private static final long MOST_BYTES = 16L << 20;
+
+  final StructColumn rows;
+
+  /** By the record's index. */
+  final SortedMap<Integer, Misfit> misfits = new TreeMap<>();
+
+  /** The records that are misfits only for want of a change to the schema. */
+  final List<Integer> wishing = new ArrayList<>();
+
+  final Wishes wishes = new Wishes();
+  final Conversion conversion;
+
+  /** Where among the indexes the next pass starts. */
+  final int end;
+
+  private final Input input;
+
+  Pass(Input input, int[] indexes, int from, Schema schema, Conversion conversion) {
+    this.input = input;
+    this.conversion = conversion;
+    StructSlot row = StructSlot.forRows(schema, conversion);
+    rows = row.rows();
+    IntPredicate decoder = input.decoder(row);
+    int at = from;
+    for (long bytes = 0; at < indexes.length && bytes < MOST_BYTES; at++) {
+      int before = rows.size();
+      Misfit misfit = decode(decoder, indexes[at], row.fieldCount() > 0);
+      if (misfit == null) {
+        bytes += (long) (row.width() + conversion.values()) * VALUE_BYTES;
+      } else {
+        rows.truncate(before);
+        misfits.put(indexes[at], misfit);
+        bytes += input.rejectOverhead();
+      }
+    }
+    end = at;
+  }
+
+  /** Tells a draft the columns that the records lacked. */
+  void describe(Draft draft) {
+    wishing.forEach(index -> input.observe(index, draft));
+    conversion.declared().forEach(draft::learn);
+  }
+
+  private @Nullable Misfit decode(IntPredicate decoder, int index, boolean hasColumns) {
+    conversion.startRecord();
+    try {
+      boolean added = decoder.test(index);
+      if (conversion.wish() != null) {
+        wishing.add(index);
+        wishes.addAll(conversion.wishes());
+      } else if (added && !hasColumns) {
+        return new Misfit(
+            Reason.MISSING_VALUE,
+            "Cannot write a record with no values while the table has no columns.");
+      }
+      return conversion.wish();
+    } catch (Misfit thrown) {
+      return thrown;
+    }
+  }
+}

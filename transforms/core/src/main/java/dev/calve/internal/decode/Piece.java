@@ -1,0 +1,34 @@
+package dev.calve.internal.decode;
+
+import dev.calve.internal.batch.TableRows;
+import dev.calve.internal.convert.Misfit;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What became of some of an input's records.
+ *
+ * @param target the table that they were for, or the pattern if they named none
+ * @param rows null if none of them fit
+ * @param misfits by the record's index
+ */
+public record Piece(String target, @Nullable TableRows rows, SortedMap<Integer, Misfit> misfits) {
+  private static final long MOST_BYTES = 16L << 20;
+
+  /** Hands on misfits a few at a time, as each takes far more room once it is a reject. */
+  static void ofMisfits(
+      String target, SortedMap<Integer, Misfit> misfits, Input input, Consumer<Piece> out) {
+    SortedMap<Integer, Misfit> some = new TreeMap<>();
+    for (Map.Entry<Integer, Misfit> misfit : misfits.entrySet()) {
+      some.put(misfit.getKey(), misfit.getValue());
+      if ((long) some.size() * input.rejectOverhead() >= MOST_BYTES
+          || misfit.getKey().equals(misfits.lastKey())) {
+        out.accept(new Piece(target, null, some));
+        some = new TreeMap<>();
+      }
+    }
+  }
+}

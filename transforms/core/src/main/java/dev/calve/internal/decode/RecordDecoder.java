@@ -1,0 +1,48 @@
+package dev.calve.internal.decode;
+
+import dev.calve.internal.catalog.SharedCatalog;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Turns records into rows of their tables, or into misfits. Not thread-safe. */
+public abstract sealed class RecordDecoder permits RecordDecoder.ForOneTable, RoutingDecoder {
+  public static RecordDecoder of(DecodeSettings settings, SharedCatalog catalog) {
+    return settings.destination().isRouted()
+        ? new RoutingDecoder(settings, catalog)
+        : new ForOneTable(settings, catalog);
+  }
+
+  /** Hands on a piece at a time. Each record that is not blank is in exactly one. */
+  public abstract void decode(Input input, Consumer<Piece> out);
+
+  /** The UUID of the anchor that this piece, or with null an empty input, was decoded under. */
+  abstract String anchor(@Nullable Piece piece);
+
+  /** Stops trusting what it has seen of the tables. */
+  abstract void expire();
+
+  static final class ForOneTable extends RecordDecoder {
+    private final TableDecoder table;
+
+    ForOneTable(DecodeSettings settings, SharedCatalog catalog) {
+      table = new TableDecoder(settings.destination().table(), settings, catalog);
+    }
+
+    @Override
+    public void decode(Input input, Consumer<Piece> out) {
+      table.decode(input, input.all(), out);
+    }
+
+    @Override
+    String anchor(@Nullable Piece piece) {
+      return piece != null && piece.rows() != null
+          ? piece.rows().uuid()
+          : table.current.recent().uuid();
+    }
+
+    @Override
+    void expire() {
+      table.current.expire();
+    }
+  }
+}

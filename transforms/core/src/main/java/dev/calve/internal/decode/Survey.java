@@ -1,0 +1,65 @@
+package dev.calve.internal.decode;
+
+import dev.calve.SchemaChanges;
+import dev.calve.internal.convert.Conversion;
+import dev.calve.internal.convert.Misfit;
+import dev.calve.internal.schema.Draft;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+
+/** What some records ask of a table that has no columns yet. */
+public final class Survey {
+  /** How many of a table's first records decide its columns. */
+  public static final int RECORDS = 10_000;
+
+  private static final Schema NO_COLUMNS = new Schema();
+
+  private final List<Pass> passes = new ArrayList<>();
+  private int records;
+
+  /** Takes these records too, as far as it needs more. */
+  public void add(Input input, int[] indexes) {
+    int[] wanted = Arrays.copyOf(indexes, Math.min(indexes.length, RECORDS - records));
+    records += wanted.length;
+    for (int from = 0; from < wanted.length; ) {
+      Pass pass = pass(input, wanted, from);
+      pass.wishing.forEach(pass.misfits::remove);
+      passes.add(pass);
+      from = pass.end;
+    }
+  }
+
+  /** Whether any record could be read and had a value. */
+  public boolean hasValues() {
+    return passes.stream().anyMatch(pass -> !pass.wishing.isEmpty());
+  }
+
+  /** Why the other records could not be written. */
+  public Stream<Misfit> misfits() {
+    return passes.stream().flatMap(pass -> pass.misfits.values().stream());
+  }
+
+  /** Hands on why each of some records, none of which has a value, cannot be written. */
+  static void reject(Input input, int[] indexes, Consumer<SortedMap<Integer, Misfit>> out) {
+    for (int from = 0; from < indexes.length; ) {
+      Pass pass = pass(input, indexes, from);
+      out.accept(pass.misfits);
+      from = pass.end;
+    }
+  }
+
+  private static Pass pass(Input input, int[] indexes, int from) {
+    return new Pass(input, indexes, from, NO_COLUMNS, new Conversion(SchemaChanges.EVOLVE));
+  }
+
+  public void describe(Draft draft) {
+    if (draft.isFirst()) {
+      passes.forEach(pass -> pass.describe(draft));
+    }
+  }
+}

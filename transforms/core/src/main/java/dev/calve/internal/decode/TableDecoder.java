@@ -1,0 +1,155 @@
+package dev.calve.internal.decode;
+
+import dev.calve.SchemaChanges;
+import dev.calve.internal.batch.TableRows;
+import dev.calve.internal.catalog.CurrentTable;
+import dev.calve.internal.catalog.PinnedTable;
+import dev.calve.internal.catalog.Retry;
+import dev.calve.internal.catalog.SharedCatalog;
+import dev.calve.internal.catalog.TableHandle;
+import dev.calve.internal.convert.Conversion;
+import dev.calve.internal.convert.Leeway;
+import dev.calve.internal.convert.Misfit;
+import dev.calve.internal.schema.TableRules;
+import dev.calve.internal.schema.Writable;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.types.Types.StructType;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decodes records for one table as it is, and changes its schema when they need that. */
+final class TableDecoder {
+  private static final Logger LOG = LoggerFactory.getLogger(TableDecoder.class);
+
+  /** Another writer may add the same column, narrower, at the same time. */
+  private static final int MOST_CHANGES = 3;
+
+  private static final int MOST_REMEMBERED = 100;
+
+  final CurrentTable current;
+  private final String name;
+  private final DecodeSettings settings;
+  private final TableRules rules;
+  private final SharedCatalog catalog;
+  private final Set<String> warnedOf = new HashSet<>();
+  private @Nullable Version version;
+
+  /**
+   * One schema of the table.
+   *
+   * @param covered the records' own schemas that it is known to need no change for
+   */
+  private record Version(String uuid, Schema schema, Leeway leeway, Set<StructType> covered) {
+    boolean isOf(PinnedTable table) {
+      return uuid.equals(table.uuid()) && schema.schemaId() == table.table().schema().schemaId();
+    }
+  }
+
+  TableDecoder(String name, DecodeSettings settings, SharedCatalog catalog) {
+    this.name = name;
+    this.settings = settings;
+    this.rules = settings.rules().of(name);
+    this.catalog = catalog;
+    this.current = new CurrentTable(catalog, name, TableHandle::load, settings.refresh());
+  }
+
+  void decode(Input input, int[] indexes, Consumer<Piece> out) {
+    for (int from = 0; from < indexes.length; ) {
+      PinnedTable table = current.recent();
+      Version used = versionOf(table);
+      Pass pass = run(input, indexes, from, table);
+      for (int i = 0; i < MOST_CHANGES && wantsChange(pass, table); i++) {
+        evolve(pass, used);
+        table = current.reload();
+        if (used.isOf(table)) {
+          break;
+        }
+        used = versionOf(table);
+        pass = run(input, indexes, from, table);
+      }
+      warnOf(pass.conversion.leftOut());
+      TableRows rows =
+          pass.rows.size() == 0 ? null : new TableRows(name, used.uuid(), used.schema(), pass.rows);
+      out.accept(new Piece(name, rows, pass.misfits));
+      from = pass.end;
+    }
+  }
+
+  private Pass run(Input input, int[] indexes, int from, PinnedTable table) {
+    Version used = versionOf(table);
+    Conversion conversion =
+        new Conversion(settings.epochUnit(), settings.format().text().dateOrder(), used.leeway());
+    conversion.partitionBy(table.table().spec());
+    return new Pass(input, indexes, from, used.schema(), conversion);
+  }
+
+  private Version versionOf(PinnedTable table) {
+    if (version == null || !version.isOf(table)) {
+      Table checked = Writable.check(table).table();
+      version = new Version(table.uuid(), checked.schema(), rules.leeway(checked), new HashSet<>());
+    }
+    return version;
+  }
+
+  private boolean wantsChange(Pass pass, PinnedTable table) {
+    Version used = versionOf(table);
+    List<StructType> declared = pass.conversion.declared();
+    if (!pass.wishing.isEmpty()) {
+      return true;
+    }
+    if (used.leeway().changes() != SchemaChanges.EVOLVE || used.covered().containsAll(declared)) {
+      return false;
+    }
+    // Judged on the table at hand, so that a schema which fits needs no catalog.
+    if (rules.change(table, pass::describe).isPresent()) {
+      return true;
+    }
+    if (used.covered().size() > MOST_REMEMBERED) {
+      used.covered().clear();
+    }
+    used.covered().addAll(declared);
+    return false;
+  }
+
+  private void evolve(Pass pass, Version used) {
+    TableHandle handle = new TableHandle(catalog::get, name);
+    Retry.run(
+        "change the schema of " + name,
+        Retry.OUTAGE,
+        () -> {
+          PinnedTable table = handle.load();
+          Optional<Transaction> change =
+              rules.change(
+                  table,
+                  draft -> {
+                    pass.describe(draft);
+                    // Field ids mean nothing in a table that was re-created meanwhile.
+                    if (table.uuid().equals(used.uuid())) {
+                      draft.grant(pass.wishes);
+                    }
+                  });
+          change.ifPresent(Transaction::commitTransaction);
+          return change;
+        });
+  }
+
+  private void warnOf(Set<String> leftOut) {
+    for (String path : leftOut) {
+      if (warnedOf.add(path)) {
+        LOG.warn(
+            "The column {} was dropped from {}, so its values are left out. To get it back, add it"
+                + " to the table or name it in --columnTypes.",
+            Misfit.quote(path),
+            name);
+      }
+    }
+  }
+}

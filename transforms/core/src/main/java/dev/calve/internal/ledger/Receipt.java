@@ -1,0 +1,41 @@
+package dev.calve.internal.ledger;
+
+import dev.calve.internal.catalog.Destination;
+import dev.calve.internal.catalog.PinnedTable;
+import dev.calve.internal.config.StoredJson;
+import java.util.Optional;
+
+/**
+ * What a table keeps of the last files that it was paid on another table's word: by a routing
+ * pipeline's anchor, or by a replay.
+ *
+ * @param debtor the UUID of that other table
+ * @param sequence the sequence number of its snapshot that named the files
+ * @param snapshot this table's snapshot that added them
+ */
+public record Receipt(String debtor, long sequence, Ledger.SnapshotMark snapshot) {
+  private static final int VERSION = 1;
+  private static final String REPLAY_PREFIX = "calve.replayed.";
+
+  public static String key(Destination routed) {
+    return "calve.paid." + routed.anchor() + "/" + routed.pipelineId();
+  }
+
+  public static String replayKey(String rejectsTable) {
+    return REPLAY_PREFIX + rejectsTable;
+  }
+
+  public static Optional<Receipt> read(PinnedTable table, String key) {
+    return Optional.ofNullable(table.metadata().properties().get(key))
+        .map(json -> StoredJson.read(key + " of " + table.name(), VERSION, Receipt.class, json));
+  }
+
+  /** Whether the table has been rolled back or replaced since. */
+  public boolean isUndoneIn(PinnedTable table) {
+    return History.isUndone(table.metadata(), snapshot);
+  }
+
+  public String toJson() {
+    return StoredJson.write(VERSION, this);
+  }
+}

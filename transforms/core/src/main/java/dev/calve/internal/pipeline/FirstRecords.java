@@ -1,0 +1,75 @@
+package dev.calve.internal.pipeline;
+
+import dev.calve.internal.catalog.Destination;
+import dev.calve.internal.codecs.Codecs;
+import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.Limits;
+import dev.calve.internal.convert.Misfit;
+import dev.calve.internal.decode.ChunkInput;
+import dev.calve.internal.decode.Input;
+import dev.calve.internal.decode.Router;
+import dev.calve.internal.decode.Survey;
+import dev.calve.internal.ledger.Origin;
+import dev.calve.internal.rejects.Reason;
+import dev.calve.internal.source.Chunk;
+import dev.calve.internal.source.Connector;
+import dev.calve.internal.source.Sampler;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Surveys the input's first records at launch, for the tables that have no columns yet. */
+final class FirstRecords {
+  /** A routed input has many tables to find records for. */
+  private static final int ROUTED_RECORDS = 50 * Survey.RECORDS;
+
+  private FirstRecords() {}
+
+  /** By table. Only a survey that found values is there. */
+  static Map<String, Survey> survey(
+      SinkSettings settings, Connector connector, Origin origin, Codecs codecs) {
+    Destination to = settings.destination();
+    Router router = to.isRouted() ? new Router(to) : null;
+    Map<String, Survey> surveys = new LinkedHashMap<>();
+    List<Misfit> unrouted = new ArrayList<>();
+    for (Chunk chunk :
+        Sampler.sample(connector, origin, router == null ? Survey.RECORDS : ROUTED_RECORDS)) {
+      Input input = new ChunkInput(chunk, codecs);
+      Router.Routes routes =
+          router == null
+              ? new Router.Routes(Map.of(to.table(), input.all()), new TreeMap<>())
+              : router.route(input);
+      routes.misfits().values().stream().limit(1).forEach(unrouted::add);
+      routes
+          .tables()
+          .forEach(
+              (table, indexes) -> {
+                if (surveys.size() < Limits.TABLES || surveys.containsKey(table)) {
+                  surveys.computeIfAbsent(table, any -> new Survey()).add(input, indexes);
+                }
+              });
+    }
+    Optional<Misfit> first =
+        Stream.concat(
+                unrouted.stream(),
+                surveys.values().stream()
+                    .flatMap(Survey::misfits)
+                    .filter(misfit -> misfit.reason() != Reason.MISSING_VALUE))
+            .findFirst();
+    surveys.values().removeIf(survey -> !survey.hasValues());
+    if (surveys.isEmpty()
+        && first.isPresent()
+        && connector.isBounded()
+        && (to.isRouted() || settings.rules().common().declared().isEmpty())) {
+      throw new BadOptionException(
+          ("Cannot find the columns of %s: none of the input's first records can be written. The"
+                  + " first says: %s Check --format%s.")
+              .formatted(to.table(), first.get().message(), to.isRouted() ? " and --table" : ""));
+    }
+    return surveys;
+  }
+}

@@ -1,0 +1,116 @@
+package dev.calve.internal.replay;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.calve.Format;
+import dev.calve.SchemaChanges;
+import dev.calve.internal.convert.Conversion;
+import dev.calve.internal.convert.Misfit;
+import dev.calve.internal.convert.StructSlot;
+import dev.calve.internal.decode.Survey;
+import dev.calve.internal.format.FileHeader;
+import dev.calve.internal.json.JsonDecoder;
+import dev.calve.internal.rejects.RejectContext;
+import dev.calve.internal.source.Chunk;
+import dev.calve.internal.source.RawRecords;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.util.ByteBuffers;
+import org.jspecify.annotations.Nullable;
+
+/** Rows of the rejects table that share a source and a context, made into records again. */
+final class RejectRun {
+  final List<Record> rows = new ArrayList<>();
+  final RejectContext context;
+
+  private final String source;
+  private final String contextJson;
+  private final RawRecords records;
+  private final Conversion conversion = new Conversion(SchemaChanges.REJECT);
+  private final StructSlot typed;
+  private final JsonDecoder json;
+
+  RejectRun(Record first) {
+    source = sourceOf(first);
+    contextJson = (String) first.getField("context");
+    context = RejectContext.parse(contextJson);
+    Schema columns =
+        context.columns() == null
+            ? RawRecords.NO_METADATA
+            : SchemaParser.fromJson(context.columns());
+    FileHeader header =
+        context.header() == null ? null : new FileHeader(context.format(), context.header());
+    records = new RawRecords(header, columns, 0);
+    typed = StructSlot.forRows(columns, conversion);
+    json = new JsonDecoder(typed);
+  }
+
+  /** Whether the row holds a whole record. */
+  static boolean canHold(Record row) {
+    return row.getField("context") != null;
+  }
+
+  boolean takes(Record row) {
+    // Each row also keeps a copy of its context.
+    return records.bytes() + (long) rows.size() * contextJson.length() < 4L * RawRecords.FULL_BYTES
+        && rows.size() < Survey.RECORDS
+        && contextJson.equals(row.getField("context"))
+        && source.equals(sourceOf(row));
+  }
+
+  void add(Record row) {
+    byte[] payload = bytes(row, "payload");
+    boolean isRow = context.format() == Format.PARQUET;
+    Misfit misfit =
+        addTyped(
+            isRow
+                ? payload
+                : row.getField("metadata") instanceof String text ? text.getBytes(UTF_8) : null);
+    records.values().add(isRow ? new byte[0] : payload);
+    records.endRecord(-1, bytes(row, "key"));
+    if (misfit != null) {
+      records.failLast(misfit.reason(), misfit.message());
+    }
+    rows.add(row);
+  }
+
+  Chunk chunk() {
+    return new Chunk(source, records, null);
+  }
+
+  private @Nullable Misfit addTyped(byte @Nullable [] object) {
+    Misfit misfit = null;
+    conversion.startRecord();
+    try {
+      if (object != null) {
+        json.decode(object, 0, object.length);
+      }
+      typed.endRow();
+    } catch (Misfit thrown) {
+      misfit = thrown;
+      typed.rows().truncate(0);
+      typed.rows().addNull();
+    }
+    for (int i = 0; i < typed.fieldCount(); i++) {
+      records.metadata().field(i).add(typed.rows().field(i), 0);
+    }
+    typed.rows().truncate(0);
+    return misfit;
+  }
+
+  /** With no positions, a source ends in its record's offset. */
+  private static String sourceOf(Record row) {
+    String source = String.valueOf(row.getField("source"));
+    return row.getField("position") == null ? source.replaceFirst("@\\d+$", "") : source;
+  }
+
+  private static byte @Nullable [] bytes(Record row, String column) {
+    return row.getField(column) instanceof ByteBuffer buffer
+        ? ByteBuffers.toByteArray(buffer)
+        : null;
+  }
+}

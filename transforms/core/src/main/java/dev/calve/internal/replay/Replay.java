@@ -1,0 +1,188 @@
+package dev.calve.internal.replay;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.calve.Format;
+import dev.calve.internal.catalog.Destination;
+import dev.calve.internal.catalog.PinnedTable;
+import dev.calve.internal.catalog.Retry;
+import dev.calve.internal.catalog.SharedCatalog;
+import dev.calve.internal.codecs.Codecs;
+import dev.calve.internal.commit.CommitSettings;
+import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.decode.DecodeSettings;
+import dev.calve.internal.decode.RecordDecoder;
+import dev.calve.internal.format.FormatSettings;
+import dev.calve.internal.ledger.Staged;
+import dev.calve.internal.rejects.RejectContext;
+import dev.calve.internal.rejects.RejectsTable;
+import dev.calve.internal.write.TablesWriter;
+import dev.calve.internal.write.WriteSettings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.OverwriteFiles;
+import org.apache.iceberg.io.CloseableIterable;
+
+/**
+ * Decodes rejects again, and moves those that now fit. It can run beside the job that made them.
+ */
+public final class Replay implements AutoCloseable {
+  /** One commit's worth, which is all that a killed replay does again. */
+  private static final long STEP_BYTES = 64L << 20;
+
+  private static final int STEP_FILES = 1_000;
+  private static final int MOST_ROUNDS = 5;
+
+  private final DecodeSettings decode;
+  private final WriteSettings write;
+  private final Destination destination;
+  private final SharedCatalog catalog;
+  private final ReplayDebts debts;
+  private final RecordDecoder decoder;
+  private final Map<Format, Codecs> codecs = new EnumMap<>(Format.class);
+
+  /** The files that hold nothing more to move. */
+  private final Set<String> sifted = new HashSet<>();
+
+  private final Tally tally = new Tally();
+
+  public Replay(DecodeSettings decode, WriteSettings write, CommitSettings commit) {
+    this.decode = decode;
+    this.write = write;
+    this.destination = decode.destination();
+    this.catalog = new SharedCatalog(destination.catalog());
+    this.debts = new ReplayDebts(catalog::get, destination.rejectsTable(), commit);
+    this.decoder = RecordDecoder.of(decode, catalog);
+  }
+
+  public Tally run() throws IOException {
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+      if (round()) {
+        retry(debts::settle);
+        return tally;
+      }
+    }
+    throw new RefusedException(
+        "Cannot finish the replay: something else keeps rewriting "
+            + destination.rejectsTable()
+            + ". Run it again when that has ended.");
+  }
+
+  @Override
+  public void close() {
+    catalog.close();
+  }
+
+  /** False if the tables changed under it, so that it has to look again. */
+  private boolean round() throws IOException {
+    PinnedTable rejects = RejectsTable.check(retry(debts::settle));
+    Scope scope = new Scope(catalog::get, destination, rejects);
+    Deque<FileScanTask> files = new ArrayDeque<>(files(rejects, scope).values());
+    files.removeIf(task -> sifted.contains(task.file().location()));
+    while (!files.isEmpty()) {
+      List<String> step = new ArrayList<>();
+      try (Sieve sieve =
+          new Sieve(
+              rejects.table(),
+              scope,
+              decoder,
+              this::codecs,
+              new TablesWriter(write, write.tables(catalog)))) {
+        for (long bytes = 0; !files.isEmpty() && bytes < STEP_BYTES && step.size() < STEP_FILES; ) {
+          FileScanTask task = files.remove();
+          sieve.sift(task);
+          step.add(task.file().location());
+          bytes += task.length();
+        }
+        List<Staged> owed = sieve.finish();
+        if (!sieve.replaced.isEmpty() && !move(sieve, owed, scope)) {
+          return false;
+        }
+        tally.add(sieve.tally);
+        sifted.addAll(step);
+        sieve.remainders.forEach(file -> sifted.add(file.location()));
+      }
+    }
+    return true;
+  }
+
+  private boolean move(Sieve sieve, List<Staged> owed, Scope scope) {
+    String id = UUID.randomUUID().toString();
+    return retry(
+        () -> {
+          PinnedTable base = debts.settle();
+          // An earlier attempt may have landed unannounced. If its snapshot has expired too, the
+          // files are no longer there below, and only the count comes out short.
+          if (base.metadata().snapshots().stream()
+              .anyMatch(
+                  made ->
+                      made.summary() != null
+                          && id.equals(made.summary().get("calve.replay-step")))) {
+            return true;
+          }
+          Map<String, FileScanTask> live = files(base, scope);
+          if (scope.isOutdated()
+              || !sieve.replaced.stream().allMatch(task -> isUnchanged(task, live))) {
+            return false;
+          }
+          debts.check(owed);
+          OverwriteFiles removal = base.table().newOverwrite().set("calve.replay-step", id);
+          sieve.replaced.forEach(task -> removal.deleteFile(task.file()));
+          sieve.remainders.forEach(removal::addFile);
+          debts.commit(base, removal, owed);
+          return true;
+        });
+  }
+
+  private static boolean isUnchanged(FileScanTask task, Map<String, FileScanTask> live) {
+    FileScanTask now = live.get(task.file().location());
+    return now != null && deletes(now).equals(deletes(task));
+  }
+
+  private static Set<String> deletes(FileScanTask task) {
+    return task.deletes().stream().map(DeleteFile::location).collect(Collectors.toSet());
+  }
+
+  /** Oldest first, by location. */
+  private static Map<String, FileScanTask> files(PinnedTable rejects, Scope scope) {
+    List<FileScanTask> tasks = new ArrayList<>();
+    try (CloseableIterable<FileScanTask> planned =
+        rejects.table().newScan().filter(scope.filter()).planFiles()) {
+      planned.forEach(tasks::add);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    tasks.sort(Comparator.comparing(task -> task.file().dataSequenceNumber()));
+    Map<String, FileScanTask> byLocation = new LinkedHashMap<>();
+    tasks.forEach(task -> byLocation.put(task.file().location(), task));
+    return byLocation;
+  }
+
+  /** A message may have been rejected for want of the right {@code --format}, so that flag wins. */
+  private Codecs codecs(RejectContext context) {
+    FormatSettings given = decode.format();
+    return codecs.computeIfAbsent(
+        requireNonNullElse(given.format(), context.format()),
+        format ->
+            new Codecs(new FormatSettings(format, given.schemas(), given.text()), Retry.OUTAGE));
+  }
+
+  private <T> T retry(Supplier<T> attempt) {
+    return Retry.run("replay " + destination.rejectsTable(), Retry.OUTAGE, attempt);
+  }
+}

@@ -1,0 +1,78 @@
+package dev.calve.internal.replay;
+
+import dev.calve.internal.catalog.Destination;
+import dev.calve.internal.catalog.PinnedTable;
+import dev.calve.internal.catalog.Retry;
+import dev.calve.internal.ledger.Ledger;
+import dev.calve.internal.ledger.LedgerReader;
+import dev.calve.internal.ledger.LedgerView;
+import dev.calve.internal.rejects.RejectsTable;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+
+/** Tells which rows of a rejects table a replay is for. */
+final class Scope {
+  private final Supplier<Catalog> catalog;
+  private final Destination destination;
+  private final PinnedTable rejects;
+  private final Map<String, LedgerView> ledgers = new HashMap<>();
+
+  Scope(Supplier<Catalog> catalog, Destination destination, PinnedTable rejects) {
+    this.catalog = catalog;
+    this.destination = destination;
+    this.rejects = rejects;
+  }
+
+  /** Rules out whole files. */
+  Expression filter() {
+    return Expressions.equal(column(), value());
+  }
+
+  /** A reject whose commit was rolled back is left alone, as its job reads the record again. */
+  boolean includes(Record row) {
+    if (!value().equals(row.getField(column()))) {
+      return false;
+    }
+    String pipeline = String.valueOf(row.getField("pipeline"));
+    boolean wasRouted = rejects.metadata().properties().containsKey(Ledger.key(pipeline));
+    return wasRouted
+        || !RejectsTable.isUndone(row, of(pipeline), ledgers.computeIfAbsent(pipeline, this::read));
+  }
+
+  /** Whether the table has been rolled back or re-created since its rows were judged. */
+  boolean isOutdated() {
+    return ledgers.entrySet().stream()
+        .anyMatch(
+            before -> {
+              LedgerView now = read(before.getKey());
+              return !now.anchor().uuid().equals(before.getValue().anchor().uuid())
+                  || (now.history().rewound()
+                      && now.ledger().commit() != before.getValue().ledger().commit());
+            });
+  }
+
+  private String column() {
+    return destination.isRouted() ? "pipeline" : "target";
+  }
+
+  private String value() {
+    return destination.isRouted() ? destination.pipelineId() : destination.table();
+  }
+
+  private LedgerView read(String pipeline) {
+    return Retry.run(
+        "read " + destination.anchor(),
+        Retry.OUTAGE,
+        new LedgerReader(catalog, of(pipeline))::read);
+  }
+
+  private Destination of(String pipeline) {
+    return new Destination(
+        destination.catalog(), destination.table(), destination.rejectsTable(), pipeline);
+  }
+}

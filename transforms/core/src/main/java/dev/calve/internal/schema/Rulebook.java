@@ -1,0 +1,11 @@
+package dev.calve.internal.schema;
+
+import java.io.Serializable;
+import java.util.Map;
+
+/** The rules for each table that a pipeline writes. */
+public record Rulebook(TableRules common, Map<String, TableRules> byTable) implements Serializable {
+  public TableRules of(String table) {
+    return byTable.getOrDefault(table, common);
+  }
+}

@@ -1,0 +1,69 @@
+package dev.calve.internal.write;
+
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.Closeable;
+import java.io.DataInput;
+import java.io.DataInputStream;
+import java.io.DataOutput;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.StandardOpenOption;
+
+/** One temporary file that holds a sorter's runs end to end, however many there are. */
+final class SpillFile implements Closeable {
+  private final FileChannel file;
+  private final DataOutputStream out;
+
+  SpillFile() throws IOException {
+    // The file has no name once it is open, so even a killed process leaves nothing behind.
+    file =
+        FileChannel.open(
+            Files.createTempFile("calve-sort-", null),
+            StandardOpenOption.READ,
+            StandardOpenOption.WRITE,
+            StandardOpenOption.DELETE_ON_CLOSE);
+    out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file)));
+  }
+
+  DataOutput out() {
+    return out;
+  }
+
+  /** Where the next byte will go. All earlier ones can then be read. */
+  long flush() throws IOException {
+    out.flush();
+    return file.position();
+  }
+
+  DataInput from(long start) {
+    InputStream positioned =
+        new InputStream() {
+          private long at = start;
+
+          @Override
+          public int read() throws IOException {
+            byte[] one = new byte[1];
+            return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+          }
+
+          @Override
+          public int read(byte[] into, int offset, int length) throws IOException {
+            int read = file.read(ByteBuffer.wrap(into, offset, length), at);
+            at += Math.max(0, read);
+            return read;
+          }
+        };
+    return new DataInputStream(new BufferedInputStream(positioned));
+  }
+
+  @Override
+  public void close() throws IOException {
+    file.close();
+  }
+}
