@@ -7,8 +7,7 @@ import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.values.PBegin;
 
 /**
- * Reads files of JSON Lines. The table remembers how far each file was read, so another run adds
- * only new files and new lines.
+ * Reads files of JSON, CSV, Avro or Parquet. Text may be compressed with gzip or zstd. The table remembers how far each file was read, so another run adds only new files and new records.
  */
 public final class ReadFiles extends PTransform<PBegin, Events> {
   private static final long serialVersionUID = 1L;
@@ -26,7 +25,7 @@ public final class ReadFiles extends PTransform<PBegin, Events> {
     return new ReadFiles(FileListing.absolute(input), false, List.of());
   }
 
-  /** Whether to go on for ever, reading new files and lines as they come. */
+  /** Whether to go on for ever, reading new files and records as they come. */
   public ReadFiles withWatch(boolean watch) {
     return new ReadFiles(connector.input(), watch, connector.metadataColumns());
   }

@@ -19,13 +19,16 @@ final class CalendarSlot extends ColumnSlot<LongColumn> {
         throw misfit("text that is not a time such as 13:45:00");
       }
       column.add(time.microOfDay());
-    } else if (!time.parse(utf8, start, end)) {
-      throw misfit("text that is not a date such as 2025-01-31");
-    } else if (time.microOfDay() != 0 || time.offsetSeconds() != 0) {
-      throw place.misfit("a time of day", "timestamptz");
-    } else {
-      column.add(time.epochDay());
+      return;
     }
+    if (!time.parse(utf8, start, end, conversion.dateOrder())) {
+      throw misfit("text that is not a date such as 2025-01-31");
+    }
+    time.requireOrder(conversion.dateOrder(), place);
+    if (time.microOfDay() != 0 || time.offsetSeconds() != 0) {
+      throw place.misfit("a time of day", "timestamptz");
+    }
+    column.add(time.epochDay());
   }
 
   @Override

@@ -1,5 +1,11 @@
 package dev.calve.internal.convert;
 
+import dev.calve.DateOrder;
+import dev.calve.internal.rejects.Reason;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;
@@ -13,6 +19,9 @@ public final class TimeText {
   static final long FIRST_MICROS = LocalDate.of(1, 1, 1).toEpochDay() * MICROS_PER_DAY;
   public static final long LIMIT_MICROS = LocalDate.of(10_000, 1, 1).toEpochDay() * MICROS_PER_DAY;
 
+  private static final List<String> MONTHS =
+      Stream.of(Month.values()).map(month -> month.name().toLowerCase(Locale.ROOT)).toList();
+
   private byte[] data = new byte[0];
   private int at;
   private int end;
@@ -23,15 +32,56 @@ public final class TimeText {
   private boolean iso;
   private boolean hasTime;
   private boolean hasOffset;
+  private boolean ambiguous;
+  private DateOrder shown = DateOrder.AUTO;
 
-  /** Parses a date, with or without a time and an offset. */
+  /** Parses a date that has its year first, with or without a time and an offset. */
   public boolean parse(byte[] bytes, int from, int limit) {
     reset(bytes, from, limit);
-    if (!date()) {
-      return false;
+    return yearFirst() && rest();
+  }
+
+  /**
+   * Also parses dates that end with the year, as people write them. {@code order} only settles a
+   * date that can be read both ways: see {@link #isAmbiguous} and {@link #shownOrder}.
+   */
+  public boolean parse(byte[] bytes, int from, int limit, DateOrder order) {
+    if (parse(bytes, from, limit)) {
+      return true;
     }
-    hasTime = take('T') || take(' ') || take('t');
-    return (!hasTime || (time() && offset())) && at == end;
+    reset(bytes, from, limit);
+    iso = false;
+    return yearLast(order) && rest();
+  }
+
+  /** Whether the date could be either of two days, with no order given to settle it. */
+  public boolean isAmbiguous() {
+    return ambiguous;
+  }
+
+  /** The only order in which the date's numbers make sense, or else {@code AUTO}. */
+  public DateOrder shownOrder() {
+    return shown;
+  }
+
+  /** Refuses a date that would have to be guessed, or that goes against the order of the others. */
+  void requireOrder(DateOrder order, Place place) {
+    if (ambiguous) {
+      throw new Misfit(
+          Reason.WRONG_TYPE,
+          place.cannotHold("a date that may have its day or its month first")
+              + " Say which with --dateOrder=dmy or --dateOrder=mdy.");
+    }
+    if (shown != DateOrder.AUTO && order != DateOrder.AUTO && shown != order) {
+      throw new Misfit(
+          Reason.WRONG_TYPE,
+          place.cannotHold(
+                  "a date that has its " + (shown == DateOrder.DMY ? "day" : "month") + " first")
+              + " Its file or --dateOrder gives the other order. If this one is right, set"
+              + " --dateOrder="
+              + shown.name().toLowerCase(Locale.ROOT)
+              + ".");
+    }
   }
 
   boolean parseTimeOfDay(byte[] bytes, int from, int limit) {
@@ -75,20 +125,75 @@ public final class TimeText {
     microOfDay = 0;
     offsetSeconds = 0;
     hasOffset = false;
+    ambiguous = false;
+    shown = DateOrder.AUTO;
   }
 
-  private boolean date() {
+  private boolean rest() {
+    hasTime = take('T') || take(' ') || take('t') || (!iso && take(',') && take(' '));
+    return hasTime ? time() && offset() && at == end : at == end && data[at - 1] != ',';
+  }
+
+  private boolean yearFirst() {
     int year = number(4, 4);
     iso = take('-');
-    if (year < 1 || !(iso || take('/'))) {
+    if (!(iso || take('/'))) {
       return false;
     }
     int month = number(iso ? 2 : 1, 2);
-    if (month < 1 || month > 12 || !take(iso ? '-' : '/')) {
+    if (!take(iso ? '-' : '/')) {
       return false;
     }
-    int dayOfMonth = number(iso ? 2 : 1, 2);
-    if (dayOfMonth < 1 || dayOfMonth > Month.of(month).length(Year.isLeap(year))) {
+    return setDay(year, month, number(iso ? 2 : 1, 2));
+  }
+
+  private boolean yearLast(DateOrder order) {
+    if (!atDigit()) {
+      int month = monthName();
+      int dayOfMonth = take(' ') ? number(1, 2) : -1;
+      take(',');
+      return take(' ') && setDay(number(4, 4), month, dayOfMonth);
+    }
+    int first = number(1, 2);
+    char mark = at < end ? (char) data[at++] : 0;
+    if (!atDigit()) {
+      int month = monthName();
+      return " -/".indexOf(mark) >= 0 && take(mark) && setDay(number(4, 4), month, first);
+    }
+    int second = number(1, 2);
+    int year = "/.-".indexOf(mark) >= 0 && take(mark) ? number(4, 4) : -1;
+    if (first > 12 || second > 12) {
+      shown = first > 12 ? DateOrder.DMY : DateOrder.MDY;
+    } else {
+      ambiguous = first != second && order == DateOrder.AUTO;
+    }
+    return (shown == DateOrder.AUTO ? order : shown) == DateOrder.MDY
+        ? setDay(year, first, second)
+        : setDay(year, second, first);
+  }
+
+  /** The month of an English name, whole or cut to three letters or to "Sept", or -1. */
+  private int monthName() {
+    int first = at;
+    while (at < end && (data[at] | 0x20) >= 'a' && (data[at] | 0x20) <= 'z') {
+      at++;
+    }
+    int length = at - first;
+    for (int month = 1; month <= MONTHS.size(); month++) {
+      String name = MONTHS.get(month - 1);
+      boolean same = length == 3 || length == name.length() || (length == 4 && month == 9);
+      for (int i = 0; same && i < length; i++) {
+        same = (data[first + i] | 0x20) == name.charAt(i);
+      }
+      if (same) {
+        return month;
+      }
+    }
+    return -1;
+  }
+
+  private boolean setDay(int year, int month, int dayOfMonth) {
+    if (year < 1 || month < 1 || month > 12 || dayOfMonth < 1 || dayOfMonth > Month.of(month).length(Year.isLeap(year))) {
       return false;
     }
     day = LocalDate.of(year, month, dayOfMonth).toEpochDay();
@@ -104,14 +209,28 @@ public final class TimeText {
       return false;
     }
     microOfDay = ((hour * 60L + minute) * 60 + second) * MICROS_PER_SECOND;
-    if (!hasSeconds || !(take('.') || take(','))) {
+    if (hasSeconds && (take('.') || take(','))) {
+      if (!atDigit()) {
+        return false;
+      }
+      for (long unit = MICROS_PER_SECOND / 10; atDigit(); unit /= 10) {
+        microOfDay += (data[at++] - '0') * unit;
+      }
+    }
+    return end - at < 2 || halfOfDay(hour);
+  }
+
+  /** Takes AM or PM if it is next, and says whether the hour goes with it. */
+  private boolean halfOfDay(int hour) {
+    int letter = data[at] == ' ' ? at + 1 : at;
+    int half = data[letter] | 0x20;
+    if ((half != 'a' && half != 'p') || letter + 1 == end || (data[letter + 1] | 0x20) != 'm') {
       return true;
     }
-    int first = at;
-    for (long unit = MICROS_PER_SECOND / 10; atDigit(); unit /= 10) {
-      microOfDay += (data[at++] - '0') * unit;
-    }
-    return at > first;
+    at = letter + 2;
+    iso = false;
+    microOfDay += ((half == 'p' ? 1 : 0) - hour / 12) * (MICROS_PER_DAY / 2);
+    return hour >= 1 && hour <= 12;
   }
 
   private boolean offset() {

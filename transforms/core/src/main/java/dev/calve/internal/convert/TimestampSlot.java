@@ -19,13 +19,15 @@ final class TimestampSlot extends ColumnSlot<LongColumn> {
   @Override
   public void putText(byte[] utf8, int start, int end) {
     TimeText time = conversion.time;
-    if (!time.parse(utf8, start, end)) {
+    if (!time.parse(utf8, start, end, conversion.dateOrder())) {
       putNumberText(utf8, start, end, "text that is not a time such as 2025-01-31T13:45:00Z");
-    } else if (!zoned && time.offsetSeconds() != 0) {
-      throw place.misfit("a time with an offset", "timestamptz");
-    } else {
-      putMicros(time.epochMicros());
+      return;
     }
+    time.requireOrder(conversion.dateOrder(), place);
+    if (!zoned && time.offsetSeconds() != 0) {
+      throw place.misfit("a time with an offset", "timestamptz");
+    }
+    putMicros(time.epochMicros());
   }
 
   @Override

@@ -1,20 +1,186 @@
 package dev.calve.internal.csv;
 
-import dev.calve.Format;
-import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.content.Utf8;
+import dev.calve.internal.convert.Misfit;
+import dev.calve.internal.convert.Numeral;
+import dev.calve.internal.convert.Slot;
 import dev.calve.internal.convert.StructSlot;
+import dev.calve.internal.convert.TimeText;
 import dev.calve.internal.format.Codec;
 import dev.calve.internal.format.FileHeader;
 import dev.calve.internal.format.TextSettings;
-import java.io.Reader;
+import dev.calve.internal.rejects.Reason;
+import dev.calve.internal.schema.Draft;
+import dev.calve.internal.schema.Seen;
+import dev.calve.internal.schema.Shape;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** Decodes rows of CSV. */
+import dev.calve.Format;
+import org.apache.iceberg.types.Type;
+
+/** Decodes rows of CSV. Not thread-safe. */
 public final class CsvCodec implements Codec {
-  public CsvCodec(Format format, @Nullable FileHeader header, TextSettings settings) {}
+  private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
+  private static final int LONGEST_WORD = "-Infinity".length();
+
+  private final CsvHeader header;
+  private final byte[][] nulls;
+  private final Cells cells;
+  private final NumberText number;
+  private final Numeral numeral = new Numeral();
+  private final TimeText time = new TimeText();
+
+  public CsvCodec(Format format, @Nullable FileHeader header, TextSettings settings) {
+    this.header = CsvHeader.of(format, header, settings);
+    this.nulls = settings.nulls().stream().map(text -> text.getBytes(UTF_8)).toArray(byte[][]::new);
+    this.cells = new Cells(this.header.separator(), this.header.columns().size());
+    this.number = new NumberText(this.header.separator());
+  }
 
   @Override
-  public Reader reader(StructSlot row) {
-    throw new BadOptionException("Cannot read CSV yet.");
+  public Codec.Reader reader(StructSlot row) {
+    int[] fields = header.columns().stream().mapToInt(row::indexOf).toArray();
+    return (data, start, end) -> {
+      if (!split(data, start, end)) {
+        return false;
+      }
+      row.assume(header.dateOrder());
+      for (int cell = 0; cell < fields.length; cell++) {
+        if (isNull(cell)) {
+          continue;
+        }
+        if (fields[cell] < 0) {
+          row.unknown(header.columns().get(cell));
+        } else {
+          put(cell, row.field(fields[cell]));
+        }
+      }
+      return true;
+    };
+  }
+
+  @Override
+  public void observe(byte[] record, Draft draft) {
+    try {
+      if (split(record, 0, record.length)) {
+        draft.observe(this::observe);
+      }
+    } catch (Misfit broken) {
+      // It will be rejected, so it has no say in the schema.
+    }
+  }
+
+  private void observe(Shape row) {
+    for (int cell = 0; cell < Math.max(header.required(), cells.filled()); cell++) {
+      // Naming a column that has no value yet keeps its place, and does not create it.
+      Shape column = row.member(header.columns().get(cell));
+      if (isNull(cell)) {
+        continue;
+      }
+      if (!time.parse(cells.data(cell), cells.start(cell), cells.end(cell), header.dateOrder())) {
+        column.see(kindOf(cell));
+        continue;
+      }
+      column.see(Seen.of(time));
+      if (time.isAmbiguous()) {
+        column.see(Seen.AMBIGUOUS_DATE);
+      }
+    }
+  }
+
+  private Seen kindOf(int cell) {
+    NumberText.Reading reading = readNumber(cell);
+    if (reading == NumberText.Reading.AMBIGUOUS) {
+      return Seen.FRACTION;
+    }
+    boolean isNumber =
+        reading == NumberText.Reading.NUMBER
+            || (reading == NumberText.Reading.DOUBTFUL && header.numeric().contains(cell));
+    if (isNumber && numeral.parse(number.plain(), 0, number.length())) {
+      return Seen.of(numeral);
+    }
+    String word = cells.end(cell) - cells.start(cell) <= LONGEST_WORD ? cells.text(cell) : "";
+    if (word.equalsIgnoreCase("true") || word.equalsIgnoreCase("false")) {
+      return Seen.BOOLEAN;
+    }
+    return NOT_FINITE.contains(word) ? Seen.FRACTION : Seen.TEXT;
+  }
+
+  /** Says whether the row has any value. */
+  private boolean split(byte[] data, int start, int end) {
+    if (!Utf8.isValid(data, start, end)) {
+      throw malformed("it has bytes that are not valid in its encoding. If the file is not damaged, name the encoding with --encoding.");
+    }
+    if (!cells.split(data, start, end)) {
+      throw malformed(
+          "a quote or line break is out of place. Put a value that has either in quotes, and double the quotes in it.");
+    }
+    if (cells.filled() == 0) {
+      return false;
+    }
+    if (cells.filled() > header.columns().size() || cells.count() < header.required()) {
+      throw malformed(
+          ("it has %d values, and there are %d columns. Give each column a value, if only an empty"
+                  + " one, and quote values that hold the separator. If the columns are wrong, set"
+                  + " --csvSeparator, --csvSkipLines or --csvColumns.")
+              .formatted(cells.count(), header.required()));
+    }
+    return true;
+  }
+
+  private boolean isNull(int cell) {
+    if (cells.isEmpty(cell)) {
+      return true;
+    }
+    for (byte[] word : nulls) {
+      if (cells.is(cell, word)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void put(int cell, Slot slot) {
+    NumberText.Reading reading = isNumeric(slot.type()) ? readNumber(cell) : null;
+    if (reading == NumberText.Reading.NUMBER || reading == NumberText.Reading.DOUBTFUL) {
+      slot.putText(number.plain(), 0, number.length());
+      return;
+    }
+    if (reading == NumberText.Reading.AMBIGUOUS) {
+      throw wrongMark(cell, "its point or comma may mark either decimals or thousands");
+    }
+    if (reading != null && isNumberByOtherMark(cell)) {
+      throw wrongMark(cell, "its decimal mark is not the one that the file's first rows or --decimalMark give");
+    }
+    slot.putText(cells.data(cell), cells.start(cell), cells.end(cell));
+  }
+
+  private NumberText.Reading readNumber(int cell) {
+    return number.read(cells.data(cell), cells.start(cell), cells.end(cell), header.decimalMarks().charAt(cell));
+  }
+
+  private boolean isNumberByOtherMark(int cell) {
+    return number.read(cells.data(cell), cells.start(cell), cells.end(cell), NumberText.UNKNOWN)
+        != NumberText.Reading.NONE;
+  }
+
+  private Misfit wrongMark(int cell, String why) {
+    return new Misfit(
+        Reason.WRONG_TYPE,
+        "Cannot read the number in column %s: %s. Say which is right with --decimalMark=. or --decimalMark=,"
+            .formatted(Misfit.quote(header.columns().get(cell)), why));
+  }
+
+  private static boolean isNumeric(Type type) {
+    return switch (type.typeId()) {
+      case INTEGER, LONG, FLOAT, DOUBLE, DECIMAL -> true;
+      default -> false;
+    };
+  }
+
+  private static Misfit malformed(String why) {
+    return new Misfit(Reason.MALFORMED, "Cannot read the row as CSV: " + why);
   }
 }

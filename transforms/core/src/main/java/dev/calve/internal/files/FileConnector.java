@@ -1,5 +1,10 @@
 package dev.calve.internal.files;
 
+import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.content.Encodings;
+import dev.calve.internal.csv.CsvHeader;
+import dev.calve.Format;
+
 import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.source.Connector;
@@ -45,6 +50,13 @@ public record FileConnector(
 
   @Override
   public Connector withFormat(FormatSettings settings) {
+    if (settings.format() == Format.PROTOBUF) {
+      throw new BadOptionException(
+          "Cannot use --format=protobuf for files: nothing in them says where a message ends."
+              + " Use json, csv, tsv, avro, parquet or raw.");
+    }
+    Encodings.named(settings.text().encoding());
+    CsvHeader.check(settings.text());
     return new FileConnector(input, watch, metadataColumns, splitBytes, settings);
   }
 

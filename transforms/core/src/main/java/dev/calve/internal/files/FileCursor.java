@@ -1,5 +1,7 @@
 package dev.calve.internal.files;
 
+import dev.calve.internal.content.StoredFile;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -26,19 +28,19 @@ final class FileCursor implements Cursor {
   private static final Logger LOG = LoggerFactory.getLogger(FileCursor.class);
 
   private final FileConnector connector;
-  private final Schema metadata;
+  
   private Map<String, Split> splits = Map.of();
   private final Map<String, Position> positions = new HashMap<>();
 
-  /** The splits that may hold unread lines, with an estimate of their bytes. */
+  /** The splits that may hold unread records, with an estimate of their bytes. */
   private final Map<String, Long> due = new LinkedHashMap<>();
 
   private long dueBytes;
-  private @Nullable SplitReader reader;
+  private @Nullable OpenSplit reader;
 
   FileCursor(FileConnector connector) {
     this.connector = connector;
-    this.metadata = connector.metadata();
+    
   }
 
   @Override
@@ -81,16 +83,28 @@ final class FileCursor implements Cursor {
   @Override
   public List<Polled> poll() throws IOException {
     while (!isAtEnd()) {
-      if (reader == null) {
-        openNext();
-        continue;
+      try {
+        if (reader == null) {
+          openNext();
+        } else if (reader.isDone()) {
+          close();
+        } else {
+          Polled polled = reader.next();
+          if (polled != null) {
+            positions.put(polled.stream(), polled.end());
+            return List.of(polled);
+          }
+          if (!reader.isDone()) {
+            break;
+          }
+        }
+      } catch (StoredFile.CutShortException e) {
+        if (!connector.watch()) {
+          throw e;
+        }
+        // It is being replaced, so the next listing finds it changed.
+        close();
       }
-      Polled polled = reader.next();
-      if (polled != null) {
-        positions.put(polled.stream(), polled.end());
-        return List.of(polled);
-      }
-      close();
     }
     return List.of();
   }
@@ -107,7 +121,7 @@ final class FileCursor implements Cursor {
 
   @Override
   public void close() throws IOException {
-    SplitReader open = reader;
+    OpenSplit open = reader;
     reader = null;
     if (open != null) {
       open.close();
@@ -117,7 +131,7 @@ final class FileCursor implements Cursor {
   private void markDue(Split split) {
     Position from = requireNonNull(positions.get(split.stream()));
     long end = Math.min(split.end(), split.file().sizeBytes());
-    long bytes = Math.max(0, end - (from.isStart() ? split.start() : from.part(1)));
+    long bytes = Math.max(0, end - Math.max(split.start(), from.isStart() ? 0 : from.part(1)));
     dueBytes += bytes - requireNonNullElse(due.put(split.stream(), bytes), 0L);
   }
 
@@ -128,7 +142,7 @@ final class FileCursor implements Cursor {
     Position from = positions.get(stream);
     if (split != null && from != null) {
       try {
-        reader = SplitReader.open(split, from, !connector.watch(), metadata);
+        reader = OpenSplit.open(split, from, connector);
       } catch (FileNotFoundException | NoSuchFileException e) {
         // Java reports a file that may not be read in the same way.
         if (!FileSystems.match(split.path(), EmptyMatchTreatment.ALLOW).metadata().isEmpty()) {

@@ -27,7 +27,7 @@ public final class FileListing {
   private static final Pattern GLOB_PART = Pattern.compile("[^/]*[*?\\[{].*");
   private static final Pattern HIDDEN = Pattern.compile("(^|/)[._]");
   private static final Pattern OTHER_FORMAT =
-      Pattern.compile("(?i).*\\.(gz|zst|bz2|xz|zip|snappy|lz4|csv|tsv|avro|parquet|orc|xlsx?)");
+      Pattern.compile("(?is).*\\.(bz2|xz|zip|7z|rar|tar|tgz|snappy|lz4|orc|xls[xmb]?|ods)(\\.gz|\\.zst)?");
 
   private FileListing() {}
 
@@ -47,11 +47,13 @@ public final class FileListing {
     }
   }
 
-  /** Refuses an input that has no files now and, under {@code --watch}, no folder to get any. */
+  /** Refuses an input with a file of another format, or with no files now and, under {@code --watch}, no folder to get any. */
   public static void check(String input, boolean watch) {
     String failure = "Cannot read --input=" + input + ": ";
     try {
-      if (!list(input).isEmpty()) {
+      List<MatchResult.Metadata> files = list(input);
+      files.forEach(file -> requireReadable(file.resourceId().toString()));
+      if (!files.isEmpty()) {
         return;
       }
     } catch (IOException | IllegalArgumentException e) {
@@ -66,6 +68,18 @@ public final class FileListing {
         && !Files.exists(Path.of(input))
         && !Files.exists(Path.of(fixedPart(input)))) {
       throw new BadOptionException(failure + "there is no such file or folder.");
+    }
+  }
+
+  /** Whether the name is that of a format that cannot be read. */
+  static boolean isOtherFormat(String name) {
+    return OTHER_FORMAT.matcher(name).matches();
+  }
+
+  private static void requireReadable(String name) {
+    if (isOtherFormat(name)) {
+      throw new BadOptionException(
+          "Cannot read " + name + ": " + FileFormats.OTHER + " Or leave it out with a glob, such as '*.csv'.");
     }
   }
 
@@ -88,14 +102,6 @@ public final class FileListing {
               && HIDDEN.matcher(name.substring(base.length())).find();
       if (hidden || file.resourceId().isDirectory()) {
         continue;
-      }
-      // Read as lines, such a file would become rejects and then count as loaded.
-      if (OTHER_FORMAT.matcher(name).matches()) {
-        throw new BadOptionException(
-            "Cannot read "
-                + name
-                + ": only uncompressed JSON Lines are supported. Leave it out with a glob, such as"
-                + " '*.jsonl'.");
       }
       files.add(file);
     }

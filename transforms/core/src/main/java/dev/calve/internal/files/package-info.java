@@ -1,4 +1,4 @@
-/** Files of JSON Lines as a source. */
+/** Files as a source: which there are, and how far each has been read. */
 @NullMarked
 package dev.calve.internal.files;
 

@@ -1,5 +1,7 @@
 package dev.calve.internal.json;
 
+import dev.calve.DateOrder;
+
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.TimeText;
@@ -14,10 +16,20 @@ import java.util.function.Supplier;
 
 /** Tells a draft schema what kinds of value JSON records hold. Not thread-safe. */
 public final class JsonInference {
-  private static final int WIDEST_DECIMAL = 38;
+  
 
   private final JsonScanner json = new JsonScanner();
   private final TimeText time = new TimeText();
+  private final DateOrder dateOrder;
+
+  public JsonInference() {
+    this(DateOrder.AUTO);
+  }
+
+  /** With an order, dates are found in all their spellings, and not only in that of ISO 8601. */
+  JsonInference(DateOrder dateOrder) {
+    this.dateOrder = dateOrder;
+  }
 
   /** Whether the record is one JSON object. A broken one has no say in the schema. */
   public boolean isObject(byte[] record) {
@@ -66,7 +78,7 @@ public final class JsonInference {
             case '[' -> Seen.ARRAY;
             case 't', 'f' -> Seen.BOOLEAN;
             case '"' -> text();
-            default -> number();
+            default -> Seen.of(json.number);
           });
     }
   }
@@ -80,20 +92,10 @@ public final class JsonInference {
   }
 
   private Seen text() {
-    if (!time.parse(json.text, json.textStart, json.textEnd) || !time.isIso()) {
-      return Seen.TEXT;
-    }
-    return time.hasOffset() ? Seen.TIMESTAMPTZ : time.hasTime() ? Seen.TIMESTAMP : Seen.DATE;
-  }
-
-  private Seen number() {
-    if (!json.number.isPlain()) {
-      return Seen.FRACTION;
-    }
-    BigDecimal exact = json.number.exact();
-    if (exact == null || exact.precision() > WIDEST_DECIMAL) {
-      return Seen.TEXT;
-    }
-    return exact.toBigInteger().bitLength() < Long.SIZE ? Seen.WHOLE : Seen.WIDE_WHOLE;
+    boolean isTime =
+        dateOrder == DateOrder.AUTO
+            ? time.parse(json.text, json.textStart, json.textEnd) && time.isIso()
+            : time.parse(json.text, json.textStart, json.textEnd, dateOrder);
+    return isTime ? Seen.of(time) : Seen.TEXT;
   }
 }

@@ -1,5 +1,9 @@
 package dev.calve.internal.schema;
 
+import dev.calve.internal.convert.Numeral;
+import dev.calve.internal.convert.TimeText;
+import java.math.BigDecimal;
+
 import java.util.EnumSet;
 import java.util.Set;
 import org.apache.iceberg.types.Type;
@@ -21,6 +25,25 @@ public enum Seen {
   TEXT,
   OBJECT,
   ARRAY;
+
+  private static final int WIDEST_DECIMAL = 38;
+
+  /** The kind of a number that has just been scanned. */
+  public static Seen of(Numeral number) {
+    if (!number.isPlain()) {
+      return FRACTION;
+    }
+    BigDecimal exact = number.exact();
+    if (exact == null || exact.precision() > WIDEST_DECIMAL) {
+      return TEXT;
+    }
+    return exact.toBigInteger().bitLength() < Long.SIZE ? WHOLE : WIDE_WHOLE;
+  }
+
+  /** The kind of a date or time that has just been parsed. */
+  public static Seen of(TimeText time) {
+    return time.hasOffset() ? TIMESTAMPTZ : time.hasTime() ? TIMESTAMP : DATE;
+  }
 
   /** The primitive type that holds all of these. */
   static Type typeOf(Set<Seen> seen) {

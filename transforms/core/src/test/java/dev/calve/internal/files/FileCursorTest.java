@@ -120,7 +120,7 @@ class FileCursorTest {
   }
 
   @Test
-  void overLongLineIsCutButStaysOverLong() throws IOException {
+  void overLongLineKeepsOnlyItsFirstBytes() throws IOException {
     append(
         "a\n"
             + "x".repeat(Limits.RECORD_BYTES)
@@ -130,7 +130,7 @@ class FileCursorTest {
 
     assertThat(new Reading(file, false, 10 << 20).next())
         .map(String::length)
-        .containsExactly(1, Limits.RECORD_BYTES, Limits.RECORD_BYTES + 2, 1);
+        .containsExactly(1, Limits.RECORD_BYTES, Chunks.KEPT_BYTES, 1);
   }
 
   @Test

@@ -67,11 +67,11 @@ class FileListingTest {
 
   @Test
   void otherFormatsAreRefusedBeforeTheyBecomeRejects() throws IOException {
-    create("a.jsonl.gz");
+    create("a.xlsx");
 
     assertThatThrownBy(() -> FileListing.check(folder.toString(), true))
         .isInstanceOf(BadOptionException.class)
-        .hasMessageContaining("a.jsonl.gz");
+        .hasMessageContaining("a.xlsx");
   }
 
   @Test

@@ -1,0 +1,56 @@
+package dev.calve.internal.content;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+import java.nio.charset.Charset;
+
+/**
+ * What a file holds: the bytes in which its records are found, and in which offsets count.
+ *
+ * @param transcodedFrom null if the text is taken in its own encoding
+ */
+public record Content(StoredFile file, Compression compression, @Nullable Charset transcodedFrom) {
+  /**
+   * The first bytes.
+   *
+   * @param isWhole whether there are no more
+   */
+  public record Sample(byte[] bytes, boolean isWhole) {}
+
+  public static Content of(StoredFile file) throws IOException {
+    return new Content(file, Compression.of(file.head()), null);
+  }
+
+  public Content transcoded(Charset from) {
+    return new Content(file, compression, from);
+  }
+
+  /** Whether these are the stored bytes, which can be read from any offset. */
+  public boolean isPlain() {
+    return compression == Compression.NONE && transcodedFrom == null;
+  }
+
+  /** A window that starts at the offset if it can, and else at the beginning. */
+  public Window open(long offset) throws IOException {
+    if (isPlain()) {
+      return new Window(file.stream(offset), offset, file.size() - offset);
+    }
+    InputStream in = compression.open(file.stream(0));
+    return new Window(
+        transcodedFrom == null ? in : new TranscodedStream(in, transcodedFrom), 0, file.size() * 4);
+  }
+
+  public Sample sample(int most) throws IOException {
+    if (isPlain() && most <= StoredFile.FINGERPRINT_BYTES) {
+      byte[] head = file.head();
+      return new Sample(Arrays.copyOf(head, Math.min(most, head.length)), file.size() < most);
+    }
+    try (Window window = open(0)) {
+      window.fill(0, most);
+      return new Sample(window.copy(0, window.end()), window.hasEnded() && window.damage() == null);
+    }
+  }
+}

@@ -1,0 +1,243 @@
+package dev.calve.internal.files;
+
+import dev.calve.internal.config.Limits;
+import dev.calve.internal.content.Content;
+import dev.calve.internal.content.DamageException;
+import dev.calve.internal.content.StoredFile;
+import dev.calve.internal.framing.Framer;
+import dev.calve.internal.rejects.Reason;
+import dev.calve.internal.source.RawRecords;
+import java.io.IOException;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+import dev.calve.internal.content.Window;
+import dev.calve.internal.source.Cursor;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reads the records of a text file. Offsets and fingerprints are those of its content, so a file that
+ * is compressed or transcoded has to be passed over again up to the bookmark.
+ */
+final class TextReader implements SplitReader {
+  private static final Logger LOG = LoggerFactory.getLogger(TextReader.class);
+
+  /** A record that has not ended within this is too large, even without its line break. */
+  private static final int LONGEST = Limits.RECORD_BYTES + 2;
+
+  private static final int FRAMER_STATE = 1;
+  private static final int MET_UTF8 = 2;
+
+  private final Chunks chunks;
+  private final Content content;
+  private final TextFiles.Layout layout;
+  private final Framer framer;
+  private final long splitEnd;
+  private final boolean watch;
+  private Window window = Window.of(new byte[0]);
+
+  /** Whether the content has been found to be what the bookmark was made in. */
+  private boolean verified;
+
+  /** Whether the line at hand began in an earlier split. */
+  private boolean skipping;
+
+  /** The first bytes of the record at hand, once it is too large. */
+  private byte @Nullable [] kept;
+
+  /** The end of the last record, and the state there. */
+  private long offset;
+
+  private long state;
+  private boolean warnedOfEncoding;
+  private boolean done;
+
+  /** Reads the records that start before {@code splitEnd}. */
+  TextReader(Chunks chunks, Content content, TextFiles.Layout layout, long splitEnd, boolean watch)
+      throws IOException {
+    this.chunks = chunks;
+    this.content = content;
+    this.layout = layout;
+    this.framer = layout.framer();
+    this.splitEnd = splitEnd;
+    this.watch = watch;
+    Bookmark from = chunks.bookmark();
+    StoredFile file = content.file();
+    if (content.isPlain() && from.offset() > 0) {
+      if (from.offset() > file.size() || !file.fingerprint(from.offset()).equals(from.fingerprint())) {
+        chunks.startOver();
+      } else {
+        // A line that was taken unterminated belongs to this split however long it grows.
+        done = from.offset() >= splitEnd && file.read(from.offset() - 1, 1)[0] == '\n';
+      }
+    }
+    start();
+  }
+
+  @Override
+  public Cursor.@Nullable Polled next() throws IOException {
+    for (int step = 0; step < STEP_BYTES / RawRecords.FULL_BYTES && !done; step++) {
+      if (!verified || window.end() < framer.at()) {
+        approach();
+        continue;
+      }
+      if (framer.at() == window.end()) {
+        window.fill(kept == null ? framer.start() : framer.at(), RawRecords.FULL_BYTES);
+      }
+      Cursor.Polled polled = frame();
+      if (polled != null) {
+        return polled;
+      }
+    }
+    return null;
+  }
+
+  @Override
+  public boolean isDone() {
+    return done;
+  }
+
+  @Override
+  public void close() throws IOException {
+    window.close();
+  }
+
+  private void start() throws IOException {
+    Bookmark from = chunks.bookmark();
+    offset = from.offset();
+    state = from.state();
+    verified = offset == 0 || content.isPlain();
+    skipping = offset == 0 && chunks.split().start() > 0;
+    long first = skipping ? chunks.split().start() - 1 : Math.max(offset, layout.start());
+    framer.resume(first, (state & FRAMER_STATE) != 0);
+    layout.recoder().resume((state & MET_UTF8) != 0);
+    done |= chunks.split().start() >= content.file().size();
+    window.close();
+    window = content.open(Math.max(0, first - StoredFile.FINGERPRINT_BYTES));
+    if (offset == 0 && layout.warning() != null) {
+      LOG.warn("{}: {}", chunks.split().path(), layout.warning());
+    }
+  }
+
+  /** Takes a step towards where framing starts, and checks the bookmark on the way. */
+  private void approach() throws IOException {
+    long goal = verified ? framer.at() : offset;
+    window.fill(window.end(), (int) Math.min(RawRecords.FULL_BYTES, goal - window.end()));
+    if (window.end() < goal && !window.hasEnded()) {
+      return;
+    }
+    if (verified) {
+      done = window.end() < goal;
+    } else if (window.end() == goal && fingerprint().equals(chunks.bookmark().fingerprint())) {
+      verified = true;
+    } else {
+      chunks.startOver();
+      start();
+    }
+  }
+
+  /** Makes a chunk of the records that the window holds. */
+  private Cursor.@Nullable Polled frame() throws IOException {
+    int expected = (int) Math.min(RawRecords.FULL_BYTES + 4096, window.end() - framer.at());
+    chunks.begin(layout.header(), chunks.metadata(), kept == null ? expected : 0);
+    long before = offset;
+    long most = framer.at() + RawRecords.FULL_BYTES;
+    while (!done && offset < most && advance()) {
+      take();
+    }
+    // No line starts in this split, unless the file changes.
+    done |= skipping && framer.at() >= splitEnd;
+    boolean sealed = false;
+    if (!done && offset < most && window.hasEnded()) {
+      sealed = finish();
+    }
+    Bookmark at = offset == before ? chunks.bookmark() : new Bookmark(offset, state, fingerprint(), "");
+    return chunks.end(sealed ? at.sealed(Seal.of(content.file(), watch)) : at);
+  }
+
+  /** Says whether the window holds the end of another record. */
+  private boolean advance() {
+    while (framer.at() < window.end()) {
+      long limit = kept == null ? Math.min(window.end(), framer.start() + LONGEST) : window.end();
+      if (framer.advance(window, limit)) {
+        return true;
+      }
+      if (kept == null && framer.at() - framer.start() >= LONGEST) {
+        if (framer.overflow(window)) {
+          return true;
+        }
+        kept = window.copy(framer.start(), framer.start() + Chunks.KEPT_BYTES);
+      }
+    }
+    return false;
+  }
+
+  /** Deals with the content's end, and says whether the file is then to be sealed. */
+  private boolean finish() {
+    DamageException damage = window.damage();
+    if (damage == null && !watch && !skipping && framer.finish(window)) {
+      take();
+      if (framer.at() < window.end() || framer.isOpen()) {
+        return false;
+      }
+    }
+    done = true;
+    if (damage != null && !(watch && damage.isTruncated())) {
+      rejectRest(damage.getMessage());
+    } else if (damage == null && !watch && framer.isOpen()) {
+      rejectRest("it ends before a quote or bracket is closed");
+    } else {
+      return !content.isPlain();
+    }
+    return true;
+  }
+
+  /** The bookmark stays before the rest, which is read if the file is ever completed. */
+  private void rejectRest(@Nullable String why) {
+    long end = Math.min(window.end(), framer.start() + Limits.RECORD_BYTES);
+    chunks.reject(
+        framer.start(),
+        kept != null ? kept : window.copy(framer.start(), end),
+        Reason.MALFORMED,
+        "Cannot read the rest of the file: " + why + ". Put a whole copy in its place, and reading goes on from here.");
+  }
+
+  private void take() {
+    if (skipping) {
+      skipping = false;
+    } else if (kept != null) {
+      chunks.reject(framer.start(), kept, Reason.TOO_LARGE, Chunks.TOO_LARGE);
+    } else if (framer.end() > framer.start()) {
+      add(window.index(framer.start()), window.index(framer.end()));
+    }
+    kept = null;
+    offset = framer.at();
+    state = (framer.state() ? FRAMER_STATE : 0) | (layout.recoder().metUtf8() ? MET_UTF8 : 0);
+    done = offset >= splitEnd;
+    framer.next();
+  }
+
+  private void add(int start, int end) {
+    byte[] recoded = layout.recoder().recode(window.data(), start, end);
+    if (recoded != null && !warnedOfEncoding && layout.recoder().isGuess()) {
+      warnedOfEncoding = true;
+      LOG.warn(
+          "{} is not UTF-8, so it is read as Windows-1252. If that is wrong, set --encoding.",
+          chunks.split().path());
+    }
+    byte[] data = recoded == null ? window.data() : recoded;
+    int from = recoded == null ? start : 0;
+    int to = recoded == null ? end : recoded.length;
+    String problem = framer.problem();
+    if (problem == null || to - from > Limits.RECORD_BYTES) {
+      chunks.add(framer.start(), data, from, to);
+    } else {
+      chunks.reject(framer.start(), Arrays.copyOfRange(data, from, to), Reason.MALFORMED, problem);
+    }
+  }
+
+  private String fingerprint() {
+    return StoredFile.fingerprint(layout.head(), offset, window.data(), window.index(offset));
+  }
+}
