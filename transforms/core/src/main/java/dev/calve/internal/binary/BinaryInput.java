@@ -1,0 +1,146 @@
+package dev.calve.internal.binary;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.calve.internal.convert.Misfit;
+import dev.calve.internal.rejects.Reason;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/** A place in one record's bytes. It never reads past their end. Not thread-safe. */
+public final class BinaryInput {
+  private static final VarHandle INTS =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private final String format;
+  private byte[] data = new byte[0];
+  private int first;
+  private int at;
+  private int end;
+
+  /** {@code format} is the name that messages use. */
+  public BinaryInput(String format) {
+    this.format = format;
+  }
+
+  public void reset(byte[] record, int from, int to) {
+    data = record;
+    first = from;
+    at = from;
+    end = to;
+  }
+
+  public byte[] data() {
+    return data;
+  }
+
+  public int position() {
+    return at;
+  }
+
+  public int remaining() {
+    return end - at;
+  }
+
+  /** Ends the input after so many bytes, and returns what {@link #leave} needs to undo that. */
+  public int enter(long length) {
+    int outer = end;
+    at = take(length);
+    end = at + (int) length;
+    return outer;
+  }
+
+  public void leave(int outer) {
+    expectEnd();
+    end = outer;
+  }
+
+  public void expectEnd() {
+    if (at != end) {
+      throw malformed("bytes after the end of the value");
+    }
+  }
+
+  /** Passes so many bytes, and returns where they start. */
+  public int take(long length) {
+    if (length < 0 || length > end - at) {
+      throw malformed("a value that runs past the end");
+    }
+    int start = at;
+    at += (int) length;
+    return start;
+  }
+
+  /** Like {@link #take}, for bytes that must be UTF-8. */
+  public int takeText(long length) {
+    int start = take(length);
+    for (int i = start; i < at; ) {
+      i += data[i] >= 0 ? 1 : characterLength(i);
+    }
+    return start;
+  }
+
+  public String text(long length) {
+    return new String(data, takeText(length), (int) length, UTF_8);
+  }
+
+  public byte[] bytes(long length) {
+    int start = take(length);
+    return Arrays.copyOfRange(data, start, at);
+  }
+
+  public long varint() {
+    long value = 0;
+    for (int shift = 0; at < end; shift += 7) {
+      byte next = data[at++];
+      if (shift == 63 && (next & 0xFE) != 0) {
+        throw malformed("a number past 64 bits");
+      }
+      value |= (long) (next & 0x7F) << shift;
+      if (next >= 0) {
+        return value;
+      }
+    }
+    throw malformed("a value that runs past the end");
+  }
+
+  public long zigzag() {
+    long value = varint();
+    return (value >>> 1) ^ -(value & 1);
+  }
+
+  public int fixed32() {
+    return (int) INTS.get(data, take(Integer.BYTES));
+  }
+
+  public long fixed64() {
+    return (long) LONGS.get(data, take(Long.BYTES));
+  }
+
+  public Misfit malformed(String what) {
+    return new Misfit(
+        Reason.MALFORMED,
+        "Cannot read a record as " + format + ": " + what + ", at byte " + (at - first) + ".");
+  }
+
+  private int characterLength(int index) {
+    int lead = data[index] & 0xFF;
+    int length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
+    boolean valid = lead >= 0xC2 && lead <= 0xF4 && index + length <= at;
+    // These bounds on the second byte rule out overlong forms, surrogates and values past U+10FFFF.
+    int low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
+    int high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
+    for (int i = 1; valid && i < length; i++) {
+      int next = data[index + i] & 0xFF;
+      valid = i == 1 ? next >= low && next <= high : (next & 0xC0) == 0x80;
+    }
+    if (!valid) {
+      throw malformed("text that is not UTF-8");
+    }
+    return length;
+  }
+}

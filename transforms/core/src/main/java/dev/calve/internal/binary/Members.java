@@ -1,0 +1,26 @@
+package dev.calve.internal.binary;
+
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
+import org.jspecify.annotations.Nullable;
+
+/** Finds a struct's fields as slots do. Iceberg's own look-up fails if two differ only by case. */
+public final class Members {
+  private Members() {}
+
+  /** Null if there is no such field, or if {@code parent} is no struct. */
+  public static @Nullable Type typeOf(@Nullable Type parent, String name) {
+    if (!(parent instanceof StructType struct)) {
+      return null;
+    }
+    NestedField exact = struct.field(name);
+    return exact != null
+        ? exact.type()
+        : struct.fields().stream()
+            .filter(field -> field.name().equalsIgnoreCase(name))
+            .findFirst()
+            .map(NestedField::type)
+            .orElse(null);
+  }
+}

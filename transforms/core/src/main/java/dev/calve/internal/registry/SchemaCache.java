@@ -1,0 +1,92 @@
+package dev.calve.internal.registry;
+
+import dev.calve.Format;
+import dev.calve.internal.binary.UnusableSchemaException;
+import dev.calve.internal.convert.Misfit;
+import dev.calve.internal.rejects.Reason;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Locale;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.function.LongSupplier;
+
+/** What a format has made of a registry's schemas, by id. Not thread-safe. */
+public final class SchemaCache<T> {
+  static final int MOST_SCHEMAS = 1_000;
+
+  /** Short, since a replica of the registry may only be lagging. */
+  private static final Duration ABSENCE = Duration.ofSeconds(5);
+
+  private record Failure(Misfit misfit, long atNanos) {}
+
+  private final IntFunction<RegisteredSchema> registry;
+  private final Format format;
+  private final Function<RegisteredSchema, T> parser;
+  private final LongSupplier nanos;
+  private final Map<Integer, T> parsed = new LinkedHashMap<>(16, 0.75f, true);
+
+  /** Apart, so that a flood of wrong ids cannot push out the right ones. */
+  private final Map<Integer, Failure> failed = new LinkedHashMap<>();
+
+  /** {@code parser} may throw {@link UnusableSchemaException}. */
+  public SchemaCache(SchemaRegistry registry, Format format, Function<RegisteredSchema, T> parser) {
+    this(registry::fetch, format, parser, System::nanoTime);
+  }
+
+  SchemaCache(
+      IntFunction<RegisteredSchema> registry,
+      Format format,
+      Function<RegisteredSchema, T> parser,
+      LongSupplier nanos) {
+    this.registry = registry;
+    this.format = format;
+    this.parser = parser;
+    this.nanos = nanos;
+  }
+
+  /** Throws {@link Misfit} if the registry has no usable schema by this id, never for an outage. */
+  public T get(int id) {
+    T known = parsed.get(id);
+    if (known != null) {
+      return known;
+    }
+    Failure failure = failed.get(id);
+    if (failure != null && nanos.getAsLong() - failure.atNanos() < ABSENCE.toNanos()) {
+      throw failure.misfit();
+    }
+    try {
+      T loaded = load(id);
+      remember(parsed, id, loaded);
+      return loaded;
+    } catch (Misfit misfit) {
+      remember(failed, id, new Failure(misfit, nanos.getAsLong()));
+      throw misfit;
+    }
+  }
+
+  private T load(int id) {
+    try {
+      RegisteredSchema schema = registry.apply(id);
+      if (!schema.type().equals(format.name())) {
+        String type = schema.type().toLowerCase(Locale.ROOT);
+        throw new UnusableSchemaException(
+            "its type is %s, but --format is %s. Read such records with a job of their own format"
+                .formatted(Misfit.quote(type), format.name().toLowerCase(Locale.ROOT)));
+      }
+      return parser.apply(schema);
+    } catch (UnusableSchemaException e) {
+      throw new Misfit(
+          Reason.UNKNOWN_SCHEMA,
+          "Cannot use the registry's schema " + id + ": " + e.getMessage() + ".");
+    }
+  }
+
+  private static <V> void remember(Map<Integer, V> cache, int id, V value) {
+    cache.put(id, value);
+    if (cache.size() > MOST_SCHEMAS) {
+      cache.remove(cache.keySet().iterator().next());
+    }
+  }
+}
