@@ -7,8 +7,7 @@ import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.values.PBegin;
 
 /**
- * Reads files of JSON, CSV, Avro or Parquet. Text may be compressed with gzip or zstd. The table
- * remembers how far each file was read, so another run adds only new files and new records.
+ * Reads files of JSON, CSV, Avro or Parquet. Text may be compressed with gzip or zstd. The table remembers how far each file was read, so another run adds only new files and new records.
  */
 public final class ReadFiles extends PTransform<PBegin, Events> {
   private static final long serialVersionUID = 1L;

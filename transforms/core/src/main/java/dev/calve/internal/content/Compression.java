@@ -14,8 +14,7 @@ public enum Compression {
       return GZIP;
     }
     // A parallel compressor starts with a frame that is to be skipped.
-    boolean skippable =
-        head.length > 0 && Magic.starts(head, 0x50 | (head[0] & 0xF), 0x2A, 0x4D, 0x18);
+    boolean skippable = head.length > 0 && Magic.starts(head, 0x50 | (head[0] & 0xF), 0x2A, 0x4D, 0x18);
     return skippable || Magic.starts(head, 0x28, 0xB5, 0x2F, 0xFD) ? ZSTD : NONE;
   }
 

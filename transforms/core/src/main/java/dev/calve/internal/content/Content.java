@@ -2,9 +2,10 @@ package dev.calve.internal.content;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.charset.Charset;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+
+import java.nio.charset.Charset;
 
 /**
  * What a file holds: the bytes in which its records are found, and in which offsets count.

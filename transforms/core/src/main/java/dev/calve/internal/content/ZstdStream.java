@@ -1,10 +1,11 @@
 package dev.calve.internal.content;
 
-import com.github.luben.zstd.ZstdIOException;
-import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
+
+import com.github.luben.zstd.ZstdIOException;
+import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 
 /** Decompresses zstd frames, one after another. */
 final class ZstdStream extends BulkStream {

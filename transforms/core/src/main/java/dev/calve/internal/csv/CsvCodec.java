@@ -1,8 +1,5 @@
 package dev.calve.internal.csv;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.calve.Format;
 import dev.calve.internal.content.Utf8;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.Numeral;
@@ -17,8 +14,11 @@ import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.Seen;
 import dev.calve.internal.schema.Shape;
 import java.util.Set;
-import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.calve.Format;
+import org.apache.iceberg.types.Type;
 
 /** Decodes rows of CSV. Not thread-safe. */
 public final class CsvCodec implements Codec {
@@ -111,14 +111,11 @@ public final class CsvCodec implements Codec {
   /** Says whether the row has any value. */
   private boolean split(byte[] data, int start, int end) {
     if (!Utf8.isValid(data, start, end)) {
-      throw malformed(
-          "it has bytes that are not valid in its encoding. If the file is not damaged, name the"
-              + " encoding with --encoding.");
+      throw malformed("it has bytes that are not valid in its encoding. If the file is not damaged, name the encoding with --encoding.");
     }
     if (!cells.split(data, start, end)) {
       throw malformed(
-          "a quote or line break is out of place. Put a value that has either in quotes, and double"
-              + " the quotes in it.");
+          "a quote or line break is out of place. Put a value that has either in quotes, and double the quotes in it.");
     }
     if (cells.filled() == 0) {
       return false;
@@ -155,15 +152,13 @@ public final class CsvCodec implements Codec {
       throw wrongMark(cell, "its point or comma may mark either decimals or thousands");
     }
     if (reading != null && isNumberByOtherMark(cell)) {
-      throw wrongMark(
-          cell, "its decimal mark is not the one that the file's first rows or --decimalMark give");
+      throw wrongMark(cell, "its decimal mark is not the one that the file's first rows or --decimalMark give");
     }
     slot.putText(cells.data(cell), cells.start(cell), cells.end(cell));
   }
 
   private NumberText.Reading readNumber(int cell) {
-    return number.read(
-        cells.data(cell), cells.start(cell), cells.end(cell), header.decimalMarks().charAt(cell));
+    return number.read(cells.data(cell), cells.start(cell), cells.end(cell), header.decimalMarks().charAt(cell));
   }
 
   private boolean isNumberByOtherMark(int cell) {

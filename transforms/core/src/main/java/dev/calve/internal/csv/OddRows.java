@@ -11,11 +11,9 @@ import org.jspecify.annotations.Nullable;
  * Loaded, they would turn columns into text and be counted twice, so they are rejected.
  */
 final class OddRows {
-  private static final Pattern TOTAL =
-      Pattern.compile("(?i)(grand |sub-?)?(totals?|sum|summe|gesamt):?");
+  private static final Pattern TOTAL = Pattern.compile("(?i)(grand |sub-?)?(totals?|sum|summe|gesamt):?");
   private static final int LONGEST_TOTAL = "grand totals:".length();
-  private static final Pattern NO_UNIT =
-      Pattern.compile("(?i)n/?a|nan|null|none|true|false|[-?]|#.*|.*infinity|\\d.*");
+  private static final Pattern NO_UNIT = Pattern.compile("(?i)n/?a|nan|null|none|true|false|[-?]|#.*|.*infinity|\\d.*");
 
   private final byte[] headerRow;
   private final Survey survey;
@@ -46,17 +44,14 @@ final class OddRows {
     }
     if (offset == unitsAt) {
       return "Cannot read the row below the header as data: it seems to give units, as it has only"
-          + " text in columns of numbers. If it is data, give those columns other values in"
-          + " the file.";
+          + " text in columns of numbers. If it is data, give those columns other values in the file.";
     }
     int first = start + Magic.byteOrderMark(data, start, end);
     if (Arrays.equals(data, first, end, headerRow, 0, headerRow.length)) {
-      return "Cannot read the row as data: it repeats the header, as where files were joined. No"
-          + " data is lost.";
+      return "Cannot read the row as data: it repeats the header, as where files were joined. No data is lost.";
     }
     return mayBeTotal(data, start, end) && isTotal(data, start, end)
-        ? "Cannot read the row as data: it seems to be a total of other rows. If it is data, change"
-            + " its first value."
+        ? "Cannot read the row as data: it seems to be a total of other rows. If it is data, change its first value."
         : null;
   }
 
@@ -82,8 +77,7 @@ final class OddRows {
   }
 
   private static boolean isUnit(String value) {
-    return !NO_UNIT.matcher(value).matches()
-        && value.chars().filter(Character::isDigit).count() < 2
+    return !NO_UNIT.matcher(value).matches() && value.chars().filter(Character::isDigit).count() < 2
         && value.chars().anyMatch(each -> !Character.isDigit(each) && "+-.,".indexOf(each) < 0);
   }
 
@@ -94,10 +88,7 @@ final class OddRows {
       return false;
     }
     int letters = ((data[at] | 0x20) << 8) | (data[at + 1] | 0x20);
-    return letters == ('t' << 8 | 'o')
-        || letters == ('s' << 8 | 'u')
-        || letters == ('g' << 8 | 'r')
-        || letters == ('g' << 8 | 'e');
+    return letters == ('t' << 8 | 'o') || letters == ('s' << 8 | 'u') || letters == ('g' << 8 | 'r') || letters == ('g' << 8 | 'e');
   }
 
   /** The word alone is not enough, as it may be a name or a category. */
@@ -105,7 +96,6 @@ final class OddRows {
     return cells.split(data, start, end)
         && isTotal(cells.text(0))
         && (survey.isOnlyTyped(0)
-            || IntStream.range(1, width)
-                .anyMatch(column -> cells.isEmpty(column) && survey.isNeverEmpty(column)));
+            || IntStream.range(1, width).anyMatch(column -> cells.isEmpty(column) && survey.isNeverEmpty(column)));
   }
 }

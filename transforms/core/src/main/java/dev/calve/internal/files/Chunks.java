@@ -1,18 +1,18 @@
 package dev.calve.internal.files;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.calve.internal.batch.BytesColumn;
 import dev.calve.internal.batch.LongColumn;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.format.FileHeader;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.rejects.Reason;
-import dev.calve.internal.source.Cursor;
-import dev.calve.internal.source.RawRecords;
 import java.util.Arrays;
 import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.calve.internal.source.Cursor;
+import dev.calve.internal.source.RawRecords;
 
 /**
  * Gathers a split's records into chunks, and gives them positions: a generation and a number. The
@@ -24,11 +24,8 @@ final class Chunks {
   static final int KEPT_BYTES = 64 << 10;
 
   static final String TOO_LARGE =
-      "Cannot read a record of more than "
-          + (Limits.RECORD_BYTES >> 20)
-          + " MB. Only its first "
-          + (KEPT_BYTES >> 10)
-          + " KB are kept. Have its producer split it.";
+      "Cannot read a record of more than " + (Limits.RECORD_BYTES >> 20) + " MB. Only its first "
+          + (KEPT_BYTES >> 10) + " KB are kept. Have its producer split it.";
 
   private final Split split;
   private final Schema metadata;
@@ -84,8 +81,7 @@ final class Chunks {
 
   void add(long offset, byte[] data, int start, int end) {
     if (end - start > Limits.RECORD_BYTES) {
-      reject(
-          offset, Arrays.copyOfRange(data, start, start + KEPT_BYTES), Reason.TOO_LARGE, TOO_LARGE);
+      reject(offset, Arrays.copyOfRange(data, start, start + KEPT_BYTES), Reason.TOO_LARGE, TOO_LARGE);
       return;
     }
     records.values().add(data, start, end);

@@ -1,9 +1,10 @@
 package dev.calve.internal.files;
 
-import dev.calve.Format;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.content.Encodings;
 import dev.calve.internal.csv.CsvHeader;
+import dev.calve.Format;
+
 import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.source.Connector;

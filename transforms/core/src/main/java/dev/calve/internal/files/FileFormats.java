@@ -1,6 +1,5 @@
 package dev.calve.internal.files;
 
-import dev.calve.Format;
 import dev.calve.internal.content.DamageException;
 import dev.calve.internal.content.Magic;
 import java.util.Locale;
@@ -9,14 +8,15 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
+import dev.calve.Format;
+
 /** Tells a file's format. */
 final class FileFormats {
   static final String OTHER =
       "only JSON, CSV, TSV, Avro and Parquet are read, and text may be compressed only with gzip or"
           + " zstd. Unpack it, or save it as one of those.";
 
-  private static final Pattern EXTENSION =
-      Pattern.compile("\\.(\\w+)(\\.gz|\\.gzip|\\.zst|\\.zstd)$|\\.(\\w+)$");
+  private static final Pattern EXTENSION = Pattern.compile("\\.(\\w+)(\\.gz|\\.gzip|\\.zst|\\.zstd)$|\\.(\\w+)$");
   private static final Map<String, Format> BY_EXTENSION =
       Map.of(
           "json", Format.JSON,
@@ -41,16 +41,11 @@ final class FileFormats {
             ? Format.AVRO
             : Magic.starts(head, 'P', 'A', 'R', '1') ? Format.PARQUET : null;
     // A CSV file's first column may be called PAR1, but no control character comes next.
-    boolean isBinary =
-        shown == Format.AVRO || (shown != null && head.length > 4 && head[4] == 0x15);
+    boolean isBinary = shown == Format.AVRO || (shown != null && head.length > 4 && head[4] == 0x15);
     if (isBinary && named != null && named != shown && named != Format.RAW) {
       String name = String.valueOf(shown).toLowerCase(Locale.ROOT);
       throw DamageException.malformed(
-          "its content is "
-              + name
-              + ", which its name or --format denies. Set --format="
-              + name
-              + ".");
+          "its content is " + name + ", which its name or --format denies. Set --format=" + name + ".");
     }
     return named != null ? named : shown != null ? shown : Format.JSON;
   }

@@ -1,17 +1,18 @@
 package dev.calve.internal.files;
 
-import dev.calve.Format;
 import dev.calve.internal.content.Content;
 import dev.calve.internal.content.DamageException;
 import dev.calve.internal.content.StoredFile;
 import dev.calve.internal.ledger.Position;
-import dev.calve.internal.source.Cursor;
 import dev.calve.internal.source.RawRecords;
-import java.io.Closeable;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+import dev.calve.Format;
+import dev.calve.internal.source.Cursor;
+import java.io.Closeable;
 import java.nio.channels.SeekableByteChannel;
 import org.apache.beam.sdk.io.FileSystems;
-import org.jspecify.annotations.Nullable;
 
 /** A split's open file, and the reader that suits it. */
 final class OpenSplit implements Closeable {
@@ -19,8 +20,7 @@ final class OpenSplit implements Closeable {
   private final StoredFile file;
   private final SplitReader reader;
 
-  OpenSplit(Split split, StoredFile file, Position from, FileConnector connector)
-      throws IOException {
+  OpenSplit(Split split, StoredFile file, Position from, FileConnector connector) throws IOException {
     this.split = split;
     this.file = file;
     Chunks chunks = new Chunks(split, from, connector.metadata());
@@ -28,8 +28,7 @@ final class OpenSplit implements Closeable {
     try {
       chosen = choose(chunks, file, connector);
     } catch (DamageException e) {
-      chosen =
-          e.isTruncated() && connector.watch() ? SplitReader.NONE : new Refusal(chunks, file, e);
+      chosen = e.isTruncated() && connector.watch() ? SplitReader.NONE : new Refusal(chunks, file, e);
     }
     this.reader = chosen;
   }
@@ -81,10 +80,7 @@ final class OpenSplit implements Closeable {
   /** An estimate of the stored bytes that are unread. */
   long remaining() {
     // A reader that has passed its split's end reads the whole file.
-    long end =
-        file.position() > split.end() + RawRecords.FULL_BYTES
-            ? file.size()
-            : Math.min(file.size(), split.end());
+    long end = file.position() > split.end() + RawRecords.FULL_BYTES ? file.size() : Math.min(file.size(), split.end());
     return isDone() ? 0 : Math.max(0, end - Math.max(split.start(), file.position()));
   }
 

@@ -1,12 +1,13 @@
 package dev.calve.internal.files;
 
-import dev.calve.Format;
 import dev.calve.internal.content.DamageException;
 import dev.calve.internal.content.StoredFile;
 import dev.calve.internal.format.FileHeader;
-import dev.calve.internal.source.Cursor;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
+
+import dev.calve.Format;
+import dev.calve.internal.source.Cursor;
 
 /** Makes one reject of a file that cannot be read at all, so that it stops no other. */
 final class Refusal implements SplitReader {

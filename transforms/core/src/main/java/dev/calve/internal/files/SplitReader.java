@@ -1,9 +1,10 @@
 package dev.calve.internal.files;
 
-import dev.calve.internal.source.Cursor;
-import java.io.Closeable;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
+
+import dev.calve.internal.source.Cursor;
+import java.io.Closeable;
 
 /** Reads the records of one split of one kind of file. */
 interface SplitReader extends Closeable {

@@ -4,20 +4,21 @@ import dev.calve.internal.config.Limits;
 import dev.calve.internal.content.Content;
 import dev.calve.internal.content.DamageException;
 import dev.calve.internal.content.StoredFile;
-import dev.calve.internal.content.Window;
 import dev.calve.internal.framing.Framer;
 import dev.calve.internal.rejects.Reason;
-import dev.calve.internal.source.Cursor;
 import dev.calve.internal.source.RawRecords;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
+
+import dev.calve.internal.content.Window;
+import dev.calve.internal.source.Cursor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads the records of a text file. Offsets and fingerprints are those of its content, so a file
- * that is compressed or transcoded has to be passed over again up to the bookmark.
+ * Reads the records of a text file. Offsets and fingerprints are those of its content, so a file that
+ * is compressed or transcoded has to be passed over again up to the bookmark.
  */
 final class TextReader implements SplitReader {
   private static final Logger LOG = LoggerFactory.getLogger(TextReader.class);
@@ -64,8 +65,7 @@ final class TextReader implements SplitReader {
     Bookmark from = chunks.bookmark();
     StoredFile file = content.file();
     if (content.isPlain() && from.offset() > 0) {
-      if (from.offset() > file.size()
-          || !file.fingerprint(from.offset()).equals(from.fingerprint())) {
+      if (from.offset() > file.size() || !file.fingerprint(from.offset()).equals(from.fingerprint())) {
         chunks.startOver();
       } else {
         // A line that was taken unterminated belongs to this split however long it grows.
@@ -152,8 +152,7 @@ final class TextReader implements SplitReader {
     if (!done && offset < most && window.hasEnded()) {
       sealed = finish();
     }
-    Bookmark at =
-        offset == before ? chunks.bookmark() : new Bookmark(offset, state, fingerprint(), "");
+    Bookmark at = offset == before ? chunks.bookmark() : new Bookmark(offset, state, fingerprint(), "");
     return chunks.end(sealed ? at.sealed(Seal.of(content.file(), watch)) : at);
   }
 
@@ -201,9 +200,7 @@ final class TextReader implements SplitReader {
         framer.start(),
         kept != null ? kept : window.copy(framer.start(), end),
         Reason.MALFORMED,
-        "Cannot read the rest of the file: "
-            + why
-            + ". Put a whole copy in its place, and reading goes on from here.");
+        "Cannot read the rest of the file: " + why + ". Put a whole copy in its place, and reading goes on from here.");
   }
 
   private void take() {

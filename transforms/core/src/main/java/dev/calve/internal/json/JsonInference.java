@@ -1,12 +1,14 @@
 package dev.calve.internal.json;
 
 import dev.calve.DateOrder;
+
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.TimeText;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.Seen;
 import dev.calve.internal.schema.Shape;
+import java.math.BigDecimal;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
@@ -14,6 +16,7 @@ import java.util.function.Supplier;
 
 /** Tells a draft schema what kinds of value JSON records hold. Not thread-safe. */
 public final class JsonInference {
+  
 
   private final JsonScanner json = new JsonScanner();
   private final TimeText time = new TimeText();
