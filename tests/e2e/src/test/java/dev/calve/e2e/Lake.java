@@ -6,11 +6,10 @@ import dev.calve.internal.batch.PlainJson;
 import dev.calve.internal.catalog.CatalogSpec;
 import dev.calve.internal.catalog.SharedCatalog;
 import dev.calve.internal.faults.Faults;
+import dev.calve.internal.faults.FaultyCatalog;
 import dev.calve.internal.faults.OtherEngine;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.LongStream;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
@@ -25,13 +24,12 @@ final class Lake implements AutoCloseable {
   static final String REJECTS = "db.t_rejects";
 
   final Path folder;
-  private final CatalogSpec spec;
+
   private final SharedCatalog catalog;
 
   Lake(Path folder) {
     this.folder = folder;
-    this.spec = CatalogSpec.local(folder);
-    this.catalog = new SharedCatalog(spec);
+    this.catalog = new SharedCatalog(CatalogSpec.local(folder));
     // Made now, so that a test that polls does not race the job to make it.
     catalog.get();
   }
@@ -50,14 +48,13 @@ final class Lake implements AutoCloseable {
 
   /** Flags for a job in this process, whose catalog has this lake's faults. */
   List<String> flagsWithFaults() {
-    Map<String, String> properties = new HashMap<>(spec.properties());
-    properties.remove("type");
-    properties.put("catalog-impl", FaultyCatalog.class.getName());
-    return List.of("--table=" + TABLE, "--catalogProperties=" + PlainJson.write(properties));
+    return List.of(
+        "--table=" + TABLE,
+        "--catalogProperties=" + PlainJson.write(FaultyCatalog.in(folder).properties()));
   }
 
   void setFaults(Faults faults) {
-    FaultyCatalog.FAULTS.put(spec.properties().get("warehouse"), faults);
+    FaultyCatalog.setFaults(folder, faults);
   }
 
   List<Record> rows(String name) {

@@ -156,7 +156,7 @@ abstract class Scenario {
   }
 
   /** A writer makes its list of files when it gets its first row. */
-  private Set<Path> stagedLists() throws IOException {
+  Set<Path> stagedLists() throws IOException {
     Path metadata = lake.folder.resolve("db/t/metadata");
     try (Stream<Path> files = Files.exists(metadata) ? Files.list(metadata) : Stream.empty()) {
       return files

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.faults.Chaos;
 import dev.calve.internal.faults.Faults;
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.Pending;

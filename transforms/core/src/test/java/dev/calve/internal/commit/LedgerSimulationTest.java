@@ -3,6 +3,7 @@ package dev.calve.internal.commit;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.calve.internal.faults.Chaos;
 import dev.calve.internal.faults.Faults;
 import dev.calve.internal.faults.OtherEngine;
 import dev.calve.internal.ledger.Bundle;

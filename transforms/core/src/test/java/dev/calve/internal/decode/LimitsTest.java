@@ -4,6 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.calve.internal.config.Limits;
+import dev.calve.internal.fixtures.Json;
+import dev.calve.internal.fixtures.ScratchJob;
 import dev.calve.internal.fixtures.ScratchTable;
 import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.rejects.Reject;
@@ -64,5 +66,32 @@ class LimitsTest {
     assertThat(table.columns()).isEqualTo("id:int");
 
     assertThat(table.decode(wide.apply(Limits.COLUMNS - 1)).rejects()).isEmpty();
+  }
+
+  @Test
+  void smallRecordThatWouldSwellPastTheLimitOnValuesIsRejected() throws IOException {
+    table.create(
+        "l:list<struct<"
+            + IntStream.range(0, 1_000).mapToObj(i -> "c" + i + ":int").collect(joining(","))
+            + ">>");
+
+    assertThat(table.load("{'l':[{}]}", "{'l':[" + "{},".repeat(100_000) + "{}]}"))
+        .map(Reject::reason)
+        .containsExactly(Reason.TOO_LARGE);
+    assertThat(table.rows()).hasSize(1);
+  }
+
+  @Test
+  void sparseRecordsOfAWideTableAreDecodedInPartsAndCommitWhole() throws IOException {
+    table.create(
+        "id:long,"
+            + IntStream.range(0, 1_000).mapToObj(i -> "c" + i + ":int").collect(joining(",")));
+    String[] records =
+        IntStream.range(0, 5_000).mapToObj(id -> "{'id':" + id + "}").toArray(String[]::new);
+    assertThat(Decoding.decode(table.decodeSettings(), Json.chunk(records))).hasSizeGreaterThan(1);
+
+    new ScratchJob(table).send(records).run();
+
+    assertThat(table.files()).map(DataFile::recordCount).containsExactly(5_000L);
   }
 }

@@ -1,7 +1,7 @@
-package dev.calve.internal.commit;
+package dev.calve.internal.faults;
 
-import dev.calve.internal.faults.Faults;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -9,21 +9,25 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.ValidationException;
 
 /** Makes commits crash, fail, and land late, and lets other things happen in the middle of them. */
-final class Chaos implements Faults {
+public final class Chaos implements Faults {
   private final Random random;
   private final Runnable meanwhile;
-  private final List<Runnable> late = new ArrayList<>();
+  private final List<Runnable> late = Collections.synchronizedList(new ArrayList<>());
 
-  Chaos(Random random, Runnable meanwhile) {
+  public Chaos(Random random, Runnable meanwhile) {
     this.random = random;
     this.meanwhile = meanwhile;
   }
 
   /** Lets a commit whose caller has long since moved on reach the catalog. */
-  void landOneLate() {
-    if (!late.isEmpty()) {
+  public void landOneLate() {
+    Runnable land;
+    synchronized (late) {
+      land = late.isEmpty() ? null : late.remove(random.nextInt(late.size()));
+    }
+    if (land != null) {
       try {
-        late.remove(random.nextInt(late.size())).run();
+        land.run();
       } catch (CommitFailedException | ValidationException | NoSuchTableException refused) {
         // Nobody is waiting for the answer.
       }

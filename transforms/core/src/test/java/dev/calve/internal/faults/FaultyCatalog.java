@@ -1,7 +1,8 @@
-package dev.calve.e2e;
+package dev.calve.internal.faults;
 
-import dev.calve.internal.faults.Faults;
-import dev.calve.internal.faults.FaultyOperations;
+import dev.calve.internal.catalog.CatalogSpec;
+import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.TableOperations;
@@ -10,9 +11,21 @@ import org.apache.iceberg.jdbc.JdbcCatalog;
 
 /** The real SQLite catalog, with the faults that a test has registered for its warehouse. */
 public final class FaultyCatalog extends JdbcCatalog {
-  static final Map<String, Faults> FAULTS = new ConcurrentHashMap<>();
+  private static final Map<String, Faults> FAULTS = new ConcurrentHashMap<>();
 
   private String warehouse;
+
+  /** The local catalog in a folder, by way of this class. */
+  public static CatalogSpec in(Path folder) {
+    Map<String, String> properties = new HashMap<>(CatalogSpec.local(folder).properties());
+    properties.remove("type");
+    properties.put("catalog-impl", FaultyCatalog.class.getName());
+    return new CatalogSpec(CatalogSpec.DEFAULT_NAME, properties, Map.of());
+  }
+
+  public static void setFaults(Path folder, Faults faults) {
+    FAULTS.put(in(folder).properties().get("warehouse"), faults);
+  }
 
   @Override
   public void initialize(String name, Map<String, String> properties) {
