@@ -21,6 +21,7 @@
   <modules>
     <module>transforms/core</module>
     <module>transforms/kafka</module>
+    <module>transforms/protobuf</module>
     <module>runners/flink</module>
     <module>runners/direct</module>
     <module>templates/broker</module>
@@ -37,6 +38,7 @@
     <hadoop.version>3.4.1</hadoop.version>
     <!-- KafkaIO 2.70.0 calls poll(long), which the 4.x clients lack. -->
     <kafka.version>3.9.1</kafka.version>
+    <protobuf.version>4.33.2</protobuf.version>
     <!-- Embedded Flink needs the opened packages. The odd zone exposes code that assumes UTC. -->
     <test.jvm.args>-Xmx2g -Duser.timezone=Asia/Kathmandu -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
       --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED
@@ -53,6 +55,11 @@
       <dependency>
         <groupId>dev.calve</groupId>
         <artifactId>calve-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.calve</groupId>
+        <artifactId>calve-protobuf</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -165,6 +172,11 @@
         <groupId>org.apache.avro</groupId>
         <artifactId>avro</artifactId>
         <version>1.12.0</version>
+      </dependency>
+      <dependency>
+        <groupId>com.google.protobuf</groupId>
+        <artifactId>protobuf-java</artifactId>
+        <version>${protobuf.version}</version>
       </dependency>
       <dependency>
         <groupId>org.apache.kafka</groupId>

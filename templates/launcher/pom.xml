@@ -25,6 +25,11 @@
     </dependency>
     <dependency>
       <groupId>dev.calve</groupId>
+      <artifactId>calve-protobuf</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.calve</groupId>
       <artifactId>calve-runner-flink</artifactId>
     </dependency>
     <dependency>

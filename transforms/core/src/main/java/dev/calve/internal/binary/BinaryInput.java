@@ -34,6 +34,12 @@ public final class BinaryInput {
     end = to;
   }
 
+  /** Moves to another part of the same record. */
+  public void seek(int from, int to) {
+    at = from;
+    end = to;
+  }
+
   public byte[] data() {
     return data;
   }

@@ -113,6 +113,11 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
             + ". Names are matched without regard to case, so its producer must rename one.");
   }
 
+  /** Whether values with no column are left out. */
+  public boolean ignoresUnknown() {
+    return conversion.leeway.changes() == SchemaChanges.IGNORE;
+  }
+
   /** Notes that the current row has a value with no column, and says whether it asks for one. */
   public boolean unknown(String name) {
     if (conversion.leeway.changes() == SchemaChanges.IGNORE) {
