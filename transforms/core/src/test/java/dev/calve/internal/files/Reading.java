@@ -1,27 +1,40 @@
 package dev.calve.internal.files;
-
+import dev.calve.internal.ledger.Position;
+import java.util.Map;
+import java.util.HashSet;
+import dev.calve.internal.format.FormatSettings;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.calve.internal.source.Cursor;
+import dev.calve.internal.ledger.Origin;
+import java.util.HashMap;
+import java.util.List;
+import java.util.ArrayList;
+import java.util.Set;
+import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.calve.internal.ledger.Origin;
-import dev.calve.internal.ledger.Position;
-import dev.calve.internal.source.Cursor;
-import java.io.IOException;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
+import dev.calve.internal.source.Chunk;
 
 /** Reads an input again and again, each time from the positions that it has reached. */
 final class Reading {
+  final List<Chunk> chunks = new ArrayList<>();
+
+  /** Each record's value. */
   final List<String> lines = new ArrayList<>();
+
   final Map<String, Position> positions = new HashMap<>();
   private final FileConnector connector;
 
   Reading(Object input, boolean watch, long splitBytes) {
-    connector = new FileConnector(input.toString(), watch, List.of(), splitBytes);
+    this(input, watch, splitBytes, FormatSettings.DEFAULT);
+  }
+
+  Reading(Object input, boolean watch, long splitBytes, FormatSettings format) {
+    this(new FileConnector(input.toString(), watch, List.of(), splitBytes, format));
+  }
+
+  Reading(FileConnector connector) {
+    this.connector = connector;
   }
 
   Cursor open() {
@@ -37,6 +50,28 @@ final class Reading {
     return List.copyOf(lines.subList(before, lines.size()));
   }
 
+  /** What a new job makes of the records that it finds. */
+  Loaded load() throws IOException {
+    int before = chunks.size();
+    next();
+    return Loaded.of(chunks.subList(before, chunks.size()), connector.format());
+  }
+
+  /** Like {@link #load}, but each chunk is read by a job of its own. */
+  Loaded loadWithRestarts() throws IOException {
+    int first = chunks.size();
+    for (int before = -1; before < chunks.size(); ) {
+      before = chunks.size();
+      try (Cursor cursor = open()) {
+        Set<String> sought = new HashSet<>();
+        do {
+          read(cursor, sought, 1);
+        } while (before == chunks.size() && !cursor.isAtEnd());
+      }
+    }
+    return Loaded.of(chunks.subList(first, chunks.size()), connector.format());
+  }
+
   void read(Cursor cursor, Set<String> sought, int polls) throws IOException {
     for (Cursor.Listed stream : cursor.list()) {
       if (sought.add(stream.name())) {
@@ -45,9 +80,14 @@ final class Reading {
     }
     for (int i = 0; i < polls && !cursor.isAtEnd(); i++) {
       for (Cursor.Polled polled : cursor.poll()) {
-        assertThat(position(polled.stream()).isBefore(polled.end())).isTrue();
+        Position from = position(polled.stream());
+        assertThat(from.isBefore(polled.end())).isTrue();
         positions.put(polled.stream(), Position.parse(polled.end().toString()));
+        chunks.add(new Chunk(polled.stream(), polled.records(), null));
         for (int record = 0; record < polled.records().size(); record++) {
+          // A rollback finds the rejects to remove by their positions.
+          Position own = polled.end().atOffset(polled.records().offset(record));
+          assertThat(own.isBefore(polled.end()) && !own.isBefore(from)).isTrue();
           lines.add(new String(polled.records().values().copy(record), UTF_8));
         }
       }

@@ -1,0 +1,68 @@
+package dev.calve.internal.files;
+import dev.calve.EpochUnit;
+import dev.calve.internal.convert.Conversion;
+import java.util.Map;
+import dev.calve.internal.source.Chunk;
+import dev.calve.internal.convert.StructSlot;
+import dev.calve.internal.fixtures.Slots;
+import dev.calve.internal.fixtures.Schemas;
+import dev.calve.internal.format.FormatSettings;
+import dev.calve.internal.convert.Misfit;
+import java.util.ArrayList;
+import dev.calve.internal.codecs.Codecs;
+import java.time.Duration;
+import dev.calve.internal.decode.ChunkInput;
+import dev.calve.SchemaChanges;
+import dev.calve.DateOrder;
+import java.util.List;
+import dev.calve.internal.convert.Leeway;
+import dev.calve.internal.rejects.Reject;
+import dev.calve.internal.batch.Values;
+
+import dev.calve.internal.decode.Survey;
+import org.apache.iceberg.Schema;
+import java.util.function.IntPredicate;
+
+/** What some chunks make in a new table, with no catalog behind it. */
+record Loaded(Schema schema, List<Map<?, ?>> rows, List<Reject> rejects) {
+  static Loaded of(List<Chunk> chunks, FormatSettings format) {
+    Codecs codecs = new Codecs(format, Duration.ZERO);
+    List<ChunkInput> inputs = chunks.stream().map(chunk -> new ChunkInput(chunk, codecs)).toList();
+    Survey survey = new Survey();
+    inputs.forEach(input -> survey.add(input, input.all()));
+    Schema schema = Slots.rules("", "", "", "").plan("db.t", survey::describe).schema();
+    Loaded loaded = new Loaded(schema, new ArrayList<>(), new ArrayList<>());
+    inputs.forEach(input -> loaded.add(input, format.text().dateOrder()));
+    return loaded;
+  }
+
+  /** The columns, as {@code --columnTypes} would give them. */
+  String columns() {
+    return Schemas.text(schema);
+  }
+
+  List<Object> column(String name) {
+    return rows.stream().<Object>map(row -> row.get(name)).toList();
+  }
+
+  List<String> messages() {
+    return rejects.stream().map(Reject::message).toList();
+  }
+
+  private void add(ChunkInput input, DateOrder order) {
+    Conversion conversion = new Conversion(EpochUnit.AUTO, order, Leeway.of(SchemaChanges.REJECT));
+    StructSlot row = StructSlot.forRows(schema, conversion);
+    IntPredicate decoder = input.decoder(row);
+    for (int index : input.all()) {
+      conversion.startRecord();
+      try {
+        if (decoder.test(index)) {
+          rows.add((Map<?, ?>) Values.plain(row.rows(), 0, schema.asStruct()));
+        }
+      } catch (Misfit misfit) {
+        rejects.add(input.reject(index, "db.t", misfit));
+      }
+      row.rows().truncate(0);
+    }
+  }
+}
