@@ -2,12 +2,14 @@ package dev.calve;
 
 import dev.calve.internal.files.FileConnector;
 import dev.calve.internal.files.FileListing;
+import dev.calve.internal.format.FormatSettings;
 import java.util.List;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.values.PBegin;
 
 /**
- * Reads files of JSON, CSV, Avro or Parquet. Text may be compressed with gzip or zstd. The table remembers how far each file was read, so another run adds only new files and new records.
+ * Reads files of JSON, CSV, Avro or Parquet. Text may be compressed with gzip or zstd. The table
+ * remembers how far each file was read, so another run adds only new files and new records.
  */
 public final class ReadFiles extends PTransform<PBegin, Events> {
   private static final long serialVersionUID = 1L;
@@ -16,7 +18,12 @@ public final class ReadFiles extends PTransform<PBegin, Events> {
 
   private ReadFiles(String input, boolean watch, List<String> metadataColumns) {
     connector =
-        new FileConnector(input, watch, List.copyOf(metadataColumns), FileConnector.SPLIT_BYTES);
+        new FileConnector(
+            input,
+            watch,
+            List.copyOf(metadataColumns),
+            FileConnector.SPLIT_BYTES,
+            FormatSettings.DEFAULT);
     connector.metadata();
   }
 

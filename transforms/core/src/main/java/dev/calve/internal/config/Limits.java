@@ -3,6 +3,10 @@ package dev.calve.internal.config;
 /** The stated limits on input. A record past one is rejected. */
 public final class Limits {
   public static final int RECORD_BYTES = 16 << 20;
+
+  /** How much a reject keeps of a record in a file that is too large. */
+  public static final int KEPT_BYTES = 64 << 10;
+
   public static final int NESTING = 64;
 
   /** Values in one record once it is decoded. The nulls that stand for absent fields count. */

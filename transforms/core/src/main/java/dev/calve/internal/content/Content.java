@@ -2,10 +2,9 @@ package dev.calve.internal.content;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.Charset;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-
-import java.nio.charset.Charset;
 
 /**
  * What a file holds: the bytes in which its records are found, and in which offsets count.
@@ -50,6 +49,10 @@ public record Content(StoredFile file, Compression compression, @Nullable Charse
     }
     try (Window window = open(0)) {
       window.fill(0, most);
+      DamageException damage = window.damage();
+      if (damage != null && window.end() == 0) {
+        throw damage;
+      }
       return new Sample(window.copy(0, window.end()), window.hasEnded() && window.damage() == null);
     }
   }

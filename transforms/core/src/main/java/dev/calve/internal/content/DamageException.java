@@ -1,5 +1,7 @@
 package dev.calve.internal.content;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.calve.internal.rejects.Reason;
 import java.io.IOException;
 
@@ -28,6 +30,11 @@ public final class DamageException extends IOException {
     return new DamageException(Reason.TOO_LARGE, false, message);
   }
 
+  @Override
+  public String getMessage() {
+    return requireNonNull(super.getMessage());
+  }
+
   public Reason reason() {
     return reason;
   }
@@ -35,5 +42,10 @@ public final class DamageException extends IOException {
   /** Whether more bytes might cure it, as the file may still be being written. */
   public boolean isTruncated() {
     return truncated;
+  }
+
+  /** The message, with a full stop. */
+  public String sentence() {
+    return getMessage().endsWith(".") ? getMessage() : getMessage() + ".";
   }
 }

@@ -1,14 +1,14 @@
 package dev.calve.internal.content;
 
-import dev.calve.internal.config.BadOptionException;
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_16BE;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.calve.internal.config.BadOptionException;
 import java.nio.charset.Charset;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Tells which character set a file is in. */
 public final class Encodings {
@@ -21,7 +21,9 @@ public final class Encodings {
       return name == null ? null : Charset.forName(name);
     } catch (IllegalArgumentException e) {
       throw new BadOptionException(
-          "Cannot use --encoding=" + name + ": there is no such character set. Try a name such as"
+          "Cannot use --encoding="
+              + name
+              + ": there is no such character set. Try a name such as"
               + " UTF-8, windows-1252, ISO-8859-2 or Shift_JIS.",
           e);
     }
@@ -39,6 +41,14 @@ public final class Encodings {
       return UTF_16LE;
     }
     return Magic.starts(head, 0xFE, 0xFF) ? UTF_16BE : named(name);
+  }
+
+  /** Whether text with no byte order mark starts as UTF-16 does: with every other byte a zero. */
+  public static boolean seemsUtf16(byte[] head) {
+    return head.length >= 4
+        && (head[0] == 0) != (head[1] == 0)
+        && (head[0] == 0) == (head[2] == 0)
+        && (head[1] == 0) == (head[3] == 0);
   }
 
   /** Whether records can be found in the bytes as they are, since ASCII stands only for itself. */

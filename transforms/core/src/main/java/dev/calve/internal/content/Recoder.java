@@ -1,11 +1,11 @@
 package dev.calve.internal.content;
 
-import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.nio.charset.Charset;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import org.jspecify.annotations.Nullable;
 
 /** Turns single records of an encoding with one byte to a character into UTF-8. */
 public final class Recoder {

@@ -1,16 +1,13 @@
 package dev.calve.internal.content;
 
+import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.ByteBuffer;
+import java.nio.channels.SeekableByteChannel;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
-
-import java.io.Closeable;
-import java.nio.channels.SeekableByteChannel;
-import org.apache.beam.sdk.io.FileSystems;
 
 /** An open file, as long as it was when it was opened. */
 public final class StoredFile implements Closeable {
@@ -60,6 +57,10 @@ public final class StoredFile implements Closeable {
     return fingerprint(first, offset, last, length);
   }
 
+  public String name() {
+    return name;
+  }
+
   public long size() {
     return size;
   }
@@ -85,21 +86,39 @@ public final class StoredFile implements Closeable {
   }
 
   /** The bytes from an offset on, without a buffer. Several streams may be read in turn. */
-  public InputStream stream(long from) {
-    return new BulkStream() {
-      private long at = from;
+  public Reader stream(long from) {
+    return new Reader(from);
+  }
 
-      @Override
-      int readSome(byte[] into, int start, int most) throws IOException {
-        if (at >= size) {
-          return -1;
-        }
-        int length = (int) Math.min(most, size - at);
-        fill(at, ByteBuffer.wrap(into, start, length));
-        at += length;
-        return length;
+  /** A stream with its own place in the file. */
+  public final class Reader extends BulkStream {
+    private long at;
+
+    private Reader(long from) {
+      at = from;
+    }
+
+    public long position() {
+      return at;
+    }
+
+    public void seek(long offset) {
+      if (offset < 0) {
+        throw new IllegalArgumentException("Cannot seek to before the start of " + name);
       }
-    };
+      at = offset;
+    }
+
+    @Override
+    int readSome(byte[] into, int start, int most) throws IOException {
+      if (at >= size) {
+        return -1;
+      }
+      int length = (int) Math.min(most, size - at);
+      fill(at, ByteBuffer.wrap(into, start, length));
+      at += length;
+      return length;
+    }
   }
 
   /**

@@ -1,11 +1,10 @@
 package dev.calve.internal.content;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-
-import java.io.Closeable;
 
 /** The part of a stream that is in memory. Offsets are those of the stream. */
 public final class Window implements Closeable {

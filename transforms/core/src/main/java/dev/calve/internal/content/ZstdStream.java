@@ -1,18 +1,19 @@
 package dev.calve.internal.content;
 
+import com.github.luben.zstd.ZstdBufferDecompressingStreamNoFinalizer;
+import com.github.luben.zstd.ZstdIOException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 
-import com.github.luben.zstd.ZstdIOException;
-import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
-
-/** Decompresses zstd frames, one after another. */
+/**
+ * Decompresses zstd frames, one after another. The library's own input stream takes a later frame
+ * that is cut short for the end of the file.
+ */
 final class ZstdStream extends BulkStream {
-  /** 128 MB, which is also what the zstd command accepts unless it is told otherwise. */
-  private static final int WINDOW_LOG = 27;
-
-  private final ZstdInputStreamNoFinalizer zstd;
+  private final ByteBuffer input = ByteBuffer.allocate(64 << 10).limit(0);
+  private final ZstdBufferDecompressingStreamNoFinalizer zstd;
 
   /**
    * A read that meets damage loses its output. Reads of one size lose the same bytes each time, so
@@ -20,36 +21,27 @@ final class ZstdStream extends BulkStream {
    */
   private final ByteBuffer output = ByteBuffer.allocate(32 << 10).limit(0);
 
-  private boolean inputEnded;
-
-  ZstdStream(InputStream in) throws IOException {
-    InputStream watched =
-        new BulkStream() {
+  ZstdStream(InputStream in) {
+    zstd =
+        new ZstdBufferDecompressingStreamNoFinalizer(input) {
           @Override
-          int readSome(byte[] into, int start, int most) throws IOException {
-            int count = in.read(into, start, most);
-            inputEnded = count < 0;
-            return count;
+          protected ByteBuffer refill(ByteBuffer empty) {
+            try {
+              return empty.clear().limit(Math.max(0, in.read(empty.array())));
+            } catch (IOException e) {
+              throw new UncheckedIOException(e);
+            }
           }
         };
-    zstd = new ZstdInputStreamNoFinalizer(watched).setLongMax(WINDOW_LOG);
   }
 
   @Override
   int readSome(byte[] into, int start, int most) throws IOException {
-    if (!output.hasRemaining()) {
-      try {
-        int count = zstd.read(output.array());
-        if (count < 0) {
-          return -1;
-        }
-        output.clear().limit(count);
-      } catch (ZstdIOException e) {
-        throw inputEnded
-            ? DamageException.truncated("its zstd data is cut short")
-            : DamageException.malformed(
-                "its zstd data is damaged, or needs a dictionary or a window of over 128 MB");
+    while (!output.hasRemaining()) {
+      if (!zstd.hasRemaining()) {
+        return -1;
       }
+      decompress();
     }
     int count = Math.min(most, output.remaining());
     output.get(into, start, count);
@@ -57,7 +49,24 @@ final class ZstdStream extends BulkStream {
   }
 
   @Override
-  public void close() throws IOException {
+  public void close() {
     zstd.close();
+  }
+
+  private void decompress() throws IOException {
+    boolean starved = !input.hasRemaining();
+    try {
+      zstd.read(output.clear());
+    } catch (ZstdIOException e) {
+      throw DamageException.malformed(
+          "its zstd data is damaged, or needs a dictionary or a window of over 128 MB");
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    } finally {
+      output.flip();
+    }
+    if (starved && !input.hasRemaining() && !output.hasRemaining()) {
+      throw DamageException.truncated("its zstd data is cut short");
+    }
   }
 }

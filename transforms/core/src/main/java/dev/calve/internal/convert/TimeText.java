@@ -2,13 +2,12 @@ package dev.calve.internal.convert;
 
 import dev.calve.DateOrder;
 import dev.calve.internal.rejects.Reason;
-import java.util.List;
-import java.util.Locale;
-import java.util.stream.Stream;
-
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
 
 /** A date or time in text, parsed without allocating. One instance is used again and again. */
 public final class TimeText {
@@ -193,7 +192,11 @@ public final class TimeText {
   }
 
   private boolean setDay(int year, int month, int dayOfMonth) {
-    if (year < 1 || month < 1 || month > 12 || dayOfMonth < 1 || dayOfMonth > Month.of(month).length(Year.isLeap(year))) {
+    if (year < 1
+        || month < 1
+        || month > 12
+        || dayOfMonth < 1
+        || dayOfMonth > Month.of(month).length(Year.isLeap(year))) {
       return false;
     }
     day = LocalDate.of(year, month, dayOfMonth).toEpochDay();

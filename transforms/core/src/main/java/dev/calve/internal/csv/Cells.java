@@ -1,10 +1,11 @@
 package dev.calve.internal.csv;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.calve.internal.content.Magic;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The values of one row, found without allocating. One instance is used again and again. */
 final class Cells {

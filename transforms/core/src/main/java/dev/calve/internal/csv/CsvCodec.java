@@ -1,5 +1,8 @@
 package dev.calve.internal.csv;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.calve.Format;
 import dev.calve.internal.content.Utf8;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.Numeral;
@@ -13,22 +16,39 @@ import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.Seen;
 import dev.calve.internal.schema.Shape;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.calve.Format;
+import java.util.Map;
 import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
 
 /** Decodes rows of CSV. Not thread-safe. */
 public final class CsvCodec implements Codec {
-  private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
+  /** How Java, Python and R write the numbers that have no digits. */
+  private static final Map<String, Double> NOT_FINITE =
+      Map.of(
+          "NaN",
+          Double.NaN,
+          "nan",
+          Double.NaN,
+          "Infinity",
+          Double.POSITIVE_INFINITY,
+          "Inf",
+          Double.POSITIVE_INFINITY,
+          "inf",
+          Double.POSITIVE_INFINITY,
+          "-Infinity",
+          Double.NEGATIVE_INFINITY,
+          "-Inf",
+          Double.NEGATIVE_INFINITY,
+          "-inf",
+          Double.NEGATIVE_INFINITY);
+
   private static final int LONGEST_WORD = "-Infinity".length();
 
   private final CsvHeader header;
   private final byte[][] nulls;
   private final Cells cells;
   private final NumberText number;
+  private final MixedColumns mixed;
   private final Numeral numeral = new Numeral();
   private final TimeText time = new TimeText();
 
@@ -37,6 +57,7 @@ public final class CsvCodec implements Codec {
     this.nulls = settings.nulls().stream().map(text -> text.getBytes(UTF_8)).toArray(byte[][]::new);
     this.cells = new Cells(this.header.separator(), this.header.columns().size());
     this.number = new NumberText(this.header.separator());
+    this.mixed = new MixedColumns(this.header.columns());
   }
 
   @Override
@@ -79,15 +100,23 @@ public final class CsvCodec implements Codec {
       if (isNull(cell)) {
         continue;
       }
-      if (!time.parse(cells.data(cell), cells.start(cell), cells.end(cell), header.dateOrder())) {
-        column.see(kindOf(cell));
-        continue;
+      boolean isTime =
+          time.parse(cells.data(cell), cells.start(cell), cells.end(cell), header.dateOrder());
+      Seen kind = isTime ? Seen.of(time) : kindOf(cell);
+      column.see(kind);
+      if (column.isOpenTo(kind) && !(kind == Seen.TEXT && isCode(cell))) {
+        mixed.see(cell, kind);
       }
-      column.see(Seen.of(time));
-      if (time.isAmbiguous()) {
+      if (isTime && time.isAmbiguous()) {
         column.see(Seen.AMBIGUOUS_DATE);
       }
     }
+  }
+
+  /** Digits that are text by their leading zero, as postcodes are. */
+  private boolean isCode(int cell) {
+    return cells.text(cell).chars().allMatch(Character::isDigit)
+        && cells.data(cell)[cells.start(cell)] == '0';
   }
 
   private Seen kindOf(int cell) {
@@ -101,21 +130,30 @@ public final class CsvCodec implements Codec {
     if (isNumber && numeral.parse(number.plain(), 0, number.length())) {
       return Seen.of(numeral);
     }
-    String word = cells.end(cell) - cells.start(cell) <= LONGEST_WORD ? cells.text(cell) : "";
+    String word = word(cell);
     if (word.equalsIgnoreCase("true") || word.equalsIgnoreCase("false")) {
       return Seen.BOOLEAN;
     }
-    return NOT_FINITE.contains(word) ? Seen.FRACTION : Seen.TEXT;
+    boolean isMeant = word.equals("NaN") || header.numeric().contains(cell);
+    return isMeant && NOT_FINITE.containsKey(word) ? Seen.FRACTION : Seen.TEXT;
+  }
+
+  /** A value's text, if it is short enough to be a word with a meaning. */
+  private String word(int cell) {
+    return cells.end(cell) - cells.start(cell) <= LONGEST_WORD ? cells.text(cell) : "";
   }
 
   /** Says whether the row has any value. */
   private boolean split(byte[] data, int start, int end) {
     if (!Utf8.isValid(data, start, end)) {
-      throw malformed("it has bytes that are not valid in its encoding. If the file is not damaged, name the encoding with --encoding.");
+      throw malformed(
+          "it has bytes that are not valid in its encoding. If the file is not damaged, name the"
+              + " encoding with --encoding.");
     }
     if (!cells.split(data, start, end)) {
       throw malformed(
-          "a quote or line break is out of place. Put a value that has either in quotes, and double the quotes in it.");
+          "a quote or line break is out of place. Put a value that has either in quotes, and double"
+              + " the quotes in it.");
     }
     if (cells.filled() == 0) {
       return false;
@@ -152,13 +190,20 @@ public final class CsvCodec implements Codec {
       throw wrongMark(cell, "its point or comma may mark either decimals or thousands");
     }
     if (reading != null && isNumberByOtherMark(cell)) {
-      throw wrongMark(cell, "its decimal mark is not the one that the file's first rows or --decimalMark give");
+      throw wrongMark(
+          cell, "its decimal mark is not the one that the file's first rows or --decimalMark give");
     }
-    slot.putText(cells.data(cell), cells.start(cell), cells.end(cell));
+    Double notFinite = reading == null ? null : NOT_FINITE.get(word(cell));
+    if (notFinite != null) {
+      slot.putFloat(notFinite.floatValue());
+    } else {
+      slot.putText(cells.data(cell), cells.start(cell), cells.end(cell));
+    }
   }
 
   private NumberText.Reading readNumber(int cell) {
-    return number.read(cells.data(cell), cells.start(cell), cells.end(cell), header.decimalMarks().charAt(cell));
+    return number.read(
+        cells.data(cell), cells.start(cell), cells.end(cell), header.decimalMarks().charAt(cell));
   }
 
   private boolean isNumberByOtherMark(int cell) {

@@ -1,13 +1,12 @@
 package dev.calve.internal.csv;
 
+import dev.calve.internal.content.Window;
 import dev.calve.internal.framing.Framer;
 import org.jspecify.annotations.Nullable;
 
-import dev.calve.internal.content.Window;
-
 /**
- * Rows that end with LF, CRLF or CR outside quotes. A quote that turns out never to close costs only
- * the line that it is on.
+ * Rows that end with LF, CRLF or CR outside quotes. A quote that turns out never to close costs
+ * only the line that it is on.
  */
 final class CsvFramer extends Framer {
   private static final String UNCLOSED =
@@ -67,7 +66,9 @@ final class CsvFramer extends Framer {
   @Override
   public boolean overflow(Window window) {
     // A huge value's lines must not become rows, so the next line has to look like one.
-    if (firstBreak >= 0 && oddRows != null && oddRows.startsRow(window.data(), window.index(firstBreak), window.index(at))) {
+    if (firstBreak >= 0
+        && oddRows != null
+        && oddRows.startsRow(window.data(), window.index(firstBreak), window.index(at))) {
       return cut();
     }
     firstBreak = -1;

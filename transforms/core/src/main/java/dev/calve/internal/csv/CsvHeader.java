@@ -1,6 +1,9 @@
 package dev.calve.internal.csv;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.calve.DateOrder;
+import dev.calve.Format;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.StoredJson;
 import dev.calve.internal.format.FileHeader;
@@ -13,9 +16,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
-
-import dev.calve.Format;
 
 /**
  * All that is needed to decode a file's rows. Rejects keep it, so it is a stored format.
@@ -25,7 +25,12 @@ import dev.calve.Format;
  * @param numeric the indexes of the columns in which even a doubtful number is one
  */
 public record CsvHeader(
-    char separator, List<String> columns, int required, String decimalMarks, List<Integer> numeric, DateOrder dateOrder) {
+    char separator,
+    List<String> columns,
+    int required,
+    String decimalMarks,
+    List<Integer> numeric,
+    DateOrder dateOrder) {
   private static final int VERSION = 1;
 
   /** Refuses flags that no file could be read with. */
@@ -33,11 +38,13 @@ public record CsvHeader(
     Character separator = settings.separator();
     if (separator != null && !canSeparate(separator)) {
       throw new BadOptionException(
-          "Cannot use that --csvSeparator: it must be one ASCII character, and not a quote or a line break.");
+          "Cannot use that --csvSeparator: it must be one ASCII character, and not a quote or a"
+              + " line break.");
     }
     Character mark = settings.decimalMark();
     if (mark != null && mark != '.' && mark != ',') {
-      throw new BadOptionException("Cannot use --decimalMark=" + mark + ": give a point or a comma.");
+      throw new BadOptionException(
+          "Cannot use --decimalMark=" + mark + ": give a point or a comma.");
     }
   }
 
@@ -50,12 +57,14 @@ public record CsvHeader(
     check(settings);
     CsvHeader found =
         file == null
-            ? new CsvHeader(format == Format.TSV ? '\t' : ',', List.of(), 0, "", List.of(), DateOrder.AUTO)
+            ? new CsvHeader(
+                format == Format.TSV ? '\t' : ',', List.of(), 0, "", List.of(), DateOrder.AUTO)
             : StoredJson.read("a CSV file's header", VERSION, CsvHeader.class, file.text());
     boolean named = !settings.columns().isEmpty();
     if (!named && file == null) {
       throw new BadOptionException(
-          "Cannot read CSV messages without the names of their columns. Give them with --csvColumns.");
+          "Cannot read CSV messages without the names of their columns. Give them with"
+              + " --csvColumns.");
     }
     char separator = requireNonNullElse(settings.separator(), found.separator);
     List<String> columns = named ? distinct(settings.columns()) : found.columns;
@@ -68,7 +77,9 @@ public record CsvHeader(
         separator,
         columns,
         named ? columns.size() : found.required,
-        marks, found.numeric, settings.dateOrder() == DateOrder.AUTO ? found.dateOrder : settings.dateOrder());
+        marks,
+        found.numeric,
+        settings.dateOrder() == DateOrder.AUTO ? found.dateOrder : settings.dateOrder());
   }
 
   /** Gives a column with no name its number, and a repeated name a suffix that is still free. */

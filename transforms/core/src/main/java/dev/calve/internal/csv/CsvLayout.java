@@ -1,5 +1,11 @@
 package dev.calve.internal.csv;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.calve.Format;
+import dev.calve.internal.config.Limits;
+import dev.calve.internal.content.DamageException;
 import dev.calve.internal.content.Magic;
 import dev.calve.internal.content.Recoder;
 import dev.calve.internal.format.FileHeader;
@@ -10,10 +16,6 @@ import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNullElse;
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
-import dev.calve.Format;
 
 /**
  * What a CSV file's first bytes, and the flags, say of it.
@@ -25,7 +27,8 @@ public record CsvLayout(FileHeader header, Framer framer, long start, @Nullable 
   /** Commas come last, as they are the likeliest to be part of a value. */
   private static final String SEPARATORS = "\t;|,";
 
-  private static final Pattern SEPARATOR_LINE = Pattern.compile("(?i)\"?sep=(.)\"?[,;\\t]*[\\r\\n]");
+  private static final Pattern SEPARATOR_LINE =
+      Pattern.compile("(?i)\"?sep=(.)\"?[,;\\t]*[\\r\\n]");
   private static final int SHAPE_ROWS = 200;
   private static final int SURVEY_ROWS = 10_000;
 
@@ -35,14 +38,17 @@ public record CsvLayout(FileHeader header, Framer framer, long start, @Nullable 
    * @param isWhole whether the sample's last line is complete without a line break
    */
   public static @Nullable CsvLayout of(
-      byte[] sample, boolean isWhole, Recoder recoder, Format format, TextSettings settings) {
+      byte[] sample, boolean isWhole, Recoder recoder, Format format, TextSettings settings)
+      throws DamageException {
     int top = Magic.byteOrderMark(sample, 0, sample.length);
     int from = skipLines(sample, top, requireNonNullElse(settings.skipLines(), 0));
     if (from < 0) {
       return null;
     }
     Character given = settings.separator();
-    Matcher line = SEPARATOR_LINE.matcher(new String(sample, top, Math.min(1024, sample.length - top), ISO_8859_1));
+    Matcher line =
+        SEPARATOR_LINE.matcher(
+            new String(sample, top, Math.min(1024, sample.length - top), ISO_8859_1));
     if (line.lookingAt() && CsvHeader.canSeparate(line.group(1).charAt(0))) {
       given = requireNonNullElse(given, line.group(1).charAt(0));
       from = Math.max(from, top + line.end());
@@ -51,7 +57,11 @@ public record CsvLayout(FileHeader header, Framer framer, long start, @Nullable 
     String candidates = given != null ? given.toString() : format == Format.TSV ? "\t" : SEPARATORS;
     for (int i = 0; i < candidates.length(); i++) {
       char separator = candidates.charAt(i);
-      Top next = Top.of(separator, SampledRow.read(sample, from, isWhole, recoder, separator, SHAPE_ROWS), settings);
+      Top next =
+          Top.of(
+              separator,
+              SampledRow.read(sample, from, isWhole, recoder, separator, SHAPE_ROWS),
+              settings);
       found = next != null && (found == null || next.isBetterThan(found)) ? next : found;
     }
     if (found == null) {
@@ -59,25 +69,48 @@ public record CsvLayout(FileHeader header, Framer framer, long start, @Nullable 
     }
     SampledRow headerRow = found.header();
     int start = headerRow == null ? from : headerRow.next();
-    List<SampledRow> rows = SampledRow.read(sample, start, isWhole, recoder, found.separator(), SURVEY_ROWS);
-    byte[] headerBytes = headerRow == null ? new byte[0] : Arrays.copyOfRange(sample, headerRow.start(), headerRow.end());
-    List<String> names = found.names(); List<String> columns = CsvHeader.distinct(names);
+    List<SampledRow> rows =
+        SampledRow.read(sample, start, isWhole, recoder, found.separator(), SURVEY_ROWS);
+    byte[] headerBytes =
+        headerRow == null
+            ? new byte[0]
+            : Arrays.copyOfRange(sample, headerRow.start(), headerRow.end());
+    List<String> names = found.names();
+    if (names.isEmpty() || names.stream().anyMatch(name -> name.indexOf(0) >= 0)) {
+      throw DamageException.malformed(
+          "its header is not text, or has a quote out of place. Correct it, or set --csvSkipLines"
+              + " and --csvColumns.");
+    }
+    if (names.size() > Limits.COLUMNS) {
+      throw DamageException.tooLarge("it has more than " + Limits.COLUMNS + " columns.");
+    }
+    List<String> columns = CsvHeader.distinct(names);
     List<SampledRow> data =
         rows.stream()
             .filter(row -> !OddRows.isTotal(row.value(0)) && !row.values().equals(names))
             .toList();
     Survey all = new Survey(data, columns.size(), found.separator(), settings.nulls());
     CsvHeader header =
-        new CsvHeader(found.separator(), columns, found.required(), all.decimalMarks(), all.numeric(), all.dateOrder());
+        new CsvHeader(
+            found.separator(),
+            columns,
+            found.required(),
+            all.decimalMarks(),
+            all.numeric(),
+            all.dateOrder());
     Survey rest =
         new Survey(
             data.subList(Math.min(1, data.size()), Math.min(SHAPE_ROWS, data.size())),
-            columns.size(), found.separator(), settings.nulls());
+            columns.size(),
+            found.separator(),
+            settings.nulls());
     OddRows oddRows = new OddRows(headerBytes, header, data.isEmpty() ? null : data.get(0), rest);
-    return new CsvLayout(header.toFileHeader(format), new CsvFramer(found.separator(), oddRows), start, found.warning());
+    return new CsvLayout(
+        header.toFileHeader(format),
+        new CsvFramer(found.separator(), oddRows),
+        start,
+        found.warning());
   }
-
-  
 
   /** Where the line after these starts, or -1 if the sample ends first. */
   private static int skipLines(byte[] sample, int from, int lines) {

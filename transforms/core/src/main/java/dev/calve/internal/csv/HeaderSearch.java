@@ -1,5 +1,7 @@
 package dev.calve.internal.csv;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.calve.DateOrder;
 import dev.calve.internal.convert.TimeText;
 import java.util.List;
@@ -7,7 +9,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** Finds the header among a file's first rows, below any titles and notes. */
 final class HeaderSearch {
@@ -28,11 +29,18 @@ final class HeaderSearch {
     this.rows = rows;
     Map<Integer, Integer> values = new TreeMap<>();
     rows.forEach(row -> values.merge(row.width(), row.width() > 1 ? row.width() : 0, Integer::sum));
-    width = values.entrySet().stream().max(Map.Entry.comparingByValue()).map(Map.Entry::getKey).orElse(0);
+    width =
+        values.entrySet().stream()
+            .max(Map.Entry.comparingByValue())
+            .map(Map.Entry::getKey)
+            .orElse(0);
     used =
         (int)
             IntStream.range(0, width)
-                .filter(column -> rows.stream().anyMatch(row -> row.width() == width && !row.value(column).isEmpty()))
+                .filter(
+                    column ->
+                        rows.stream()
+                            .anyMatch(row -> row.width() == width && !row.value(column).isEmpty()))
                 .count();
   }
 
@@ -45,7 +53,10 @@ final class HeaderSearch {
     }
     // Fuller notes, such as pairs of names and values, give way only to names above typed values.
     for (int i = first + 1; i + 1 < limit && !isFull(rows.get(i - 1)); i++) {
-      if (isFull(rows.get(i)) && hasOnlyNames(rows.get(i)) && !hasOnlyNames(rows.get(i + 1)) && leadsTable(i)) {
+      if (isFull(rows.get(i))
+          && hasOnlyNames(rows.get(i))
+          && !hasOnlyNames(rows.get(i + 1))
+          && leadsTable(i)) {
         return i;
       }
     }
@@ -59,7 +70,8 @@ final class HeaderSearch {
       byte[] bytes = value.getBytes(UTF_8);
       if (YEAR.matcher(value).matches() || time.parse(bytes, 0, bytes.length, DateOrder.AUTO)) {
         periods++;
-      } else if (number.read(bytes, 0, bytes.length, NumberText.UNKNOWN) != NumberText.Reading.NONE) {
+      } else if (number.read(bytes, 0, bytes.length, NumberText.UNKNOWN)
+          != NumberText.Reading.NONE) {
         return false;
       }
     }
@@ -73,7 +85,9 @@ final class HeaderSearch {
 
   /** The first column may lack a name, as an index does. */
   private boolean isFull(SampledRow row) {
-    return row.filledWidth() <= width && row.filledCount() >= used - (row.value(0).isEmpty() ? 1 : 0) && row.width() > 0;
+    return row.filledWidth() <= width
+        && row.filledCount() >= used - (row.value(0).isEmpty() ? 1 : 0)
+        && row.width() > 0;
   }
 
   /** Whether most of the rows below are as wide as the table. */

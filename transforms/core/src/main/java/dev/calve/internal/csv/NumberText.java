@@ -1,9 +1,10 @@
 package dev.calve.internal.csv;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.calve.internal.config.Limits;
 import java.util.Arrays;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * A number as people write it, turned into JSON's syntax without allocating. One instance is used
@@ -16,7 +17,9 @@ final class NumberText {
   enum Reading {
     NONE,
     NUMBER,
-    /** A number only where one is expected: it may also be a telephone number, say, or an address. */
+    /**
+     * A number only where one is expected: it may also be a telephone number, say, or an address.
+     */
     DOUBTFUL,
     /** Such as 1,234, which is one of two numbers. */
     AMBIGUOUS
@@ -24,7 +27,9 @@ final class NumberText {
 
   private static final byte[] MINUS_SIGN = "\u2212".getBytes(UTF_8);
   private static final byte[][] GROUP_MARKS =
-      Stream.of(" ", "\u00A0", "\u202F", "'", "\u2019").map(mark -> mark.getBytes(UTF_8)).toArray(byte[][]::new);
+      Stream.of(" ", "\u00A0", "\u202F", "'", "\u2019")
+          .map(mark -> mark.getBytes(UTF_8))
+          .toArray(byte[][]::new);
 
   private final boolean pointIsUsual;
   private final byte[] plain = new byte[Limits.NUMBER_LENGTH + 2];
@@ -111,7 +116,9 @@ final class NumberText {
         plain[length++] = '0';
       }
       plain[length++] = '.';
-      digits = digits(); doubtful = false; }
+      digits = digits();
+      doubtful = false;
+    }
     if (digits == 0 || !exponent() || at < end) {
       return Reading.NONE;
     }
@@ -120,14 +127,17 @@ final class NumberText {
 
   /** Takes brackets around the number, or a minus after it. */
   private boolean takeAccountingSign() {
-    boolean negative = end - at > 1 && (data[end - 1] == '-' || (data[end - 1] == ')' && take('(')));
+    boolean negative =
+        end - at > 1 && (data[end - 1] == '-' || (data[end - 1] == ')' && take('(')));
     if (negative) {
       end--;
     }
     return negative;
   }
 
-  /** Takes groups of three digits that all follow the same mark, and counts them. -1 if one is not. */
+  /**
+   * Takes groups of three digits that all follow the same mark, and counts them. -1 if one is not.
+   */
   private int groups(char usualMark) {
     byte[] groupMark = null;
     for (byte[] candidate : GROUP_MARKS) {

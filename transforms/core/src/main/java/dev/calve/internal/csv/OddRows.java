@@ -2,6 +2,7 @@ package dev.calve.internal.csv;
 
 import dev.calve.internal.content.Magic;
 import java.util.Arrays;
+import java.util.function.IntPredicate;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -11,9 +12,11 @@ import org.jspecify.annotations.Nullable;
  * Loaded, they would turn columns into text and be counted twice, so they are rejected.
  */
 final class OddRows {
-  private static final Pattern TOTAL = Pattern.compile("(?i)(grand |sub-?)?(totals?|sum|summe|gesamt):?");
+  private static final Pattern TOTAL =
+      Pattern.compile("(?i)(grand |sub-?)?(totals?|sum|summe|gesamt):?");
   private static final int LONGEST_TOTAL = "grand totals:".length();
-  private static final Pattern NO_UNIT = Pattern.compile("(?i)n/?a|nan|null|none|true|false|[-?]|#.*|.*infinity|\\d.*");
+  private static final Pattern NO_UNIT =
+      Pattern.compile("(?i)n/?a|nan|null|none|true|false|\\?|#.*|.*inf(inity)?|\\d.*");
 
   private final byte[] headerRow;
   private final Survey survey;
@@ -44,14 +47,17 @@ final class OddRows {
     }
     if (offset == unitsAt) {
       return "Cannot read the row below the header as data: it seems to give units, as it has only"
-          + " text in columns of numbers. If it is data, give those columns other values in the file.";
+          + " text in columns of numbers. If it is data, give those columns other values in"
+          + " the file.";
     }
     int first = start + Magic.byteOrderMark(data, start, end);
     if (Arrays.equals(data, first, end, headerRow, 0, headerRow.length)) {
-      return "Cannot read the row as data: it repeats the header, as where files were joined. No data is lost.";
+      return "Cannot read the row as data: it repeats the header, as where files were joined. No"
+          + " data is lost.";
     }
     return mayBeTotal(data, start, end) && isTotal(data, start, end)
-        ? "Cannot read the row as data: it seems to be a total of other rows. If it is data, change its first value."
+        ? "Cannot read the row as data: it seems to be a total of other rows. If it is data, change"
+            + " its first value."
         : null;
   }
 
@@ -69,15 +75,28 @@ final class OddRows {
   }
 
   private boolean isUnits(SampledRow row) {
+    // A dash is also how data says that it has no value, but then the other columns have theirs.
+    boolean dashIsUnit = lacksUsualValue(column -> row.value(column).isEmpty());
     return row.width() >= width
         && row.filledWidth() <= width
         && IntStream.range(0, width)
             .filter(column -> !row.value(column).isEmpty())
-            .allMatch(column -> survey.isOnlyTyped(column) && isUnit(row.value(column)));
+            .allMatch(
+                column ->
+                    survey.isOnlyTyped(column)
+                        && (row.value(column).equals("-")
+                            ? dashIsUnit
+                            : isUnit(row.value(column))));
+  }
+
+  private boolean lacksUsualValue(IntPredicate isEmpty) {
+    return IntStream.range(0, width)
+        .anyMatch(column -> isEmpty.test(column) && survey.isNeverEmpty(column));
   }
 
   private static boolean isUnit(String value) {
-    return !NO_UNIT.matcher(value).matches() && value.chars().filter(Character::isDigit).count() < 2
+    return !NO_UNIT.matcher(value).matches()
+        && value.chars().filter(Character::isDigit).count() < 2
         && value.chars().anyMatch(each -> !Character.isDigit(each) && "+-.,".indexOf(each) < 0);
   }
 
@@ -88,14 +107,16 @@ final class OddRows {
       return false;
     }
     int letters = ((data[at] | 0x20) << 8) | (data[at + 1] | 0x20);
-    return letters == ('t' << 8 | 'o') || letters == ('s' << 8 | 'u') || letters == ('g' << 8 | 'r') || letters == ('g' << 8 | 'e');
+    return letters == ('t' << 8 | 'o')
+        || letters == ('s' << 8 | 'u')
+        || letters == ('g' << 8 | 'r')
+        || letters == ('g' << 8 | 'e');
   }
 
   /** The word alone is not enough, as it may be a name or a category. */
   private boolean isTotal(byte[] data, int start, int end) {
     return cells.split(data, start, end)
         && isTotal(cells.text(0))
-        && (survey.isOnlyTyped(0)
-            || IntStream.range(1, width).anyMatch(column -> cells.isEmpty(column) && survey.isNeverEmpty(column)));
+        && (survey.isOnlyTyped(0) || lacksUsualValue(cells::isEmpty));
   }
 }

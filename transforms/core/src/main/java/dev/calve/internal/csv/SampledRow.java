@@ -2,10 +2,9 @@ package dev.calve.internal.csv;
 
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.content.Recoder;
+import dev.calve.internal.content.Window;
 import java.util.ArrayList;
 import java.util.List;
-
-import dev.calve.internal.content.Window;
 
 /**
  * One of a file's first rows.
@@ -29,7 +28,10 @@ record SampledRow(int start, int end, int next, List<String> values) {
       int start = (int) framer.start();
       int end = (int) framer.end();
       byte[] recoded = recoder.recode(sample, start, end);
-      boolean sound = recoded == null ? cells.split(sample, start, end) : cells.split(recoded, 0, recoded.length);
+      boolean sound =
+          recoded == null
+              ? cells.split(sample, start, end)
+              : cells.split(recoded, 0, recoded.length);
       if (!sound || cells.filled() > 0) {
         rows.add(new SampledRow(start, end, (int) framer.at(), sound ? cells.texts() : List.of()));
       }

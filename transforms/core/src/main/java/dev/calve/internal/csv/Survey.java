@@ -1,5 +1,7 @@
 package dev.calve.internal.csv;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.calve.DateOrder;
 import dev.calve.internal.convert.TimeText;
 import java.util.EnumSet;
@@ -8,7 +10,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** What a file's first rows show of its columns, and of how it writes numbers and dates. */
 final class Survey {
@@ -17,7 +18,7 @@ final class Survey {
     int empty;
     int typed;
     int text;
-    
+
     final Set<Character> marks = new HashSet<>();
     final Set<DateOrder> orders = EnumSet.noneOf(DateOrder.class);
 
@@ -84,7 +85,8 @@ final class Survey {
       column.empty++;
     } else if (reading != NumberText.Reading.NONE) {
       column.typed++;
-      if (number.shownMark() != NumberText.UNKNOWN && reading == NumberText.Reading.NUMBER) { column.marks.add(number.shownMark());
+      if (number.shownMark() != NumberText.UNKNOWN && reading == NumberText.Reading.NUMBER) {
+        column.marks.add(number.shownMark());
       }
     } else if (time.parse(bytes, 0, bytes.length, DateOrder.AUTO)) {
       column.typed++;

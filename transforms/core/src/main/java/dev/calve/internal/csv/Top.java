@@ -12,15 +12,26 @@ import org.jspecify.annotations.Nullable;
  * @param fitting how many of the sampled rows fit the names, the header included
  */
 record Top(
-    char separator, @Nullable SampledRow header, List<String> names, int required, int fitting, @Nullable String warning) {
+    char separator,
+    @Nullable SampledRow header,
+    List<String> names,
+    int required,
+    int fitting,
+    @Nullable String warning) {
 
   /** Null if the rows hold no header, and the flags do not stand in for one. */
   static @Nullable Top of(char separator, List<SampledRow> rows, TextSettings settings) {
     List<String> given = settings.columns();
     if (!given.isEmpty()) {
-      boolean repeated = !rows.isEmpty() && given.toString().equalsIgnoreCase(rows.get(0).values().toString());
+      boolean repeated =
+          !rows.isEmpty() && given.toString().equalsIgnoreCase(rows.get(0).values().toString());
       return new Top(
-          separator, repeated ? rows.get(0) : null, given, given.size(), fitting(rows, given.size(), given.size()), null);
+          separator,
+          repeated ? rows.get(0) : null,
+          given,
+          given.size(),
+          fitting(rows, given.size(), given.size()),
+          null);
     }
     if (rows.isEmpty()) {
       return null;
@@ -40,18 +51,30 @@ record Top(
     }
     int required = header.filledWidth();
     return new Top(
-        separator, header, header.values(), required, fitting(rows.subList(index, rows.size()), required, header.width()), warning);
+        separator,
+        header,
+        header.values(),
+        required,
+        fitting(rows.subList(index, rows.size()), required, header.width()),
+        warning);
   }
 
-  /** A separator that splits the header beats one that does not, if it suits a quarter as many rows. */
+  /**
+   * A separator that splits the header beats one that does not, if it suits a quarter as many rows.
+   */
   boolean isBetterThan(Top other) {
     int weight = fitting * (required > 1 ? 4 : 1);
     int otherWeight = other.fitting * (other.required > 1 ? 4 : 1);
     // With one column the last candidate, the comma, wins a tie.
-    return weight != otherWeight ? weight > otherWeight : required > other.required || required <= 1;
+    return weight != otherWeight
+        ? weight > otherWeight
+        : required > other.required || required <= 1;
   }
 
   private static int fitting(List<SampledRow> rows, int least, int most) {
-    return (int) rows.stream().filter(row -> row.width() >= Math.max(1, least) && row.filledWidth() <= most).count();
+    return (int)
+        rows.stream()
+            .filter(row -> row.width() >= Math.max(1, least) && row.filledWidth() <= most)
+            .count();
   }
 }

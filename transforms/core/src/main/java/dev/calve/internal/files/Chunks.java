@@ -1,18 +1,20 @@
 package dev.calve.internal.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.calve.internal.batch.BytesColumn;
 import dev.calve.internal.batch.LongColumn;
 import dev.calve.internal.config.Limits;
+import dev.calve.internal.content.StoredFile;
 import dev.calve.internal.format.FileHeader;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.rejects.Reason;
+import dev.calve.internal.source.Cursor;
+import dev.calve.internal.source.RawRecords;
+import java.io.IOException;
 import java.util.Arrays;
 import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.calve.internal.source.Cursor;
-import dev.calve.internal.source.RawRecords;
 
 /**
  * Gathers a split's records into chunks, and gives them positions: a generation and a number. The
@@ -20,12 +22,13 @@ import dev.calve.internal.source.RawRecords;
  * for a file's cut end must not pass the bytes that may yet be completed.
  */
 final class Chunks {
-  /** How much is kept of a record that is too large. */
-  static final int KEPT_BYTES = 64 << 10;
 
   static final String TOO_LARGE =
-      "Cannot read a record of more than " + (Limits.RECORD_BYTES >> 20) + " MB. Only its first "
-          + (KEPT_BYTES >> 10) + " KB are kept. Have its producer split it.";
+      "Cannot read a record of more than "
+          + (Limits.RECORD_BYTES >> 20)
+          + " MB. Only its first "
+          + (Limits.KEPT_BYTES >> 10)
+          + " KB are kept. Have its producer split it.";
 
   private final Split split;
   private final Schema metadata;
@@ -73,6 +76,20 @@ final class Chunks {
     floor = 0;
   }
 
+  /** Starts over unless the file's bytes up to {@code end} have the bookmark's fingerprint. */
+  void startOverUnlessIn(StoredFile file, long end) throws IOException {
+    if (end > 0 && (end > file.size() || !file.fingerprint(end).equals(bookmark.fingerprint()))) {
+      startOver();
+    }
+  }
+
+  /** The message for a file's end that cannot be read. The bookmark stays before it. */
+  static String restIsLost(String why) {
+    return "Cannot read the rest of the file: "
+        + why
+        + ". Put a whole copy in its place, and reading goes on from here.";
+  }
+
   /** Starts a chunk. Its schema ends with the columns of {@link #metadata}. */
   RawRecords begin(FileHeader header, Schema schema, int expectedBytes) {
     records = new RawRecords(header, schema, expectedBytes);
@@ -81,7 +98,11 @@ final class Chunks {
 
   void add(long offset, byte[] data, int start, int end) {
     if (end - start > Limits.RECORD_BYTES) {
-      reject(offset, Arrays.copyOfRange(data, start, start + KEPT_BYTES), Reason.TOO_LARGE, TOO_LARGE);
+      reject(
+          offset,
+          Arrays.copyOfRange(data, start, start + Limits.KEPT_BYTES),
+          Reason.TOO_LARGE,
+          TOO_LARGE);
       return;
     }
     records.values().add(data, start, end);

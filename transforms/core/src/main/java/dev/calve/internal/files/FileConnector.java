@@ -1,16 +1,20 @@
 package dev.calve.internal.files;
 
+import dev.calve.Format;
 import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.Causes;
+import dev.calve.internal.content.DamageException;
 import dev.calve.internal.content.Encodings;
 import dev.calve.internal.csv.CsvHeader;
-import dev.calve.Format;
-
 import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.ledger.Origin;
+import dev.calve.internal.ledger.Position;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.source.Cursor;
 import dev.calve.internal.source.MetadataColumns;
+import java.io.IOException;
 import java.util.List;
+import org.apache.beam.sdk.io.fs.MatchResult;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
@@ -29,14 +33,13 @@ public record FileConnector(
     implements Connector {
   public static final long SPLIT_BYTES = 64L << 20;
 
+  /** How many files are opened at launch. A bad one among the others makes a reject. */
+  private static final int CHECKED_FILES = 200;
+
   private static final Schema METADATA =
       new Schema(
           NestedField.optional(1, "_file_path", Types.StringType.get()),
           NestedField.optional(2, "_file_offset", Types.LongType.get()));
-
-  public FileConnector(String input, boolean watch, List<String> metadataColumns, long splitBytes) {
-    this(input, watch, metadataColumns, splitBytes, FormatSettings.DEFAULT);
-  }
 
   @Override
   public boolean isBounded() {
@@ -58,6 +61,30 @@ public record FileConnector(
     Encodings.named(settings.text().encoding());
     CsvHeader.check(settings.text());
     return new FileConnector(input, watch, metadataColumns, splitBytes, settings);
+  }
+
+  /** A job that watches must be able to restart, so there a bad file only ever makes a reject. */
+  @Override
+  public void check() {
+    if (watch) {
+      return;
+    }
+    try {
+      for (MatchResult.Metadata file :
+          FileListing.list(input).stream().limit(CHECKED_FILES).toList()) {
+        try (OpenSplit open =
+            OpenSplit.open(new Split(file, 0, splitBytes), Position.START, this)) {
+          DamageException why = open.refusal();
+          if (why != null) {
+            throw new BadOptionException(
+                "Cannot read %s: %s Put a sound file in its place, or leave it out of --input."
+                    .formatted(file.resourceId(), why.sentence()));
+          }
+        }
+      }
+    } catch (IOException e) {
+      throw new BadOptionException("Cannot read --input=" + input + ": " + Causes.describe(e), e);
+    }
   }
 
   @Override

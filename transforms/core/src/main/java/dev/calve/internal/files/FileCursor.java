@@ -1,10 +1,9 @@
 package dev.calve.internal.files;
 
-import dev.calve.internal.content.StoredFile;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.calve.internal.content.StoredFile;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.source.Cursor;
 import java.io.FileNotFoundException;
@@ -18,7 +17,6 @@ import java.util.Map;
 import org.apache.beam.sdk.io.FileSystems;
 import org.apache.beam.sdk.io.fs.EmptyMatchTreatment;
 import org.apache.beam.sdk.io.fs.MatchResult;
-import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,7 +26,7 @@ final class FileCursor implements Cursor {
   private static final Logger LOG = LoggerFactory.getLogger(FileCursor.class);
 
   private final FileConnector connector;
-  
+
   private Map<String, Split> splits = Map.of();
   private final Map<String, Position> positions = new HashMap<>();
 
@@ -40,7 +38,6 @@ final class FileCursor implements Cursor {
 
   FileCursor(FileConnector connector) {
     this.connector = connector;
-    
   }
 
   @Override

@@ -27,7 +27,8 @@ public final class FileListing {
   private static final Pattern GLOB_PART = Pattern.compile("[^/]*[*?\\[{].*");
   private static final Pattern HIDDEN = Pattern.compile("(^|/)[._]");
   private static final Pattern OTHER_FORMAT =
-      Pattern.compile("(?is).*\\.(bz2|xz|zip|7z|rar|tar|tgz|snappy|lz4|orc|xls[xmb]?|ods)(\\.gz|\\.zst)?");
+      Pattern.compile(
+          "(?is).*\\.(bz2|xz|zip|7z|rar|tar|tgz|snappy|lz4|orc|xls[xmb]?|ods)(\\.gz|\\.zst)?");
 
   private FileListing() {}
 
@@ -47,7 +48,10 @@ public final class FileListing {
     }
   }
 
-  /** Refuses an input with a file of another format, or with no files now and, under {@code --watch}, no folder to get any. */
+  /**
+   * Refuses an input with a file of another format, or with no files now and, under {@code
+   * --watch}, no folder to get any.
+   */
   public static void check(String input, boolean watch) {
     String failure = "Cannot read --input=" + input + ": ";
     try {
@@ -79,7 +83,11 @@ public final class FileListing {
   private static void requireReadable(String name) {
     if (isOtherFormat(name)) {
       throw new BadOptionException(
-          "Cannot read " + name + ": " + FileFormats.OTHER + " Or leave it out with a glob, such as '*.csv'.");
+          "Cannot read "
+              + name
+              + ": "
+              + FileFormats.OTHER
+              + " Or leave it out with a glob, such as '*.csv'.");
     }
   }
 

@@ -1,26 +1,30 @@
 package dev.calve.internal.files;
 
+import dev.calve.Format;
 import dev.calve.internal.content.Content;
 import dev.calve.internal.content.DamageException;
 import dev.calve.internal.content.StoredFile;
 import dev.calve.internal.ledger.Position;
-import dev.calve.internal.source.RawRecords;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-
-import dev.calve.Format;
 import dev.calve.internal.source.Cursor;
+import dev.calve.internal.source.RawRecords;
 import java.io.Closeable;
+import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;
 import org.apache.beam.sdk.io.FileSystems;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A split's open file, and the reader that suits it. */
 final class OpenSplit implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(OpenSplit.class);
+
   private final Split split;
   private final StoredFile file;
   private final SplitReader reader;
 
-  OpenSplit(Split split, StoredFile file, Position from, FileConnector connector) throws IOException {
+  OpenSplit(Split split, StoredFile file, Position from, FileConnector connector)
+      throws IOException {
     this.split = split;
     this.file = file;
     Chunks chunks = new Chunks(split, from, connector.metadata());
@@ -28,7 +32,12 @@ final class OpenSplit implements Closeable {
     try {
       chosen = choose(chunks, file, connector);
     } catch (DamageException e) {
-      chosen = e.isTruncated() && connector.watch() ? SplitReader.NONE : new Refusal(chunks, file, e);
+      if (e.isTruncated() && connector.watch()) {
+        LOG.warn("{} is not read until it changes: {}", split.path(), e.sentence());
+        chosen = SplitReader.NONE;
+      } else {
+        chosen = new Refusal(chunks, file, e);
+      }
     }
     this.reader = chosen;
   }
@@ -61,7 +70,14 @@ final class OpenSplit implements Closeable {
           "Avro and Parquet files compress their own blocks, and cannot be read through gzip or"
               + " zstd. Decompress it.");
     }
-    throw DamageException.malformed("Avro and Parquet files cannot be read yet.");
+    return format == Format.AVRO
+        ? new AvroReader(chunks, content, connector.watch())
+        : new ParquetReader(chunks, file);
+  }
+
+  /** Why nothing of the file can be read, or null. */
+  @Nullable DamageException refusal() {
+    return reader instanceof Refusal refusal ? refusal.why() : null;
   }
 
   String stream() {
@@ -80,7 +96,10 @@ final class OpenSplit implements Closeable {
   /** An estimate of the stored bytes that are unread. */
   long remaining() {
     // A reader that has passed its split's end reads the whole file.
-    long end = file.position() > split.end() + RawRecords.FULL_BYTES ? file.size() : Math.min(file.size(), split.end());
+    long end =
+        file.position() > split.end() + RawRecords.FULL_BYTES
+            ? file.size()
+            : Math.min(file.size(), split.end());
     return isDone() ? 0 : Math.max(0, end - Math.max(split.start(), file.position()));
   }
 

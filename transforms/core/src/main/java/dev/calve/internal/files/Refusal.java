@@ -1,13 +1,12 @@
 package dev.calve.internal.files;
 
+import dev.calve.Format;
 import dev.calve.internal.content.DamageException;
 import dev.calve.internal.content.StoredFile;
 import dev.calve.internal.format.FileHeader;
+import dev.calve.internal.source.Cursor;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
-
-import dev.calve.Format;
-import dev.calve.internal.source.Cursor;
 
 /** Makes one reject of a file that cannot be read at all, so that it stops no other. */
 final class Refusal implements SplitReader {
@@ -30,12 +29,16 @@ final class Refusal implements SplitReader {
   public Cursor.@Nullable Polled next() {
     done = true;
     chunks.begin(new FileHeader(Format.RAW, ""), chunks.metadata(), head.length);
-    chunks.reject(0, head, why.reason(), "Cannot read the file: " + why.getMessage());
+    chunks.reject(0, head, why.reason(), "Cannot read the file: " + why.sentence());
     return chunks.end(chunks.bookmark().sealed(mark));
   }
 
   @Override
   public boolean isDone() {
     return done;
+  }
+
+  DamageException why() {
+    return why;
   }
 }

@@ -1,10 +1,9 @@
 package dev.calve.internal.files;
 
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
-
 import dev.calve.internal.source.Cursor;
 import java.io.Closeable;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the records of one split of one kind of file. */
 interface SplitReader extends Closeable {

@@ -4,21 +4,20 @@ import dev.calve.internal.config.Limits;
 import dev.calve.internal.content.Content;
 import dev.calve.internal.content.DamageException;
 import dev.calve.internal.content.StoredFile;
+import dev.calve.internal.content.Window;
 import dev.calve.internal.framing.Framer;
 import dev.calve.internal.rejects.Reason;
+import dev.calve.internal.source.Cursor;
 import dev.calve.internal.source.RawRecords;
 import java.io.IOException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
-
-import dev.calve.internal.content.Window;
-import dev.calve.internal.source.Cursor;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads the records of a text file. Offsets and fingerprints are those of its content, so a file that
- * is compressed or transcoded has to be passed over again up to the bookmark.
+ * Reads the records of a text file. Offsets and fingerprints are those of its content, so a file
+ * that is compressed or transcoded has to be passed over again up to the bookmark.
  */
 final class TextReader implements SplitReader {
   private static final Logger LOG = LoggerFactory.getLogger(TextReader.class);
@@ -51,6 +50,7 @@ final class TextReader implements SplitReader {
 
   private long state;
   private boolean warnedOfEncoding;
+  private boolean warnedOfLayout;
   private boolean done;
 
   /** Reads the records that start before {@code splitEnd}. */
@@ -62,15 +62,11 @@ final class TextReader implements SplitReader {
     this.framer = layout.framer();
     this.splitEnd = splitEnd;
     this.watch = watch;
-    Bookmark from = chunks.bookmark();
-    StoredFile file = content.file();
-    if (content.isPlain() && from.offset() > 0) {
-      if (from.offset() > file.size() || !file.fingerprint(from.offset()).equals(from.fingerprint())) {
-        chunks.startOver();
-      } else {
-        // A line that was taken unterminated belongs to this split however long it grows.
-        done = from.offset() >= splitEnd && file.read(from.offset() - 1, 1)[0] == '\n';
-      }
+    if (content.isPlain()) {
+      chunks.startOverUnlessIn(content.file(), chunks.bookmark().offset());
+      long from = chunks.bookmark().offset();
+      // A line that was taken unterminated belongs to this split however long it grows.
+      done = from >= splitEnd && content.file().read(from - 1, 1)[0] == '\n';
     }
     start();
   }
@@ -115,9 +111,6 @@ final class TextReader implements SplitReader {
     done |= chunks.split().start() >= content.file().size();
     window.close();
     window = content.open(Math.max(0, first - StoredFile.FINGERPRINT_BYTES));
-    if (offset == 0 && layout.warning() != null) {
-      LOG.warn("{}: {}", chunks.split().path(), layout.warning());
-    }
   }
 
   /** Takes a step towards where framing starts, and checks the bookmark on the way. */
@@ -142,6 +135,10 @@ final class TextReader implements SplitReader {
     int expected = (int) Math.min(RawRecords.FULL_BYTES + 4096, window.end() - framer.at());
     chunks.begin(layout.header(), chunks.metadata(), kept == null ? expected : 0);
     long before = offset;
+    if (offset == 0 && layout.warning() != null && !warnedOfLayout) {
+      warnedOfLayout = true;
+      LOG.warn("{}: {}", chunks.split().path(), layout.warning());
+    }
     long most = framer.at() + RawRecords.FULL_BYTES;
     while (!done && offset < most && advance()) {
       take();
@@ -152,7 +149,8 @@ final class TextReader implements SplitReader {
     if (!done && offset < most && window.hasEnded()) {
       sealed = finish();
     }
-    Bookmark at = offset == before ? chunks.bookmark() : new Bookmark(offset, state, fingerprint(), "");
+    Bookmark at =
+        offset == before ? chunks.bookmark() : new Bookmark(offset, state, fingerprint(), "");
     return chunks.end(sealed ? at.sealed(Seal.of(content.file(), watch)) : at);
   }
 
@@ -167,7 +165,7 @@ final class TextReader implements SplitReader {
         if (framer.overflow(window)) {
           return true;
         }
-        kept = window.copy(framer.start(), framer.start() + Chunks.KEPT_BYTES);
+        kept = window.copy(framer.start(), framer.start() + Limits.KEPT_BYTES);
       }
     }
     return false;
@@ -194,13 +192,13 @@ final class TextReader implements SplitReader {
   }
 
   /** The bookmark stays before the rest, which is read if the file is ever completed. */
-  private void rejectRest(@Nullable String why) {
+  private void rejectRest(String why) {
     long end = Math.min(window.end(), framer.start() + Limits.RECORD_BYTES);
     chunks.reject(
         framer.start(),
         kept != null ? kept : window.copy(framer.start(), end),
         Reason.MALFORMED,
-        "Cannot read the rest of the file: " + why + ". Put a whole copy in its place, and reading goes on from here.");
+        Chunks.restIsLost(why));
   }
 
   private void take() {

@@ -1,12 +1,11 @@
 package dev.calve.internal.framing;
 
+import dev.calve.internal.content.Window;
 import org.jspecify.annotations.Nullable;
 
-import dev.calve.internal.content.Window;
-
 /**
- * Finds one record after another, in bytes that arrive bit by bit. What it finds depends only on the
- * bytes and on {@link #state}, never on where they were cut.
+ * Finds one record after another, in bytes that arrive bit by bit. What it finds depends only on
+ * the bytes and on {@link #state}, never on where they were cut.
  */
 public abstract class Framer {
   /** Where the record at hand starts. */

@@ -1,15 +1,14 @@
 package dev.calve.internal.framing;
 
 import dev.calve.internal.config.Limits;
-import org.jspecify.annotations.Nullable;
-
 import dev.calve.internal.content.Window;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Objects in arrays or one after another, on any number of lines. It is exact on valid JSON, and
- * leaves checking to the decoder. After damage it finds its feet by two signs: what stands next to a
- * quote tells whether it opens or closes a text, and an object that starts a line no further in than
- * the damaged one did is the next record.
+ * leaves checking to the decoder. After damage it finds its feet by two signs: what stands next to
+ * a quote tells whether it opens or closes a text, and an object that starts a line no further in
+ * than the damaged one did is the next record.
  */
 public final class JsonFramer extends Framer {
   private static final String UNCLOSED =
@@ -192,7 +191,11 @@ public final class JsonFramer extends Framer {
   private boolean token(byte next, long offset) {
     switch (next) {
       case '"' -> {
-        if (atLineStart || previous == ':' || previous == ',' || previous == '{' || previous == '[') {
+        if (atLineStart
+            || previous == ':'
+            || previous == ','
+            || previous == '{'
+            || previous == '[') {
           mode = Mode.TEXT;
         }
       }
@@ -252,7 +255,10 @@ public final class JsonFramer extends Framer {
       mode = Mode.VALUE;
       return value(next, offset);
     }
-    mode = mode == Mode.ESCAPE ? Mode.TEXT : next == '"' ? Mode.AFTER_TEXT : next == '\\' ? Mode.ESCAPE : Mode.TEXT;
+    mode =
+        mode == Mode.ESCAPE
+            ? Mode.TEXT
+            : next == '"' ? Mode.AFTER_TEXT : next == '\\' ? Mode.ESCAPE : Mode.TEXT;
     return false;
   }
 

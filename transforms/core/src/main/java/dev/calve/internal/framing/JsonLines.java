@@ -1,7 +1,6 @@
 package dev.calve.internal.framing;
 
 import dev.calve.internal.content.Magic;
-
 import dev.calve.internal.content.Window;
 
 /** Tells JSON Lines from other JSON. The first object decides, so appending changes nothing. */

@@ -1,12 +1,10 @@
 package dev.calve.internal.json;
 
-import java.io.Reader;
-
 import dev.calve.DateOrder;
 import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.format.Codec;
 import dev.calve.internal.schema.Draft;
-
+import java.io.Reader;
 
 /** Records that are each one JSON object. */
 public final class JsonCodec implements Codec {

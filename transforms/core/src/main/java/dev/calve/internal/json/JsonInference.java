@@ -1,14 +1,12 @@
 package dev.calve.internal.json;
 
 import dev.calve.DateOrder;
-
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.TimeText;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.Seen;
 import dev.calve.internal.schema.Shape;
-import java.math.BigDecimal;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;
@@ -16,18 +14,13 @@ import java.util.function.Supplier;
 
 /** Tells a draft schema what kinds of value JSON records hold. Not thread-safe. */
 public final class JsonInference {
-  
 
   private final JsonScanner json = new JsonScanner();
   private final TimeText time = new TimeText();
   private final DateOrder dateOrder;
 
-  public JsonInference() {
-    this(DateOrder.AUTO);
-  }
-
   /** With an order, dates are found in all their spellings, and not only in that of ISO 8601. */
-  JsonInference(DateOrder dateOrder) {
+  public JsonInference(DateOrder dateOrder) {
     this.dateOrder = dateOrder;
   }
 

@@ -212,6 +212,7 @@ public final class Launch implements AutoCloseable {
     if (kind != InputFacts.Kind.ROWS && kind != InputFacts.Kind.REJECTS) {
       codecs.check(kind == InputFacts.Kind.FILES);
     }
+    Optional.ofNullable(facts.connector()).ifPresent(Connector::check);
     if (destination.isRouted()) {
       new Router(destination)
           .check(kind == InputFacts.Kind.TOPICS || kind == InputFacts.Kind.REJECTS);

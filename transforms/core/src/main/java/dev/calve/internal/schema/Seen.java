@@ -3,7 +3,6 @@ package dev.calve.internal.schema;
 import dev.calve.internal.convert.Numeral;
 import dev.calve.internal.convert.TimeText;
 import java.math.BigDecimal;
-
 import java.util.EnumSet;
 import java.util.Set;
 import org.apache.iceberg.types.Type;

@@ -20,6 +20,9 @@ public interface Connector extends Serializable {
     return this;
   }
 
+  /** Refuses, at launch, input that is bad as a whole. */
+  default void check() {}
+
   /** Whether its records come with a {@link FileHeader}. */
   default boolean readsFiles() {
     return false;

@@ -1,8 +1,10 @@
 package dev.calve.internal.convert;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.calve.DateOrder;
 import dev.calve.EpochUnit;
 import dev.calve.internal.fixtures.Slots;
 import java.math.BigDecimal;
@@ -10,11 +12,14 @@ import java.math.RoundingMode;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
+import java.util.Locale;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TimesTest {
   private final Random random = new Random(8);
@@ -45,6 +50,31 @@ class TimesTest {
 
       assertThat(guessing.convert(epoch(usual, places))).isEqualTo(usual.truncatedTo(kept));
       assertThat(told.convert(epoch(any, places))).isEqualTo(any.truncatedTo(kept));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "d/M/uuuu H:mm",
+        "MM-dd-uuuu hh:mm a",
+        "dd.MM.uuuu, HH:mm:ss",
+        "d-MMM-uuuu h:mma",
+        "MMMM d, uuuu HH:mm",
+        "uuuu/M/d HH:mm"
+      })
+  void spellingsAgreeWithJavaTime(String pattern) {
+    DateTimeFormatter formatter =
+        DateTimeFormatter.ofPattern(pattern, Locale.US).withZone(ZoneOffset.UTC);
+    TimeText time = new TimeText();
+    for (int i = 0; i < 1_000; i++) {
+      Instant minute = between("1000-01-01", "9999-12-31").truncatedTo(ChronoUnit.MINUTES);
+      byte[] text = formatter.format(minute).getBytes(UTF_8);
+      assertThat(
+              time.parse(
+                  text, 0, text.length, pattern.startsWith("M") ? DateOrder.MDY : DateOrder.DMY))
+          .isTrue();
+      assertThat(time.epochMicros()).isEqualTo(minute.toEpochMilli() * 1_000);
     }
   }
 

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.calve.internal.batch.Values;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.fixtures.Json;
+import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.source.Cursor;
@@ -130,14 +131,15 @@ class FileCursorTest {
 
     assertThat(new Reading(file, false, 10 << 20).next())
         .map(String::length)
-        .containsExactly(1, Limits.RECORD_BYTES, Chunks.KEPT_BYTES, 1);
+        .containsExactly(1, Limits.RECORD_BYTES, Limits.KEPT_BYTES, 1);
   }
 
   @Test
   void byteOrderMarkIsLeftToTheDecoderAndMetadataTellsWhereLinesBegin() throws IOException {
     append("\uFEFF{}\r\n{}");
     try (Cursor cursor =
-        new FileConnector(file.toString(), false, List.of("path", "offset"), 100)
+        new FileConnector(
+                file.toString(), false, List.of("path", "offset"), 100, FormatSettings.DEFAULT)
             .open(Origin.BEGINNING)) {
       cursor.seek(cursor.list().get(0).name(), Position.START);
       RawRecords records = cursor.poll().get(0).records();

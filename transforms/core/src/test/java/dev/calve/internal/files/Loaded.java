@@ -1,27 +1,27 @@
 package dev.calve.internal.files;
-import dev.calve.EpochUnit;
-import dev.calve.internal.convert.Conversion;
-import java.util.Map;
-import dev.calve.internal.source.Chunk;
-import dev.calve.internal.convert.StructSlot;
-import dev.calve.internal.fixtures.Slots;
-import dev.calve.internal.fixtures.Schemas;
-import dev.calve.internal.format.FormatSettings;
-import dev.calve.internal.convert.Misfit;
-import java.util.ArrayList;
-import dev.calve.internal.codecs.Codecs;
-import java.time.Duration;
-import dev.calve.internal.decode.ChunkInput;
-import dev.calve.SchemaChanges;
-import dev.calve.DateOrder;
-import java.util.List;
-import dev.calve.internal.convert.Leeway;
-import dev.calve.internal.rejects.Reject;
-import dev.calve.internal.batch.Values;
 
+import dev.calve.DateOrder;
+import dev.calve.EpochUnit;
+import dev.calve.SchemaChanges;
+import dev.calve.internal.batch.Values;
+import dev.calve.internal.codecs.Codecs;
+import dev.calve.internal.convert.Conversion;
+import dev.calve.internal.convert.Leeway;
+import dev.calve.internal.convert.Misfit;
+import dev.calve.internal.convert.StructSlot;
+import dev.calve.internal.decode.ChunkInput;
 import dev.calve.internal.decode.Survey;
-import org.apache.iceberg.Schema;
+import dev.calve.internal.fixtures.Schemas;
+import dev.calve.internal.fixtures.Slots;
+import dev.calve.internal.format.FormatSettings;
+import dev.calve.internal.rejects.Reject;
+import dev.calve.internal.source.Chunk;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.function.IntPredicate;
+import org.apache.iceberg.Schema;
 
 /** What some chunks make in a new table, with no catalog behind it. */
 record Loaded(Schema schema, List<Map<?, ?>> rows, List<Reject> rejects) {

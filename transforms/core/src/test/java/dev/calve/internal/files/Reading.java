@@ -1,19 +1,20 @@
 package dev.calve.internal.files;
-import dev.calve.internal.ledger.Position;
-import java.util.Map;
-import java.util.HashSet;
-import dev.calve.internal.format.FormatSettings;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.calve.internal.source.Cursor;
-import dev.calve.internal.ledger.Origin;
-import java.util.HashMap;
-import java.util.List;
-import java.util.ArrayList;
-import java.util.Set;
-import java.io.IOException;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.calve.internal.format.FormatSettings;
+import dev.calve.internal.ledger.Origin;
+import dev.calve.internal.ledger.Position;
 import dev.calve.internal.source.Chunk;
+import dev.calve.internal.source.Cursor;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
 
 /** Reads an input again and again, each time from the positions that it has reached. */
 final class Reading {
@@ -35,6 +36,10 @@ final class Reading {
 
   Reading(FileConnector connector) {
     this.connector = connector;
+  }
+
+  void check() {
+    connector.check();
   }
 
   Cursor open() {

@@ -1,0 +1,89 @@
+package dev.calve.internal.container;
+
+import dev.calve.internal.content.Compression;
+import dev.calve.internal.content.DamageException;
+import dev.calve.internal.convert.Misfit;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.zip.CRC32;
+import java.util.zip.Inflater;
+import java.util.zip.InflaterInputStream;
+import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
+import org.xerial.snappy.Snappy;
+
+/** How a file's blocks are compressed. Avro's own codecs put no bound on what they give. */
+enum BlockCodec {
+  NULL,
+  DEFLATE,
+  SNAPPY,
+  ZSTANDARD,
+  BZIP2;
+
+  static BlockCodec named(String name) throws DamageException {
+    for (BlockCodec codec : values()) {
+      if (codec.name().equalsIgnoreCase(name)) {
+        return codec;
+      }
+    }
+    throw DamageException.malformed(
+        "its Avro codec is "
+            + Misfit.quote(name)
+            + ". Write it with null, deflate, snappy, zstandard or bzip2.");
+  }
+
+  byte[] decompress(byte[] data, int start, int length) throws DamageException {
+    InputStream stored = new ByteArrayInputStream(data, start, length);
+    try {
+      return switch (this) {
+        case NULL -> Arrays.copyOfRange(data, start, start + length);
+        case DEFLATE -> inflate(stored);
+        case SNAPPY -> unsnap(data, start, length - Integer.BYTES);
+        case ZSTANDARD -> drain(Compression.ZSTD.open(stored));
+        case BZIP2 -> drain(new BZip2CompressorInputStream(stored, true));
+      };
+    } catch (IOException | IndexOutOfBoundsException e) {
+      throw e instanceof DamageException damage ? damage : damaged();
+    }
+  }
+
+  private static byte[] inflate(InputStream stored) throws IOException {
+    Inflater inflater = new Inflater(true);
+    try {
+      return drain(new InflaterInputStream(stored, inflater, 8192));
+    } finally {
+      inflater.end();
+    }
+  }
+
+  private static byte[] unsnap(byte[] data, int start, int length) throws IOException {
+    if (length < 1 || !Snappy.isValidCompressedBuffer(data, start, length)) {
+      throw damaged();
+    }
+    byte[] plain =
+        new byte
+            [Block.requireSize(
+                Integer.toUnsignedLong(Snappy.uncompressedLength(data, start, length)))];
+    Snappy.uncompress(data, start, length, plain, 0);
+    CRC32 checksum = new CRC32();
+    checksum.update(plain);
+    if ((int) checksum.getValue() != ByteBuffer.wrap(data).getInt(start + length)) {
+      throw damaged();
+    }
+    return plain;
+  }
+
+  private static byte[] drain(InputStream in) throws IOException {
+    try (in) {
+      byte[] plain = in.readNBytes(Block.MOST_BYTES + 1);
+      Block.requireSize(plain.length);
+      return plain;
+    }
+  }
+
+  private static DamageException damaged() {
+    return DamageException.malformed("its compressed data is damaged");
+  }
+}

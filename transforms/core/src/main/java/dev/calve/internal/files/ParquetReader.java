@@ -1,0 +1,133 @@
+package dev.calve.internal.files;
+
+import dev.calve.Format;
+import dev.calve.internal.config.Limits;
+import dev.calve.internal.content.DamageException;
+import dev.calve.internal.content.StoredFile;
+import dev.calve.internal.format.FileHeader;
+import dev.calve.internal.parquet.ParquetInput;
+import dev.calve.internal.parquet.ParquetRow;
+import dev.calve.internal.parquet.RowGroup;
+import dev.calve.internal.rejects.Reason;
+import dev.calve.internal.source.Cursor;
+import dev.calve.internal.source.RawRecords;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads the row groups of a Parquet file that start in a split. A bookmark counts the file's rows,
+ * and its fingerprint is taken at the end of their last group, so groups may be appended.
+ */
+final class ParquetReader implements SplitReader {
+  private static final FileHeader HEADER = new FileHeader(Format.PARQUET, "");
+  private static final byte[] NO_VALUE = new byte[0];
+
+  /** The most rows that one call passes over on its way to the bookmark. */
+  private static final int STEP_ROWS = 100_000;
+
+  private final Chunks chunks;
+  private final StoredFile file;
+  private final ParquetInput input;
+  private final Deque<RowGroup> groups = new ArrayDeque<>();
+
+  /** The number of the first row that no chunk has had. */
+  private long row;
+
+  /** The number of the row that the open group gives next, or -1 if none is open. */
+  private long coming = -1;
+
+  private String fingerprint = "";
+  private boolean done;
+
+  ParquetReader(Chunks chunks, StoredFile file) throws IOException {
+    this.chunks = chunks;
+    this.file = file;
+    this.input = ParquetInput.open(file, chunks.metadata());
+    chunks.startOverUnlessIn(file, chunks.bookmark().state());
+    row = chunks.bookmark().offset();
+    for (RowGroup group : input.groups()) {
+      if (group.start() >= chunks.split().start()
+          && group.start() < chunks.split().end()
+          && group.endRow() > row) {
+        groups.add(group);
+      }
+    }
+  }
+
+  @Override
+  public Cursor.@Nullable Polled next() throws IOException {
+    RawRecords records = chunks.begin(HEADER, input.schema(), 0);
+    Bookmark at = chunks.bookmark();
+    for (int steps = 0; steps < STEP_ROWS && !groups.isEmpty() && !chunks.isFull(); ) {
+      RowGroup group = groups.getFirst();
+      row = Math.max(row, group.firstRow());
+      long before = row;
+      try {
+        steps += read(group, records, STEP_ROWS - steps);
+      } catch (DamageException damage) {
+        rejectRest(group, damage);
+      }
+      if (row > before) {
+        at = new Bookmark(row, group.end(), fingerprint, "");
+      }
+      if (row == group.endRow()) {
+        groups.removeFirst();
+        coming = -1;
+      }
+    }
+    done = groups.isEmpty();
+    return chunks.end(done ? at.sealed(Seal.of(file, false)) : at);
+  }
+
+  @Override
+  public boolean isDone() {
+    return done;
+  }
+
+  @Override
+  public void close() throws IOException {
+    input.close();
+  }
+
+  /** Reads at most so many rows, and says how many. */
+  private int read(RowGroup group, RawRecords records, int most) throws IOException {
+    if (coming < 0) {
+      fingerprint = file.fingerprint(group.end());
+      input.open(group);
+      coming = group.firstRow();
+    }
+    int count = 0;
+    for (; count < most && row < group.endRow() && !chunks.isFull(); count++) {
+      ParquetRow read = input.next();
+      if (coming++ < row) {
+        continue;
+      }
+      RawRecords.Fault fault = read.fault();
+      if (fault == null) {
+        read.copyTo(records.metadata());
+        chunks.add(row++, NO_VALUE, 0, 0);
+      } else {
+        byte[] json = read.toJson();
+        int kept =
+            Math.min(
+                json.length,
+                fault.reason() == Reason.TOO_LARGE ? Limits.KEPT_BYTES : Limits.RECORD_BYTES);
+        chunks.reject(row++, Arrays.copyOf(json, kept), fault.reason(), fault.message());
+      }
+    }
+    return count;
+  }
+
+  private void rejectRest(RowGroup group, DamageException damage) throws IOException {
+    chunks.reject(
+        row,
+        file.read(group.start(), (int) Math.min(group.end() - group.start(), Limits.KEPT_BYTES)),
+        damage.reason(),
+        "Cannot read rows %d to %d of the Parquet file, counted from 0: %s"
+            .formatted(row, group.endRow() - 1, damage.getMessage()));
+    row = group.endRow();
+  }
+}
