@@ -135,11 +135,13 @@ public final class Committer {
   }
 
   private Selection select(LedgerView view, List<Bundle> bundles) {
+    Map<String, Optional<PinnedTable>> loaded = new HashMap<>();
     Selection selection =
         new Selection(
             view,
-            name -> other(name).find(),
-            settings.maxPendingAge(),
+            name -> loaded.computeIfAbsent(name, any -> other(name).find()),
+            destination,
+            settings,
             runningSince,
             clock.instant());
     selection.takeFrom(bundles);
@@ -221,7 +223,7 @@ public final class Committer {
     if (owing != null) {
       Debt.Payer payer =
           Debt.Payer.ofRouted(destination, Committed.summary(settings), settings.onTableLoss());
-      new Debt(view.anchor().uuid(), owing.sequence(), routed(view.ledger()))
+      new Debt(view.anchor().uuid(), owing.sequence(), routed(view.ledger()), null)
           .pay(payer, this::other, paid);
     }
   }

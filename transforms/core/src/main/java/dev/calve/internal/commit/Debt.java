@@ -25,8 +25,7 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Files that a committed snapshot of one table says other tables are to get. Paying it any number
@@ -34,9 +33,11 @@ import org.slf4j.LoggerFactory;
  *
  * @param debtor the UUID of the table that names the files
  * @param sequence of that table's snapshot. Each debt is paid before the next is made.
+ * @param valid a snapshot that the owed table must still have, or else its job reads some of these
+ *     records again
  */
-public record Debt(String debtor, long sequence, List<Staged> owed) {
-  private static final Logger LOG = LoggerFactory.getLogger(Debt.class);
+public record Debt(
+    String debtor, long sequence, List<Staged> owed, Ledger.@Nullable SnapshotMark valid) {
 
   /** A commit mostly waits for the catalog and the store. */
   private static final int THREADS = 8;
@@ -46,23 +47,23 @@ public record Debt(String debtor, long sequence, List<Staged> owed) {
    *
    * @param receiptKey the property in which each table keeps its {@link Receipt}
    * @param summary entries for each snapshot
-   * @param remedy for a table that has lost what it was paid earlier
    */
-  public record Payer(
-      String receiptKey, Map<String, String> summary, OnDataLoss onTableLoss, String remedy) {
+  public record Payer(String receiptKey, Map<String, String> summary, OnDataLoss onTableLoss) {
     public static Payer ofRouted(
         Destination destination, Map<String, String> summary, OnDataLoss onTableLoss) {
-      return new Payer(Receipt.key(destination), summary, onTableLoss, "Undo that.");
+      return new Payer(Receipt.key(destination), summary, onTableLoss);
     }
 
     /** A payment replaces the receipt, so this is the last chance to notice. */
     public void checkHistory(PinnedTable table) {
-      if (Receipt.read(table, receiptKey).filter(last -> last.isUndoneIn(table)).isPresent()) {
+      if (Receipt.read(table, receiptKey)
+          .filter(last -> last.snapshot().isUndoneIn(table))
+          .isPresent()) {
         TableLoss.report(
             onTableLoss,
             table.name(),
             "it was rolled back or replaced, and lost rows that will not be read again",
-            remedy);
+            "Undo that.");
       }
     }
   }
@@ -112,10 +113,19 @@ public record Debt(String debtor, long sequence, List<Staged> owed) {
             .filter(staged -> table != null && staged.uuid().equals(table.uuid()))
             .toList();
     if (table == null || own.isEmpty()) {
-      LOG.warn("{} was dropped, and with it the rows that were on their way there.", handle.name());
+      TableLoss.report(
+          payer.onTableLoss(), handle.name(), TableLoss.DROPPED_IN_FLIGHT, "Restore it.");
       return Optional.empty();
     }
     if (isPaidBy(Receipt.read(table, payer.receiptKey()))) {
+      return Optional.empty();
+    }
+    if (valid != null && valid.isUndoneIn(table)) {
+      TableLoss.report(
+          payer.onTableLoss(),
+          table.name(),
+          "it was rolled back while rows of a replay were on their way there",
+          "Undo that, and finish the replay first.");
       return Optional.empty();
     }
     payer.checkHistory(table);

@@ -49,8 +49,8 @@ final class RejectRate {
           String.format(
               Locale.ROOT,
               "Cannot go on writing to %s: %,d of the last %,d records were rejected (%s), which is"
-                  + " above --maxRejectRate=%s. %s Fix the cause, or raise the rate, and start"
-                  + " again.",
+                  + " above --maxRejectRate=%s. %s Fix the cause and start without the runner's"
+                  + " state, to read them again. Or raise the rate, and replay them later.",
               destination.table(),
               rejected,
               tally.records(),

@@ -1,11 +1,14 @@
 package dev.calve.internal.commit;
 
+import dev.calve.OnDataLoss;
+import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.LedgerView;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.ledger.Positions;
 import dev.calve.internal.ledger.Staged;
+import dev.calve.internal.ledger.TableLoss;
 import dev.calve.internal.ledger.Verdict;
 import java.time.Duration;
 import java.time.Instant;
@@ -34,19 +37,22 @@ final class Selection implements Positions {
 
   private final LedgerView view;
   private final Function<String, Optional<PinnedTable>> tables;
-  private final Duration maxAge;
+  private final Destination destination;
+  private final CommitSettings settings;
   private final Instant runningSince;
   private final Instant now;
 
   Selection(
       LedgerView view,
       Function<String, Optional<PinnedTable>> tables,
-      Duration maxAge,
+      Destination destination,
+      CommitSettings settings,
       Instant runningSince,
       Instant now) {
     this.view = view;
     this.tables = tables;
-    this.maxAge = maxAge;
+    this.destination = destination;
+    this.settings = settings;
     this.runningSince = runningSince;
     this.now = now;
   }
@@ -84,7 +90,7 @@ final class Selection implements Positions {
       drop(bundle, "the table was dropped and re-created after they were written");
       return;
     }
-    if (bundle.olderThan(maxAge, now) && !bundle.staged().isEmpty()) {
+    if (bundle.olderThan(settings.maxPendingAge(), now) && !bundle.staged().isEmpty()) {
       drop(bundle, "they have waited for longer than --maxPendingAge");
       return;
     }
@@ -99,8 +105,11 @@ final class Selection implements Positions {
               ? Optional.of(view.anchor())
               : tables.apply(staged.table()).filter(t -> t.uuid().equals(staged.uuid()));
       if (table.isEmpty() && !bundle.replayable()) {
-        LOG.warn(
-            "{} was dropped, and with it the rows that were on their way there.", staged.table());
+        TableLoss.report(
+            destination.isRouted() ? settings.onTableLoss() : OnDataLoss.SKIP,
+            staged.table(),
+            TableLoss.DROPPED_IN_FLIGHT,
+            "Restore it.");
         continue;
       }
       Optional<List<DataFile>> found =

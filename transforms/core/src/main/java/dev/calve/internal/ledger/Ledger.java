@@ -1,5 +1,6 @@
 package dev.calve.internal.ledger;
 
+import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.config.StoredJson;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +37,11 @@ public record Ledger(
   public record SnapshotMark(long id, long sequence) {
     public static SnapshotMark of(Snapshot snapshot) {
       return new SnapshotMark(snapshot.snapshotId(), snapshot.sequenceNumber());
+    }
+
+    /** Whether the table has been rolled back past it, or replaced. */
+    public boolean isUndoneIn(PinnedTable table) {
+      return History.isUndone(table.metadata(), this);
     }
   }
 

@@ -17,8 +17,9 @@ public record Receipt(String debtor, long sequence, Ledger.SnapshotMark snapshot
   private static final int VERSION = 1;
   private static final String REPLAY_PREFIX = "calve.replayed.";
 
+  /** Without the anchor's name, so that a job that is given another anchor still finds it. */
   public static String key(Destination routed) {
-    return "calve.paid." + routed.anchor() + "/" + routed.pipelineId();
+    return "calve.paid." + routed.pipelineId();
   }
 
   public static String replayKey(String rejectsTable) {
@@ -28,11 +29,6 @@ public record Receipt(String debtor, long sequence, Ledger.SnapshotMark snapshot
   public static Optional<Receipt> read(PinnedTable table, String key) {
     return Optional.ofNullable(table.metadata().properties().get(key))
         .map(json -> StoredJson.read(key + " of " + table.name(), VERSION, Receipt.class, json));
-  }
-
-  /** Whether the table has been rolled back or replaced since. */
-  public boolean isUndoneIn(PinnedTable table) {
-    return History.isUndone(table.metadata(), snapshot);
   }
 
   public String toJson() {

@@ -9,6 +9,9 @@ import org.slf4j.LoggerFactory;
 public final class TableLoss {
   private static final Logger LOG = LoggerFactory.getLogger(TableLoss.class);
 
+  public static final String DROPPED_IN_FLIGHT =
+      "it was dropped or renamed, and rows may have been on their way there";
+
   private TableLoss() {}
 
   /** {@code what} completes a sentence about the table, and {@code remedy} is a whole one. */

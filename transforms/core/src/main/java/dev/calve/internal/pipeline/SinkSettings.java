@@ -34,6 +34,10 @@ public record SinkSettings(
 
   public WriteSettings write() {
     return new WriteSettings(
-        destination, targetFileSize, bundleBytes(), commitInterval.dividedBy(2));
+        destination,
+        targetFileSize,
+        bundleBytes(),
+        commitInterval.dividedBy(2),
+        commit.onTableLoss());
   }
 }

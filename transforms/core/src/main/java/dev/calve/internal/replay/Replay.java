@@ -13,6 +13,7 @@ import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.decode.DecodeSettings;
 import dev.calve.internal.decode.RecordDecoder;
 import dev.calve.internal.format.FormatSettings;
+import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.rejects.RejectContext;
 import dev.calve.internal.rejects.RejectsTable;
@@ -73,7 +74,6 @@ public final class Replay implements AutoCloseable {
   public Tally run() throws IOException {
     for (int round = 0; round < MOST_ROUNDS; round++) {
       if (round()) {
-        retry(debts::settle);
         return tally;
       }
     }
@@ -90,7 +90,7 @@ public final class Replay implements AutoCloseable {
 
   /** False if the tables changed under it, so that it has to look again. */
   private boolean round() throws IOException {
-    PinnedTable rejects = RejectsTable.check(retry(debts::settle));
+    PinnedTable rejects = ReplayDebts.checkHistory(RejectsTable.check(retry(debts::settle)));
     Scope scope = new Scope(catalog::get, destination, rejects);
     Deque<FileScanTask> files = new ArrayDeque<>(files(rejects, scope).values());
     files.removeIf(task -> sifted.contains(task.file().location()));
@@ -113,6 +113,7 @@ public final class Replay implements AutoCloseable {
         if (!sieve.replaced.isEmpty() && !move(sieve, owed, scope)) {
           return false;
         }
+        retry(debts::settle);
         tally.add(sieve.tally);
         sifted.addAll(step);
         sieve.remainders.forEach(file -> sifted.add(file.location()));
@@ -135,7 +136,8 @@ public final class Replay implements AutoCloseable {
                           && id.equals(made.summary().get("calve.replay-step")))) {
             return true;
           }
-          Map<String, FileScanTask> live = files(base, scope);
+          Map<String, FileScanTask> live = files(ReplayDebts.checkHistory(base), scope);
+          Ledger.SnapshotMark valid = scope.head();
           if (scope.isOutdated()
               || !sieve.replaced.stream().allMatch(task -> isUnchanged(task, live))) {
             return false;
@@ -144,7 +146,7 @@ public final class Replay implements AutoCloseable {
           OverwriteFiles removal = base.table().newOverwrite().set("calve.replay-step", id);
           sieve.replaced.forEach(task -> removal.deleteFile(task.file()));
           sieve.remainders.forEach(removal::addFile);
-          debts.commit(base, removal, owed);
+          debts.commit(base, removal, owed, valid);
           return true;
         });
   }

@@ -5,15 +5,20 @@ import dev.calve.internal.catalog.TableHandle;
 import dev.calve.internal.commit.CommitSettings;
 import dev.calve.internal.commit.Committed;
 import dev.calve.internal.commit.Debt;
+import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.config.StoredJson;
+import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.Receipt;
 import dev.calve.internal.ledger.Staged;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.catalog.Catalog;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -30,17 +35,15 @@ public final class ReplayDebts {
   private final TableHandle rejects;
   private final Debt.Payer payer;
 
+  /** What the rejects table stores. {@code removal} is the last snapshot that took rejects out. */
+  record State(Debt debt, Ledger.SnapshotMark removal) {}
+
   public ReplayDebts(Supplier<Catalog> catalog, String rejectsTable, CommitSettings settings) {
     this.catalog = catalog;
     this.rejects = new TableHandle(catalog, rejectsTable);
     this.payer =
         new Debt.Payer(
-            Receipt.replayKey(rejectsTable),
-            Committed.summary(settings),
-            settings.onTableLoss(),
-            "They came from an earlier replay: roll "
-                + rejectsTable
-                + " back to before it, to have them again.");
+            Receipt.replayKey(rejectsTable), Committed.summary(settings), settings.onTableLoss());
   }
 
   /** Whether a replay has removed rejects whose tables may not have them yet. */
@@ -50,7 +53,7 @@ public final class ReplayDebts {
 
   public static void warnIfUndone(PinnedTable table, String rejectsTable) {
     if (Receipt.read(table, Receipt.replayKey(rejectsTable))
-        .filter(last -> last.isUndoneIn(table))
+        .filter(last -> last.snapshot().isUndoneIn(table))
         .isPresent()) {
       LOG.warn(
           "{} was rolled back past a replay. The rows that it added are in neither that table nor"
@@ -71,20 +74,40 @@ public final class ReplayDebts {
     // From a fresh base, as a running job may have added rejects meanwhile.
     PinnedTable later = rejects.load();
     if (debt(later).equals(debt)) {
-      commit(later, later.table().newAppend(), List.of());
+      State paid =
+          new State(
+              new Debt(later.uuid(), debt.get().sequence(), List.of(), null),
+              state(later).orElseThrow().removal());
+      commit(later, later.table().newAppend(), made -> paid);
     }
     return settle();
   }
 
   /** Commits the removal on exactly this base, which must owe nothing. */
-  void commit(PinnedTable base, SnapshotUpdate<?> removal, List<Staged> owed) {
-    payer.summary().forEach(removal::set);
-    base.commit(
+  void commit(
+      PinnedTable base,
+      SnapshotUpdate<?> removal,
+      List<Staged> owed,
+      Ledger.@Nullable SnapshotMark valid) {
+    commit(
+        base,
         removal,
         made ->
-            Map.of(
-                KEY,
-                StoredJson.write(VERSION, new Debt(base.uuid(), made.sequenceNumber(), owed))));
+            new State(
+                new Debt(base.uuid(), made.sequenceNumber(), owed, valid),
+                Ledger.SnapshotMark.of(made)));
+  }
+
+  /** Refuses a rejects table that has got back rows which are in their tables already. */
+  static PinnedTable checkHistory(PinnedTable table) {
+    if (state(table).filter(last -> last.removal().isUndoneIn(table)).isPresent()) {
+      throw new RefusedException(
+          ("Cannot replay %s: it was rolled back past a replay, so it has rejects that have been"
+               + " moved already. Undo that. Or, if their tables have lost those rows too, remove"
+               + " its property %s.")
+              .formatted(table.name(), KEY));
+    }
+    return table;
   }
 
   /** Refuses a table that would refuse its payment, while its rejects are still in place. */
@@ -95,9 +118,17 @@ public final class ReplayDebts {
         .forEach(name -> new TableHandle(catalog, name).find().ifPresent(payer::checkHistory));
   }
 
+  private void commit(PinnedTable base, SnapshotUpdate<?> update, Function<Snapshot, State> state) {
+    payer.summary().forEach(update::set);
+    base.commit(update, made -> Map.of(KEY, StoredJson.write(VERSION, state.apply(made))));
+  }
+
   private static Optional<Debt> debt(PinnedTable table) {
+    return state(table).map(State::debt).filter(debt -> !debt.owed().isEmpty());
+  }
+
+  private static Optional<State> state(PinnedTable table) {
     return Optional.ofNullable(table.metadata().properties().get(KEY))
-        .map(json -> StoredJson.read("the replay in " + table.name(), VERSION, Debt.class, json))
-        .filter(debt -> !debt.owed().isEmpty());
+        .map(json -> StoredJson.read("the replay in " + table.name(), VERSION, State.class, json));
   }
 }

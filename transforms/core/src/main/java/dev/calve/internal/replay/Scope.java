@@ -3,6 +3,7 @@ package dev.calve.internal.replay;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.Retry;
+import dev.calve.internal.catalog.TableHandle;
 import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.LedgerReader;
 import dev.calve.internal.ledger.LedgerView;
@@ -10,10 +11,12 @@ import dev.calve.internal.rejects.RejectsTable;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
+import org.jspecify.annotations.Nullable;
 
 /** Tells which rows of a rejects table a replay is for. */
 final class Scope {
@@ -54,6 +57,15 @@ final class Scope {
                   || (now.history().rewound()
                       && now.ledger().commit() != before.getValue().ledger().commit());
             });
+  }
+
+  /** The table's snapshot, if rolling it back would make its job read records again. */
+  Ledger.@Nullable SnapshotMark head() {
+    Snapshot current =
+        destination.isRouted()
+            ? null
+            : new TableHandle(catalog, destination.table()).load().metadata().currentSnapshot();
+    return current == null ? null : Ledger.SnapshotMark.of(current);
   }
 
   private String column() {

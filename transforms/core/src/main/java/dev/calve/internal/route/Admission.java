@@ -7,6 +7,7 @@ import dev.calve.internal.catalog.Retry;
 import dev.calve.internal.catalog.TableHandle;
 import dev.calve.internal.commit.Debt;
 import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.Causes;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.ledger.Receipt;
@@ -25,6 +26,9 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.ForbiddenException;
 
 /** Readies tables for a routing pipeline, and lists them in its anchor. Not thread-safe. */
 public final class Admission {
@@ -72,7 +76,7 @@ public final class Admission {
         (name, input) -> {
           try {
             requireRoom(before, ready.keySet(), name);
-            ready.put(name, retry(name, () -> prepare(name, input, before)).uuid());
+            ready.put(name, retry(name, () -> prepareOrRefuse(name, input, before)).uuid());
           } catch (BadOptionException e) {
             refused.put(name, String.valueOf(e.getMessage()));
           }
@@ -80,6 +84,20 @@ public final class Admission {
     // Apart from the slow work above, which every commit of the job would make start again.
     refused.putAll(retry(destination.anchor(), () -> list(ready)));
     return refused;
+  }
+
+  /**
+   * Data chooses the name, so one that the catalog will not have must not stop the other tables.
+   */
+  private PinnedTable prepareOrRefuse(String name, Consumer<Draft> input, RoutedTables before) {
+    try {
+      return prepare(name, input, before);
+    } catch (ForbiddenException | BadRequestException | AlreadyExistsException e) {
+      if (before.uuids().containsKey(name)) {
+        throw e;
+      }
+      throw new BadOptionException("Cannot route to " + name + ": " + Causes.describe(e), e);
+    }
   }
 
   private PinnedTable prepare(String name, Consumer<Draft> input, RoutedTables before) {
@@ -110,11 +128,11 @@ public final class Admission {
     }
     // The list is read after the table, so it cannot be older than the receipt.
     if (Receipt.read(table, Receipt.key(destination)).isPresent()
-        && !listed().uuids().containsKey(table.name())) {
+        && !listed().uuids().containsValue(table.uuid())) {
       throw new RefusedException(
-          ("Cannot write to %s: it has rows of this pipeline, but %s, which held their positions,"
-                  + " was dropped or replaced. Restore that table, or choose a new --pipelineId and"
-                  + " give it only the input that is not loaded yet.")
+          ("Cannot write to %s: it has rows of this pipeline, but %s does not hold their positions."
+                  + " Give --rejectsTable the table that does, restoring it if it was dropped, or"
+                  + " choose a new --pipelineId and give it only the input that is not loaded yet.")
               .formatted(table.name(), destination.anchor()));
     }
   }

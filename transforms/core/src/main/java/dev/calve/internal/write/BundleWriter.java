@@ -12,6 +12,7 @@ import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.Range;
 import dev.calve.internal.ledger.Staged;
+import dev.calve.internal.ledger.TableLoss;
 import dev.calve.internal.rejects.Reject;
 import dev.calve.internal.rejects.RejectsTable;
 import java.io.Closeable;
@@ -79,8 +80,17 @@ final class BundleWriter implements Closeable {
     }
     inputBytes += batch.inputBytes();
     outdated |= !anchor.equals(batch.anchor());
-    if (batch.rows() != null && !outdated) {
-      outdated = !rows.write(batch.rows());
+    if (batch.rows() != null && !outdated && !rows.write(batch.rows())) {
+      if (span == null && settings.destination().isRouted()) {
+        // Nothing is read again, so the other tables' rows must not fall with these.
+        TableLoss.report(
+            settings.onTableLoss(),
+            batch.rows().table(),
+            TableLoss.DROPPED_IN_FLIGHT,
+            "Restore it.");
+      } else {
+        outdated = true;
+      }
     }
     if (!batch.rejects().isEmpty()) {
       writeRejects(batch.rejects());

@@ -1,5 +1,6 @@
 package dev.calve.internal.write;
 
+import dev.calve.OnDataLoss;
 import dev.calve.internal.catalog.CurrentTable;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.SharedCatalog;
@@ -22,7 +23,11 @@ import org.jspecify.annotations.Nullable;
  * @param refresh how old the writer's view of the table may get
  */
 public record WriteSettings(
-    Destination destination, @Nullable Long targetFileSize, long commitBytes, Duration refresh)
+    Destination destination,
+    @Nullable Long targetFileSize,
+    long commitBytes,
+    Duration refresh,
+    OnDataLoss onTableLoss)
     implements Serializable {
   private static final long DEFAULT_FILE_SIZE = 256L << 20;
 

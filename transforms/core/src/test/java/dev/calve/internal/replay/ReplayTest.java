@@ -3,6 +3,7 @@ package dev.calve.internal.replay;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.calve.OnDataLoss;
 import dev.calve.SchemaChanges;
 import dev.calve.internal.batch.BytesColumn;
 import dev.calve.internal.batch.LongColumn;
@@ -175,6 +176,38 @@ class ReplayTest {
 
     assertThat(job.replay().left()).isEqualTo(Map.of("too_large", 1L));
     assertThat(table.rows()).isEmpty();
+  }
+
+  @Test
+  void rollbackWhileAReplayOwesIsRefusedAndNeverRepeatsARow() throws IOException {
+    rejectTwoAndMakeOneFit();
+    table.faults(Faults.crashAt(0, true));
+    assertThatThrownBy(job::replay).isInstanceOf(Faults.Crash.class);
+    table.faults(Faults.NONE);
+
+    table
+        .iceberg()
+        .manageSnapshots()
+        .rollbackTo(table.iceberg().currentSnapshot().parentId())
+        .commit();
+    assertThatThrownBy(job::run).hasMessageContainingAll("rolled back", "--onTableLoss=skip");
+    table.onTableLoss(OnDataLoss.SKIP);
+    job.run();
+
+    assertThat(table.ids(TABLE)).containsExactly(1L, 2L);
+  }
+
+  @Test
+  void rejectsThatARollbackBroughtBackAreNotMovedAgain() throws IOException {
+    rejectTwoAndMakeOneFit();
+    long before =
+        table.handle("db.events_rejects").load().metadata().currentSnapshot().snapshotId();
+    job.replay();
+
+    table.handle("db.events_rejects").load().table().manageSnapshots().rollbackTo(before).commit();
+
+    assertThatThrownBy(job::replay).hasMessageContaining("rolled back past a replay");
+    assertThat(table.ids(TABLE)).containsExactly(1L, 2L);
   }
 
   private void rejectTwoAndMakeOneFit() {

@@ -6,15 +6,22 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.calve.OnDataLoss;
 import dev.calve.SchemaChanges;
 import dev.calve.WriteEvents;
+import dev.calve.internal.batch.ColumnBatch;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.decode.Decoding;
 import dev.calve.internal.faults.Faults;
+import dev.calve.internal.faults.OtherEngine;
+import dev.calve.internal.fixtures.Json;
 import dev.calve.internal.fixtures.Schemas;
 import dev.calve.internal.fixtures.ScratchJob;
 import dev.calve.internal.fixtures.ScratchTable;
+import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.RoutedTables;
+import dev.calve.internal.ledger.Staged;
+import dev.calve.internal.write.Writing;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +33,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.ForbiddenException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -167,7 +175,8 @@ class RoutingTest {
 
   @Test
   void droppedTableIsRefusedUntilItsLossIsAccepted() throws IOException {
-    job.send("{'kind':'a','id':1}", "{'kind':'b','id':2}").run();
+    job.send("{'kind':'a','id':1}").run();
+    job.send("{'kind':'b','id':2}").run();
     table.catalog().get().dropTable(TableIdentifier.parse("db.a"), true);
     job.send("{'kind':'b','id':3}").run();
 
@@ -240,6 +249,82 @@ class RoutingTest {
     assertThatThrownBy(() -> WriteEvents.to(pattern))
         .isInstanceOf(BadOptionException.class)
         .hasMessageContaining("db.events_{kind}");
+  }
+
+  @Test
+  void tableThatIsAwayWhenItsRowsAreDueGetsThemOnceItIsBack() throws IOException {
+    job.send("{'kind':'a','id':1}").run();
+    table.faults(Faults.crashAt(0, true));
+    assertThatThrownBy(job.send("{'kind':'a','id':2}")::run).isInstanceOf(Faults.Crash.class);
+    table.faults(Faults.NONE);
+
+    rename("db.a", "db.away");
+    assertThatThrownBy(job.send("{'kind':'b','id':3}")::run)
+        .hasMessageContainingAll("db.a", "Restore it");
+    rename("db.away", "db.a");
+    job.run();
+
+    assertThat(table.ids("db.a")).containsExactly(1L, 2L);
+  }
+
+  @Test
+  void anotherRejectsTableIsRefusedUnlessItIsTheOldOneRenamed() throws IOException {
+    job.send("{'kind':'a','id':1}").run();
+
+    table.rejectsTo("db.other");
+    assertThatThrownBy(job::run).hasMessageContainingAll("db.a", "--rejectsTable");
+    rename(REJECTS, "db.renamed");
+    table.rejectsTo("db.renamed");
+    job.send("{'kind':'a','id':2}").run();
+
+    assertThat(table.ids("db.a")).containsExactly(1L, 2L);
+  }
+
+  @Test
+  void renamedTableTakesTheRecordsThatNameIt() throws IOException {
+    job.send("{'kind':'click','id':1}").run();
+    job.send("{'kind':'b','id':2}").run();
+
+    rename("db.click", "db.clicks");
+    job.send("{'kind':'clicks','id':3}").run();
+
+    assertThat(table.ids("db.clicks")).containsExactly(1L, 3L);
+  }
+
+  @Test
+  void nameThatTheCatalogForbidsMakesRejectsAndTheOthersGoOn() throws IOException {
+    table.faults(
+        new Faults() {
+          @Override
+          public void beforeLoad(String name) {
+            if (name.equals("db.payroll")) {
+              throw new ForbiddenException("no access");
+            }
+          }
+        });
+
+    job.send("{'kind':'a','id':1}", "{'kind':'payroll','id':2}").run();
+
+    assertThat(table.ids("db.a")).containsExactly(1L);
+    assertThat(table.rejectReasons()).containsExactly("unroutable");
+  }
+
+  @Test
+  void tableReCreatedUnderRowsWithNoPositionsLosesOnlyItsOwn() throws IOException {
+    table.onTableLoss(OnDataLoss.SKIP).start();
+    List<ColumnBatch> batches =
+        Decoding.decode(
+            table.decodeSettings(), Json.chunk("{'kind':'a','id':1}", "{'kind':'b','id':2}"));
+
+    OtherEngine.dropAndCreate(table.catalog().get(), "db.a");
+    Bundle bundle = Writing.write(table, batches.toArray(ColumnBatch[]::new));
+
+    assertThat(bundle.anchor()).isEqualTo(table.handle(REJECTS).load().uuid());
+    assertThat(bundle.staged()).map(Staged::table).containsExactly("db.b");
+  }
+
+  private void rename(String from, String to) {
+    table.catalog().get().renameTable(TableIdentifier.parse(from), TableIdentifier.parse(to));
   }
 
   private Table iceberg(String name) {

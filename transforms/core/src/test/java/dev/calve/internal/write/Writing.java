@@ -24,7 +24,9 @@ public final class Writing {
 
   static BundleWriter open(ScratchTable table, long commitBytes, String uuid) {
     Destination to = table.destination();
-    WriteSettings settings = new WriteSettings(to, null, commitBytes, Duration.ofHours(1));
+    WriteSettings settings =
+        new WriteSettings(
+            to, null, commitBytes, Duration.ofHours(1), table.settings().commit().onTableLoss());
     return new BundleWriter(
         settings,
         settings.tables(table.catalog()),
