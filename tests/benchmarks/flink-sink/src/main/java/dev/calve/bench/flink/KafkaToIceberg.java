@@ -1,9 +1,13 @@
 package dev.calve.bench.flink;
 
+import java.io.File;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
+import org.apache.avro.Schema;
 import org.apache.flink.api.common.RuntimeExecutionMode;
 import org.apache.flink.api.common.eventtime.WatermarkStrategy;
+import org.apache.flink.api.common.serialization.DeserializationSchema;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExecutionOptions;
@@ -14,6 +18,9 @@ import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
+import org.apache.flink.formats.avro.AvroDeserializationSchema;
+import org.apache.flink.formats.avro.AvroRowDataDeserializationSchema;
+import org.apache.flink.formats.avro.AvroToRowDataConverters;
 import org.apache.flink.formats.common.TimestampFormat;
 import org.apache.flink.formats.json.JsonParserRowDataDeserializationSchema;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -30,7 +37,10 @@ import org.apache.iceberg.flink.TableLoader;
 import org.apache.iceberg.flink.sink.FlinkSink;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 
-/** Copies a topic into an existing table. Takes: servers, topic, warehouse, table. */
+/**
+ * Copies a topic into an existing table. Takes: servers, topic, warehouse, table, and the schema
+ * file if the events are Avro.
+ */
 public final class KafkaToIceberg {
   private static final int PARALLELISM = 2;
   private static final Duration COMMIT_INTERVAL = Duration.ofSeconds(10);
@@ -42,13 +52,15 @@ public final class KafkaToIceberg {
     loader.open();
     Table table = loader.loadTable();
 
+    RowType type = FlinkSchemaUtil.convert(table.schema());
+    DeserializationSchema<RowData> format =
+        arguments.length > 4 ? avro(type, new File(arguments[4])) : json(type);
+
     StreamExecutionEnvironment flink =
         StreamExecutionEnvironment.createLocalEnvironment(PARALLELISM, flinkSettings());
     DataStream<RowData> rows =
         flink.fromSource(
-            source(arguments[0], arguments[1], FlinkSchemaUtil.convert(table.schema())),
-            WatermarkStrategy.noWatermarks(),
-            "Kafka");
+            source(arguments[0], arguments[1], format), WatermarkStrategy.noWatermarks(), "Kafka");
     // With no shuffle, source and writer run as one chain and no row is serialized.
     FlinkSink.forRowData(rows)
         .table(table)
@@ -73,19 +85,30 @@ public final class KafkaToIceberg {
         .set(RestOptions.BIND_ADDRESS, "localhost");
   }
 
-  private static KafkaSource<RowData> source(String servers, String topic, RowType type) {
+  private static DeserializationSchema<RowData> json(RowType type) {
+    return new JsonParserRowDataDeserializationSchema(
+        type,
+        InternalTypeInfo.of(type),
+        /* failOnMissingField= */ false,
+        /* ignoreParseErrors= */ false,
+        TimestampFormat.ISO_8601);
+  }
+
+  private static DeserializationSchema<RowData> avro(RowType type, File schema) throws IOException {
+    return new AvroRowDataDeserializationSchema(
+        AvroDeserializationSchema.forGeneric(new Schema.Parser().parse(schema)),
+        AvroToRowDataConverters.createRowConverter(type, /* legacyTimestampMapping= */ false),
+        InternalTypeInfo.of(type));
+  }
+
+  private static KafkaSource<RowData> source(
+      String servers, String topic, DeserializationSchema<RowData> format) {
     return KafkaSource.<RowData>builder()
         .setBootstrapServers(servers)
         .setTopics(topic)
         .setStartingOffsets(OffsetsInitializer.earliest())
         .setBounded(OffsetsInitializer.latest())
-        .setValueOnlyDeserializer(
-            new JsonParserRowDataDeserializationSchema(
-                type,
-                InternalTypeInfo.of(type),
-                /* failOnMissingField= */ false,
-                /* ignoreParseErrors= */ false,
-                TimestampFormat.ISO_8601))
+        .setValueOnlyDeserializer(format)
         .setProperty("isolation.level", "read_committed")
         // Fewer hand-overs between threads, and fewer reads of the socket.
         .setProperty("max.poll.records", "10000")

@@ -19,10 +19,10 @@ import org.apache.parquet.io.LocalInputFile;
 /** What a table holds, once it is known to be right. Written bytes include compaction's. */
 record Audit(int dataFiles, long bytesWritten) {
   /** Fails unless the table has the agreed layout, and each of the events once. */
-  static Audit of(Table table, int events) throws IOException {
-    checkSame(table, "columns", columns(table.schema()), columns(Warehouse.SCHEMA));
+  static Audit of(Table table, Topic topic) throws IOException {
+    checkSame(table, "columns", columns(table.schema()), columns(topic.input().columns()));
     checkSame(table, "partitions", partitions(table), List.of("hour(ts)"));
-    checkIds(table, events);
+    checkIds(table, topic.size());
 
     int dataFiles = 0;
     try (CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
@@ -59,7 +59,10 @@ record Audit(int dataFiles, long bytesWritten) {
   }
 
   private static List<String> columns(Schema schema) {
-    return schema.columns().stream().map(column -> column.name() + " " + column.type()).toList();
+    // Without the ids of nested fields.
+    return schema.columns().stream()
+        .map(column -> column.name() + " " + column.type().toString().replaceAll("\\d+: ", ""))
+        .toList();
   }
 
   private static List<String> partitions(Table table) {

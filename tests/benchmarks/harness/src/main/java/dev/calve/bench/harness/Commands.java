@@ -42,6 +42,11 @@ final class Commands {
             "--partitionBy=hour(ts)",
             "--parallelism=2");
     command.command().addAll(List.of(flags));
+    if (topic.input() == Input.AVRO) {
+      command
+          .command()
+          .addAll(List.of("--format=avro", "--sourceSchema=" + AvroClicks.SCHEMA_FILE));
+    }
     command.environment().put("CALVE_JAVA_OPTS", String.join(" ", options(heapGigabytes)));
     return command;
   }
@@ -58,6 +63,9 @@ final class Commands {
     command.add("dev.calve.bench." + peer.id() + ".KafkaToIceberg");
     command.addAll(
         List.of(topic.servers(), topic.name(), warehouse.toString(), Warehouse.TABLE.toString()));
+    if (topic.input() == Input.AVRO) {
+      command.add(AvroClicks.SCHEMA_FILE.toString());
+    }
     return new ProcessBuilder(command);
   }
 

@@ -27,7 +27,7 @@ record Freshness(int seconds) implements Benchmark {
     Commands.buildCalve(workbench);
     Path directory = workbench.newDirectory("freshness");
     Warehouse warehouse = new Warehouse(directory.resolve("warehouse"));
-    try (Topic topic = new Topic(workbench.kafka(), "live")) {
+    try (Topic topic = new Topic(workbench.kafka(), "live", Input.JSON)) {
       for (int i = 0; i < FIRST_EVENTS; i++) {
         topic.send(now());
       }
@@ -45,7 +45,7 @@ record Freshness(int seconds) implements Benchmark {
       System.err.println("Reading the table");
       try (JdbcCatalog catalog = warehouse.open()) {
         Table table = catalog.loadTable(Warehouse.TABLE);
-        Audit audit = Audit.of(table, topic.size());
+        Audit audit = Audit.of(table, topic);
         Arrivals arrivals = Arrivals.read(table, observed.firstSeen(), topic.size());
         return report(arrivals, observed, audit);
       }

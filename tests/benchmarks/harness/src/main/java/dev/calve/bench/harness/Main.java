@@ -8,6 +8,7 @@ public final class Main {
   private static final String USAGE =
       """
       Usage: tests/benchmarks/run throughput [--events=10000000] [--repeats=1] [--only=calve,flink,beam]
+                                             [--input=json|avro|nested]
              tests/benchmarks/run freshness [--seconds=120]
       """;
 
@@ -40,11 +41,13 @@ public final class Main {
     List<String> rest = arguments.subList(1, arguments.size());
     return switch (arguments.get(0)) {
       case "throughput" -> {
-        Flags flags = Flags.parse(rest, Set.of("events", "repeats", "only"));
+        Flags flags = Flags.parse(rest, Set.of("events", "repeats", "only", "input"));
+        Input input = flags.text("input").map(Input::parse).orElse(Input.JSON);
         yield new Throughput(
+            input,
             flags.number("events", 10_000_000, Throughput.START_UP_EVENTS + 1),
             flags.number("repeats", 1, 1),
-            flags.text("only").map(Contender::parseList).orElse(List.of(Contender.values())));
+            flags.text("only").map(Contender::parseList).orElse(input.contenders()));
       }
       case "freshness" ->
           new Freshness(Flags.parse(rest, Set.of("seconds")).number("seconds", 120, 1));

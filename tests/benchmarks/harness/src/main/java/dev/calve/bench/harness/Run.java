@@ -21,7 +21,7 @@ record Run(int events, int heapGigabytes, Program.Usage usage, long peakHeapByte
           Commands.calve(
               topic, warehouse.directory(), heapGigabytes, "--commitInterval=10s", "--stopAtEnd");
     } else {
-      warehouse.createTable();
+      warehouse.createTable(topic.input().columns());
       command = Commands.peer(contender, topic, warehouse.directory(), heapGigabytes);
     }
 
@@ -36,7 +36,7 @@ record Run(int events, int heapGigabytes, Program.Usage usage, long peakHeapByte
 
     Audit table;
     try (JdbcCatalog catalog = warehouse.open()) {
-      table = Audit.of(catalog.loadTable(Warehouse.TABLE), topic.size());
+      table = Audit.of(catalog.loadTable(Warehouse.TABLE), topic);
     }
     Workbench.delete(warehouse.directory());
     long peakHeap = GcLog.peakBytesAfterCollection(directory);

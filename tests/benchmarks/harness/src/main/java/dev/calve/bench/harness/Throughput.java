@@ -7,10 +7,21 @@ import java.util.List;
 import java.util.Optional;
 
 /** How many rows each contender copies from a full topic per second of CPU time. */
-record Throughput(int events, int repeats, List<Contender> contenders) implements Benchmark {
+record Throughput(Input input, int events, int repeats, List<Contender> contenders)
+    implements Benchmark {
   static final int START_UP_EVENTS = 1_000;
   static final int HEAP_GIGABYTES = 1;
   private static final int LARGEST_HEAP_GIGABYTES = 8;
+
+  Throughput {
+    for (Contender contender : contenders) {
+      if (!input.contenders().contains(contender)) {
+        throw new IllegalArgumentException(
+            "Cannot run '%s' on %s: leave it out of --only."
+                .formatted(contender.id(), input.title()));
+      }
+    }
+  }
 
   @Override
   public String run(Workbench workbench) throws Exception {
@@ -18,8 +29,8 @@ record Throughput(int events, int repeats, List<Contender> contenders) implement
       Commands.buildCalve(workbench);
     }
     List<Trial> trials = new ArrayList<>();
-    try (Topic tiny = new Topic(workbench.kafka(), "tiny");
-        Topic full = new Topic(workbench.kafka(), "full")) {
+    try (Topic tiny = new Topic(workbench.kafka(), "tiny", input);
+        Topic full = new Topic(workbench.kafka(), "full", input)) {
       System.err.printf("Sending %,d events%n", events);
       tiny.fill(START_UP_EVENTS);
       full.fill(events);

@@ -10,8 +10,12 @@ record ThroughputReport(Throughput benchmark, List<Trial> trials) {
   private static final double MEGABYTE = 1 << 20;
 
   String markdown() {
-    return "%s events, %s. %s\n\n"
-            .formatted(Markdown.number(benchmark.events(), 0), Markdown.machine(), rounds())
+    return "%s events of %s, %s. %s\n\n"
+            .formatted(
+                Markdown.number(benchmark.events(), 0),
+                benchmark.input().title(),
+                Markdown.machine(),
+                rounds())
         + Markdown.header(cells("", Contender::title))
         + row("Rows per CPU-second, with start-up", 0, Trial::rowsPerCpuSecond)
         + ratio(Trial::rowsPerCpuSecond)

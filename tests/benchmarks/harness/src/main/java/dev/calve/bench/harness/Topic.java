@@ -1,6 +1,5 @@
 package dev.calve.bench.harness;
 
-import dev.calve.sandbox.Clicks;
 import dev.calve.sandbox.LocalKafka;
 import java.time.Duration;
 import java.time.Instant;
@@ -12,7 +11,7 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
-/** A topic of clicks, numbered from 0 and dealt evenly to its partitions. */
+/** A topic of events, numbered from 0 and dealt evenly to its partitions. */
 final class Topic implements AutoCloseable {
   static final int PARTITIONS = 4;
   static final Duration SPAN = Duration.ofHours(3);
@@ -20,19 +19,22 @@ final class Topic implements AutoCloseable {
 
   private final String servers;
   private final String name;
+  private final Input input;
   private final KafkaProducer<byte[], byte[]> producer;
   private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
   private final Callback noteFailure = (metadata, error) -> failure.compareAndSet(null, error);
   private int size;
 
-  Topic(LocalKafka kafka, String name) throws ExecutionException, InterruptedException {
+  Topic(LocalKafka kafka, String name, Input input)
+      throws ExecutionException, InterruptedException {
     kafka.createTopic(name, PARTITIONS, Map.of());
     this.servers = kafka.bootstrapServers();
     this.name = name;
+    this.input = input;
     this.producer = kafka.producer(Map.of("linger.ms", "5", "batch.size", "262144"));
   }
 
-  /** Sends clicks whose times advance evenly across {@link #SPAN}. */
+  /** Sends events whose times advance evenly across {@link #SPAN}. */
   void fill(int events) {
     for (long i = 0; i < events; i++) {
       send(START.plusMillis(i * SPAN.toMillis() / events));
@@ -46,7 +48,7 @@ final class Topic implements AutoCloseable {
 
   void send(Instant time) {
     checkDelivered();
-    byte[] event = Clicks.event(size, time);
+    byte[] event = input.event(size, time);
     var unused =
         producer.send(new ProducerRecord<>(name, size % PARTITIONS, null, event), noteFailure);
     size++;
@@ -63,6 +65,10 @@ final class Topic implements AutoCloseable {
 
   String name() {
     return name;
+  }
+
+  Input input() {
+    return input;
   }
 
   int size() {
