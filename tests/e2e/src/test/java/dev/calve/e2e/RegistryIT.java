@@ -5,13 +5,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
 import com.google.protobuf.CodedOutputStream;
+import com.google.protobuf.DescriptorProtos.FileDescriptorSet;
 import com.google.protobuf.Int64Value;
+import com.google.protobuf.Mixin;
 import com.google.protobuf.Timestamp;
 import dev.calve.internal.batch.PlainJson;
 import dev.calve.internal.fixtures.Json;
 import dev.calve.internal.fixtures.Schemas;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -239,7 +243,12 @@ class RegistryIT extends Scenario {
 
   @Test
   void jsonIsReadPastItsPrefix() throws Exception {
-    int id = registry.register(topic.name, "JSON", "{\"type\":\"object\"}", Map.of());
+    int id =
+        registry.register(
+            topic.name,
+            "JSON",
+            "{\"$schema\":\"http://json-schema.org/draft-07/schema#\",\"type\":\"object\"}",
+            Map.of());
     send(framed(id, Json.bytes("{'id':1,'tags':['a']}")));
     send(Json.bytes("{'id':2}"));
 
@@ -247,6 +256,29 @@ class RegistryIT extends Scenario {
         .awaitEnd();
 
     assertThat(rows()).containsExactly("Record(1, [a])", "Record(2, null)");
+  }
+
+  @Test
+  void bareProtobufIsReadByADescriptorSet() throws Exception {
+    Path file = folder.resolve("api.desc");
+    Files.write(
+        file,
+        FileDescriptorSet.newBuilder()
+            .addFile(Mixin.getDescriptor().getFile().toProto())
+            .build()
+            .toByteArray());
+    send(Mixin.newBuilder().setName("a").setRoot("b").build().toByteArray());
+    send(new byte[0]);
+
+    start(
+            topic,
+            "--format=protobuf",
+            "--sourceSchema=" + file,
+            "--messageType=google.protobuf.Mixin",
+            "--stopAtEnd")
+        .awaitEnd();
+
+    assertThat(rows()).containsExactly("Record(, )", "Record(a, b)");
   }
 
   private void send(byte[] value) {

@@ -52,6 +52,11 @@ public final class AvroCodecs {
               + ". Give the writer's Avro schema in JSON, an .avsc file.",
           e);
     }
+    if (!schema.hasColumns()) {
+      throw new BadOptionException(
+          "Cannot use --sourceSchema: it has no field that could hold a value. Give the schema that"
+              + " the messages were written with.");
+    }
     byte[] header =
         ByteBuffer.allocate(SINGLE_OBJECT_HEADER)
             .order(ByteOrder.LITTLE_ENDIAN)

@@ -25,6 +25,7 @@ final class WriterSchema {
     this.schema = schema;
     row = schema.getType() == Schema.Type.RECORD ? Node.of(schema) : Node.wrapping("value", schema);
     columns = AvroColumns.of(row, StructType.of());
+
     hasAliases = hasAliases(row, new HashSet<>());
   }
 
@@ -46,6 +47,10 @@ final class WriterSchema {
 
   Schema schema() {
     return schema;
+  }
+
+  boolean hasColumns() {
+    return !columns.fields().isEmpty();
   }
 
   Node row() {

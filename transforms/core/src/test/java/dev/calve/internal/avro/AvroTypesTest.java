@@ -8,10 +8,12 @@ import static dev.calve.internal.avro.Avros.longs;
 import static dev.calve.internal.avro.Avros.named;
 import static dev.calve.internal.avro.Avros.record;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.calve.EpochUnit;
 import dev.calve.internal.batch.PlainJson;
 import dev.calve.internal.batch.Values;
+import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.convert.Conversion;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.StructSlot;
@@ -261,5 +263,12 @@ class AvroTypesTest {
 
   private static String json(Decoded decoded) {
     return PlainJson.write(decoded.rows()).replace('"', '\'');
+  }
+
+  @Test
+  void fixedSchemaThatMakesNoColumnIsRefused() {
+    assertThatThrownBy(() -> codec(record("a:'null'")))
+        .isInstanceOf(BadOptionException.class)
+        .hasMessageContaining("no field");
   }
 }

@@ -1,6 +1,7 @@
 package dev.calve.internal.protobuf;
 
 import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
+import com.google.protobuf.Descriptors.Descriptor;
 import dev.calve.Format;
 import dev.calve.internal.binary.UnusableSchemaException;
 import dev.calve.internal.codecs.ProtobufProvider;
@@ -23,7 +24,14 @@ public final class ProtobufCodecs implements ProtobufProvider {
   public Codec forDescriptors(byte[] descriptorSet, @Nullable String messageType) {
     Codec messages;
     try {
-      messages = MessageReader.codec(DescriptorSet.parse(descriptorSet).message(messageType));
+      Descriptor type = DescriptorSet.parse(descriptorSet).message(messageType);
+      if (type.getFields().isEmpty()) {
+        throw new BadOptionException(
+            "Cannot make columns of "
+                + type.getFullName()
+                + ": it has no fields. Name another message with --messageType.");
+      }
+      messages = MessageReader.codec(type);
     } catch (UnusableSchemaException e) {
       throw new BadOptionException(
           "Cannot use --sourceSchema: "

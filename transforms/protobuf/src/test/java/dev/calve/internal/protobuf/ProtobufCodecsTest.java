@@ -82,6 +82,13 @@ class ProtobufCodecsTest {
   }
 
   @Test
+  void messageWithNoFieldsIsRefused() {
+    assertThatThrownBy(() -> fixed(descriptorSet(file("message Ping {}")), null))
+        .isInstanceOf(BadOptionException.class)
+        .hasMessageContaining("no fields");
+  }
+
+  @Test
   void registrysPrefixIsPointedOut() {
     Decoded decoded =
         Decoded.of(
