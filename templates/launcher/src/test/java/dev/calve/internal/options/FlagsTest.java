@@ -92,6 +92,8 @@ class FlagsTest {
         parse(
             "--kafkaProperties={\"k\":\"hunter2\"}",
             "--catalogProperties={\"k\":\"hunter2\"}",
+            "--schemaRegistryUrl=http://u:hunter2@127.0.0.1",
+            "--schemaRegistryProperties={\"k\":\"hunter2\"}",
             "--catalogUri=jdbc:x?p=hunter2");
     Path broken = Files.writeString(folder.resolve("job.yaml"), "a: b\nc: [hunter2");
 

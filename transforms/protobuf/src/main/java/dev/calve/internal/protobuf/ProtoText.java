@@ -8,7 +8,6 @@ import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.DescriptorProtos.EnumDescriptorProto;
 import com.google.protobuf.DescriptorProtos.FieldDescriptorProto;
 import com.google.protobuf.DescriptorProtos.FieldDescriptorProto.Label;
-import com.google.protobuf.DescriptorProtos.FieldDescriptorProto.Type;
 import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
 import com.google.protobuf.TextFormat;
 import com.squareup.wire.Syntax;
@@ -177,7 +176,7 @@ final class ProtoText {
     DescriptorProto.Builder type = parent.addNestedTypeBuilder().setName(parsed.getName());
     parsed.getFields().forEach(each -> type.addField(field(each, type)));
     return field(parsed.getName().toLowerCase(Locale.ROOT), parsed.getTag(), parsed.getName())
-        .setType(Type.TYPE_GROUP)
+        .setType(FieldDescriptorProto.Type.TYPE_GROUP)
         .setLabel(label(parsed.getLabel()));
   }
 
@@ -188,7 +187,7 @@ final class ProtoText {
             .setNumber(number)
             .setLabel(Label.LABEL_OPTIONAL);
     return SCALARS.contains(type)
-        ? field.setType(Type.valueOf("TYPE_" + type.toUpperCase(Locale.ROOT)))
+        ? field.setType(FieldDescriptorProto.Type.valueOf("TYPE_" + type.toUpperCase(Locale.ROOT)))
         : field.setTypeName(type);
   }
 
