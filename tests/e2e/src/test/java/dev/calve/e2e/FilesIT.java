@@ -1,6 +1,7 @@
 package dev.calve.e2e;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.apache.iceberg.Files.localOutput;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.calve.internal.catalog.TableHandle;
@@ -9,7 +10,9 @@ import dev.calve.internal.files.FileConnector;
 import dev.calve.internal.ledger.History;
 import dev.calve.sandbox.Clicks;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.PrintWriter;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -23,12 +26,28 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.avro.Avro;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.data.avro.DataWriter;
+import org.apache.iceberg.data.parquet.GenericParquetWriter;
+import org.apache.iceberg.io.FileAppender;
+import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files through whole pipelines. */
 class FilesIT extends Scenario {
+  private static final Schema PRICES =
+      new Schema(
+          NestedField.optional(1, "id", Types.LongType.get()),
+          NestedField.optional(2, "price", Types.DoubleType.get()));
+
   @ParameterizedTest
   @ValueSource(strings = {FLINK, DIRECT})
   void watchReadsNewFilesAndWaitsForALineToEnd(String runner) throws Exception {
@@ -123,6 +142,74 @@ class FilesIT extends Scenario {
 
     assertThat(OtherEngine.liveFiles(lake.table())).hasSizeBetween(5_000, 5_100);
     assertThat(lake.ids()).isEqualTo(LongStream.range(0, 50_000).boxed().toList());
+  }
+
+  @Test
+  void folderOfEveryFormatIsLoadedOnce() throws Exception {
+    Path input = Files.createDirectory(folder.resolve("in"));
+    Files.writeString(input.resolve("a.json"), "[\n  {\"id\": 0,\n   \"price\": 1.5}\n]");
+    Files.writeString(
+        input.resolve("b.csv"), "Prices\r\n\r\nid;price\r\n1;1,5\r\n", StandardCharsets.UTF_16);
+    try (OutputStream out =
+        new GZIPOutputStream(Files.newOutputStream(input.resolve("c.jsonl.gz")))) {
+      out.write("{\"id\":2,\"price\":1.5}\n".getBytes(UTF_8));
+    }
+    writePrices(
+        Avro.write(localOutput(input.resolve("d.avro").toFile()))
+            .schema(PRICES)
+            .createWriterFunc(DataWriter::create)
+            .build(),
+        3);
+    writeParquet(input.resolve("e.parquet"), 4);
+    for (int run = 0; run < 2; run++) {
+      startFiles(input, FLINK).awaitEnd();
+      lake.assertIds(LongStream.range(0, 5));
+    }
+    assertThat(lake.rows(Lake.TABLE)).allMatch(row -> row.getField("price").equals(1.5));
+    assertThat(lake.count(Lake.REJECTS)).isZero();
+  }
+
+  @Test
+  void rejectedParquetRowIsReplayedWithoutItsFile() throws Exception {
+    Path input = folder.resolve("in.parquet");
+    writeParquet(input, 0);
+    startFiles(input, DIRECT, "--columnTypes=price:long").awaitEnd();
+    assertThat(lake.count(Lake.REJECTS)).isOne();
+    Files.delete(input);
+    lake.table().updateSchema().renameColumn("price", "old").commit();
+    lake.table().updateSchema().addColumn("price", Types.DoubleType.get()).commit();
+
+    cli("replay", List.of()).exits(0);
+    assertThat(lake.rows(Lake.TABLE))
+        .singleElement()
+        .matches(row -> row.getField("price").equals(1.5));
+  }
+
+  @Test
+  void badOrAmbiguousFileIsRefusedWithItsCause() throws Exception {
+    Path cut = Files.writeString(folder.resolve("cut.parquet"), "PAR1 and no more");
+    assertThat(cli("files-to-iceberg", List.of("--input=" + cut)).exits(2).err())
+        .contains(cut + ": it has no Parquet footer");
+    Path dates = Files.writeString(folder.resolve("dates.csv"), "id,day\n0,03/04/2025\n");
+    assertThat(cli("files-to-iceberg", List.of("--input=" + dates)).exits(2).err())
+        .contains("--dateOrder");
+    startFiles(dates, DIRECT, "--dateOrder=dmy").awaitEnd();
+    assertThat(lake.rows(Lake.TABLE).get(0).getField("day")).isEqualTo(LocalDate.of(2025, 4, 3));
+  }
+
+  private static void writeParquet(Path file, long id) throws IOException {
+    writePrices(
+        Parquet.write(localOutput(file.toFile()))
+            .schema(PRICES)
+            .createWriterFunc(GenericParquetWriter::create)
+            .build(),
+        id);
+  }
+
+  private static void writePrices(FileAppender<Record> file, long id) throws IOException {
+    try (file) {
+      file.add(GenericRecord.create(PRICES).copy("id", id, "price", 1.5));
+    }
   }
 
   private Path write(Stream<String> lines) throws IOException {

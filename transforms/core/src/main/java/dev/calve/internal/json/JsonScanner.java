@@ -1,5 +1,6 @@
 package dev.calve.internal.json;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.calve.internal.config.Limits;
@@ -9,6 +10,7 @@ import dev.calve.internal.rejects.Reason;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.stream.Stream;
 
 /**
  * Strict JSON tokens from UTF-8 bytes. It stands in for a parser library because making a parser
@@ -196,9 +198,32 @@ final class JsonScanner {
   }
 
   Misfit malformed(String what) {
+    return malformed(what, likelyCause());
+  }
+
+  private Misfit malformed(String what, String advice) {
     return new Misfit(
         Reason.MALFORMED,
-        "Cannot read the record as JSON: " + what + " at byte " + (at - start) + ".");
+        "Cannot read the record as JSON: " + what + " at byte " + (at - start) + "." + advice);
+  }
+
+  /** Names what other languages allow, and JSON does not. */
+  private String likelyCause() {
+    String rest = new String(data, at, Math.min(end - at, "-Infinity".length()), ISO_8859_1);
+    if (Stream.of("NaN", "Infinity", "-Infinity").anyMatch(rest::startsWith)) {
+      return " JSON has no NaN or Infinity: put it in quotes, or write null.";
+    }
+    if (Stream.of("//", "/*", "#", "```").anyMatch(rest::startsWith)) {
+      return " JSON has no comments or Markdown: remove them.";
+    }
+    int before = at - 1;
+    while (before >= start && isSpace(data[before])) {
+      before--;
+    }
+    boolean closes = rest.startsWith("}") || rest.startsWith("]");
+    return closes && before >= start && data[before] == ','
+        ? " Remove the comma before that bracket."
+        : "";
   }
 
   /** Moves to the next quote or backslash, checking the text on the way. */
@@ -248,7 +273,8 @@ final class JsonScanner {
       valid = i == 1 ? next >= low && next <= high : (next & 0xC0) == 0x80;
     }
     if (!valid) {
-      throw malformed("bytes that are not UTF-8");
+      throw malformed(
+          "bytes that are not UTF-8", " If it is from a file in another encoding, set --encoding.");
     }
     at += length;
   }

@@ -171,6 +171,11 @@ public final class ParquetInput implements Closeable {
   private static <T> T judged(StoredFile file, String why, Callable<T> step) throws IOException {
     try {
       return step.call();
+    } catch (OutOfMemoryError e) {
+      // The library allocates what a length says. A false one cannot be told from a small heap.
+      throw new IOException(
+          "Cannot read %s: it is damaged, or needs a larger heap. Give Java more memory, or leave it out of --input."
+              .formatted(file.name()));
     } catch (Exception | StackOverflowError e) {
       file.rethrowFailure();
       throw Causes.find(e, DamageException.class).orElseGet(() -> DamageException.malformed(why));

@@ -1,5 +1,6 @@
 package dev.calve.internal.files;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -22,6 +23,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class JsonFilesTest {
@@ -126,6 +128,28 @@ class JsonFilesTest {
             .load();
     assertThat(loaded.column("id")).containsExactly(1L, 2L);
     assertThat(loaded.rejects()).hasSize(3);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      value = {"{'v':-Infinity}|no NaN", "// note|no comments", "{'v':[1, ]}|the comma"})
+  void nearlyJsonIsRejectedWithItsCause(String line, String cause) throws IOException {
+    Loaded loaded = new Reading(save(Json.bytes("{'id':1}\n" + line)), false, 100).load();
+    assertThat(loaded.messages()).singleElement().asString().contains(cause);
+  }
+
+  @Test
+  void otherEncodingIsRejectedUntilItIsNamed() throws IOException {
+    Path file = save("{\"v\":\"é\"}".getBytes(ISO_8859_1));
+    assertThat(new Reading(file, false, 100).load().messages())
+        .singleElement()
+        .asString()
+        .contains("--encoding");
+    assertThat(
+            new Reading(file, false, 100, Flagged.with("encoding=windows-1252")).load().column("v"))
+        .containsExactly("é");
   }
 
   @Test
