@@ -162,7 +162,7 @@ final class AvroReader implements SplitReader {
         file.read(offset, (int) kept),
         damage.reason(),
         end < 0
-            ? Chunks.restIsLost("it ends inside an Avro block")
+            ? Chunks.cutShort("it ends inside an Avro block")
             : "Cannot read the Avro block at byte %d of the file: %s.%s"
                 .formatted(
                     offset,

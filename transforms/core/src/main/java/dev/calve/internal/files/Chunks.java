@@ -83,8 +83,8 @@ final class Chunks {
     }
   }
 
-  /** The message for a file's end that cannot be read. The bookmark stays before it. */
-  static String restIsLost(String why) {
+  /** The message for a file that ends too early. The bookmark stays before it. */
+  static String cutShort(String why) {
     return "Cannot read the rest of the file: "
         + why
         + ". Put a whole copy in its place, and reading goes on from here.";

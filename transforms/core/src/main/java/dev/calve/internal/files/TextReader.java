@@ -182,9 +182,15 @@ final class TextReader implements SplitReader {
     }
     done = true;
     if (damage != null && !(watch && damage.isTruncated())) {
-      rejectRest(damage.getMessage());
+      // Damage may have changed what was read, and then a sound copy would count as a new file.
+      rejectRest(
+          damage.isTruncated()
+              ? Chunks.cutShort(damage.getMessage())
+              : "Cannot read the rest of the file: "
+                  + damage.sentence()
+                  + " Load the records that are missing from a sound copy.");
     } else if (damage == null && !watch && framer.isOpen()) {
-      rejectRest("it ends before a quote or bracket is closed");
+      rejectRest(Chunks.cutShort("it ends before a quote or bracket is closed"));
     } else {
       return !content.isPlain();
     }
@@ -192,13 +198,13 @@ final class TextReader implements SplitReader {
   }
 
   /** The bookmark stays before the rest, which is read if the file is ever completed. */
-  private void rejectRest(String why) {
+  private void rejectRest(String message) {
     long end = Math.min(window.end(), framer.start() + Limits.RECORD_BYTES);
     chunks.reject(
         framer.start(),
         kept != null ? kept : window.copy(framer.start(), end),
         Reason.MALFORMED,
-        Chunks.restIsLost(why));
+        message);
   }
 
   private void take() {
