@@ -27,7 +27,7 @@ final class ZstdStream extends BulkStream {
           @Override
           protected ByteBuffer refill(ByteBuffer empty) {
             try {
-              return empty.clear().limit(Math.max(0, in.read(empty.array())));
+              return input.clear().limit(Math.max(0, in.read(input.array())));
             } catch (IOException e) {
               throw new UncheckedIOException(e);
             }

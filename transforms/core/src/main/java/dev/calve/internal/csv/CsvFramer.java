@@ -60,7 +60,7 @@ final class CsvFramer extends Framer {
 
   @Override
   public boolean finish(Window window) {
-    return mode == Mode.QUOTED && firstBreak >= 0 ? cut() : at > start && endRow(window, at, 0);
+    return (mode == Mode.QUOTED && firstBreak >= 0) ? cut() : (at > start && endRow(window, at, 0));
   }
 
   @Override

@@ -110,7 +110,7 @@ class AvroFilesTest {
       bytes[at] ^= (byte) random.nextInt(1, 256);
       Loaded loaded = new Reading(save(bytes), false, random.nextInt(50, 900)).load();
       List<Object> others = new ArrayList<>(ids(0, 20));
-      others.removeAll(ids(4 * block, 4 * block + 4));
+      others.removeAll(ids(4L * block, 4L * block + 4));
       assertThat(loaded.column("id")).as("seed %d", seed).containsSubsequence(others);
       if (at >= ends.get(block + 1) - Container.MARKER_BYTES) {
         assertThat(loaded.column("id")).as("seed %d", seed).isEqualTo(ids(0, 20));

@@ -125,6 +125,7 @@ class CsvFilesTest {
             + "1\tZürich\t08001\t1.2345E3\t2025/1/31\r"
             + "2\tKöln\t50667\t2.25-\t2025/02/03\r"
       })
+  @SuppressWarnings("StringConcatToTextBlock") // The line ends are what is tested.
   void fileAsPeopleSaveItGivesTheCleanResult(String text) throws IOException {
     assertClean(load(text));
   }

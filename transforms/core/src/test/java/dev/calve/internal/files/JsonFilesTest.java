@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.calve.internal.fixtures.Json;
 import java.io.IOException;
@@ -169,21 +168,21 @@ class JsonFilesTest {
 
   private static JsonNode value(Random random, int depth) {
     int size = random.nextInt(4);
-    switch (random.nextInt(depth < 3 ? 4 : 2)) {
-      case 0:
-        return JACKSON.valueToTree(random.nextInt(100));
-      case 1:
-        return JACKSON.valueToTree(
-            random.ints(2L * size, 0, PIECES.size()).mapToObj(PIECES::get).collect(joining()));
-      case 2:
-        ArrayNode array = JACKSON.createArrayNode();
-        IntStream.range(0, size).forEach(i -> array.add(value(random, depth + 1)));
-        return array;
-      default:
+    return switch (random.nextInt(depth < 3 ? 4 : 2)) {
+      case 0 -> JACKSON.valueToTree(random.nextInt(100));
+      case 1 ->
+          JACKSON.valueToTree(
+              random.ints(2L * size, 0, PIECES.size()).mapToObj(PIECES::get).collect(joining()));
+      case 2 ->
+          JACKSON
+              .createArrayNode()
+              .addAll(Stream.generate(() -> value(random, depth + 1)).limit(size).toList());
+      default -> {
         ObjectNode object = JACKSON.createObjectNode();
         IntStream.range(0, size).forEach(i -> object.set("k" + i, value(random, depth + 1)));
-        return object;
-    }
+        yield object;
+      }
+    };
   }
 
   private Path save(byte[] bytes) throws IOException {

@@ -66,7 +66,7 @@ class ParquetInputTest {
     for (int seed = 0; seed < 15; seed++) {
       Random random = new Random(seed);
       codec = CODECS.get(seed % 5);
-      version = WriterVersion.values()[seed % 2];
+      version = seed % 2 == 0 ? WriterVersion.PARQUET_1_0 : WriterVersion.PARQUET_2_0;
       groupRows = random.nextInt(1, 30);
       int longest = seed < 5 ? 200_000 : 3;
       List<String> texts =
