@@ -89,6 +89,7 @@ public final class Conversion {
     return leftOut;
   }
 
+  @SuppressWarnings("ReferenceEquality") // It is called for each record, with the same object.
   void declare(StructType written) {
     if (written != lastDeclared && declaredObjects.add(written)) {
       declared.add(written);

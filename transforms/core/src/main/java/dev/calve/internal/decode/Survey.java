@@ -28,7 +28,7 @@ public final class Survey {
     records += wanted.length;
     for (int from = 0; from < wanted.length; ) {
       Pass pass = pass(input, wanted, from);
-      pass.wishing.forEach(pass.misfits::remove);
+      pass.wishing.forEach(index -> pass.misfits.remove(index));
       passes.add(pass);
       from = pass.end;
     }

@@ -37,6 +37,6 @@ public final class Tally {
   void add(Tally more) {
     moved += more.moved;
     more.left.forEach((reason, count) -> left.merge(reason, count, Long::sum));
-    more.examples.forEach(examples::putIfAbsent);
+    more.examples.forEach((reason, message) -> examples.putIfAbsent(reason, message));
   }
 }
