@@ -15,5 +15,7 @@ public enum Format {
   /** Files only. */
   PARQUET,
   /** Each message, or each line of a file, as it is, in the column {@code value}. */
-  RAW
+  RAW,
+  /** Debezium's change events: JSON with or without its schema, or Avro with a registry. */
+  DEBEZIUM
 }

@@ -4,6 +4,8 @@ import dev.calve.internal.catalog.CatalogSpec;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.commit.Committed;
 import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.ColumnPath;
+import dev.calve.internal.config.CommaList;
 import dev.calve.internal.config.Secrets;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.pipeline.InputFacts;
@@ -14,6 +16,8 @@ import dev.calve.internal.runner.RunnerProfile;
 import dev.calve.internal.schema.Declared;
 import dev.calve.internal.schema.Layout;
 import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -77,6 +81,33 @@ public abstract sealed class TableWrite<
     return with(c -> c.sortBy = checked);
   }
 
+  /**
+   * Upserts by these columns, such as {@code id} or {@code shop,id}. By default a table's
+   * identifier fields are its key.
+   */
+  public SelfT withPrimaryKey(String columns) {
+    List<String> names = CommaList.split(columns).stream().map(ColumnPath::unquote).toList();
+    require(
+        !names.isEmpty()
+            && names.stream().map(name -> name.toLowerCase(Locale.ROOT)).distinct().count()
+                == names.size(),
+        "--primaryKey=" + columns + ": it must name one or more columns, each once.");
+    return with(c -> c.primaryKey = names);
+  }
+
+  /**
+   * A whole number or a time in each row. A lower one never replaces a higher one for the same key.
+   */
+  public SelfT withVersionColumn(String column) {
+    require(!column.isBlank(), "--versionColumn: it must name a column.");
+    return with(c -> c.versionColumn = ColumnPath.unquote(column.strip()));
+  }
+
+  /** How old rows are taken out. By default with position deletes or deletion vectors. */
+  public SelfT withDeleteMode(DeleteMode mode) {
+    return with(c -> c.deleteMode = mode);
+  }
+
   /** Properties to set on the table, new or not. */
   public SelfT withTableProperties(Map<String, String> properties) {
     Map<String, String> checked =
@@ -137,8 +168,8 @@ public abstract sealed class TableWrite<
   }
 
   /**
-   * Gives one routed table its own schema, column types, schema changes, partitioning, sort order,
-   * properties or format version: {@code withTable("db.orders", t ->
+   * Gives one routed table its own schema, column types, schema changes, key, partitioning, sort
+   * order, properties or format version: {@code withTable("db.orders", t ->
    * t.withPartitionBy("day(ts)"))}.
    */
   public SelfT withTable(String table, UnaryOperator<SelfT> own) {

@@ -12,6 +12,7 @@ import dev.calve.internal.format.SchemaSettings;
 import dev.calve.internal.format.TextSettings;
 import dev.calve.internal.pipeline.SinkSettings;
 import dev.calve.internal.schema.Declared;
+import dev.calve.internal.schema.Keys;
 import dev.calve.internal.schema.Layout;
 import dev.calve.internal.schema.Rulebook;
 import dev.calve.internal.schema.TableRules;
@@ -39,6 +40,7 @@ final class WriteConfig {
   EpochUnit epochUnit = EpochUnit.AUTO;
   double maxRejectRate = 1;
   OnDataLoss onTableLoss = OnDataLoss.FAIL;
+  DeleteMode deleteMode = DeleteMode.MERGE_ON_READ;
 
   String schemaJson = "";
   String columnTypes = "";
@@ -47,6 +49,9 @@ final class WriteConfig {
   Map<String, String> tableProperties = Map.of();
   @Nullable Integer formatVersion;
   SchemaChanges schemaChanges = SchemaChanges.EVOLVE;
+  List<String> primaryKey = List.of();
+  @Nullable String versionColumn;
+  ChangeMode changeMode = ChangeMode.MIRROR;
 
   /** For some routed tables: makes their values from the common ones. */
   final Map<String, Function<Supplier<WriteConfig>, WriteConfig>> tables = new LinkedHashMap<>();
@@ -88,7 +93,8 @@ final class WriteConfig {
                     + common.table
                     + " routes to no such name. Routed names are in lower case.");
           } else if (!own.settings(none, options).equals(shared)) {
-            problems.add(failure + "only a table's schema, layout and properties can be its own.");
+            problems.add(
+                failure + "only a table's schema, key, layout and properties can be its own.");
           }
           byTable.put(name, own.rules());
         });
@@ -105,12 +111,18 @@ final class WriteConfig {
   }
 
   private TableRules rules() {
+    TableWrite.require(
+        changeMode != ChangeMode.LOG
+            || (format == Format.DEBEZIUM && primaryKey.isEmpty() && versionColumn == null),
+        "--changeMode=log here: it appends the records of --format=debezium, and takes no"
+            + " --primaryKey or --versionColumn.");
     return new TableRules(
         new Declared(schemaJson, columnTypes),
         new Layout(partitionBy, sortBy),
         tableProperties,
         formatVersion,
-        schemaChanges);
+        schemaChanges,
+        new Keys(primaryKey, versionColumn, changeMode));
   }
 
   private SinkSettings settings(Rulebook rules, PipelineOptions options) {
@@ -141,7 +153,8 @@ final class WriteConfig {
             options.getJobName(),
             snapshotProperties,
             maxRejectRate,
-            onTableLoss),
+            onTableLoss,
+            deleteMode),
         epochUnit,
         targetFileSize,
         commitBytes,

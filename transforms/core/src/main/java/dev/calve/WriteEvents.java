@@ -3,6 +3,7 @@ package dev.calve;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.pipeline.InputFacts;
+import dev.calve.internal.pipeline.Launch;
 import dev.calve.internal.pipeline.SinkSettings;
 import dev.calve.internal.pipeline.Stages;
 import dev.calve.internal.source.Following;
@@ -41,6 +42,11 @@ public final class WriteEvents extends TableWrite<Events, WriteEvents> {
   /** How the events are encoded. By default a file's extension tells, and else it is JSON. */
   public WriteEvents withFormat(Format format) {
     return with(c -> c.format = format);
+  }
+
+  /** What to make of changes and tombstones. By default the table mirrors their source. */
+  public WriteEvents withChangeMode(ChangeMode mode) {
+    return with(c -> c.changeMode = mode);
   }
 
   /** The messages' Avro schema in JSON, or their Protobuf descriptor set. */
@@ -135,7 +141,8 @@ public final class WriteEvents extends TableWrite<Events, WriteEvents> {
             settings.destination(),
             origin.toJson(),
             settings.commitInterval(),
-            settings.commit().heartbeatInterval()),
+            settings.commit().heartbeatInterval(),
+            facts(events).kind() == InputFacts.Kind.FILES && Launch.hasKeys(settings)),
         settings.format());
     return stages.writeChunks(events.chunks());
   }

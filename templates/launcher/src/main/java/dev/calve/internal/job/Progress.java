@@ -150,6 +150,7 @@ final class Progress implements AutoCloseable {
             + " in "
             + Terminal.count(added.files(), "file")
             + (routed ? " to " + Terminal.count(added.tables(), "table") : "")
+            + (commit.deletes() > 0 ? ", and " + Terminal.count(commit.deletes(), "delete") : "")
             + (commit.rejected() > 0
                 ? ", and " + Terminal.count(commit.rejected(), "reject")
                 : ""));

@@ -58,6 +58,7 @@ public final class Sinks {
     sink.set(
         o.getTargetFileSize(),
         (w, text) -> w.withTargetFileSize(Units.size("targetFileSize", text)));
+    sink.set(o.getDeleteMode(), WriteEvents::withDeleteMode);
     sink.setFormat(o);
     sink.setLayout(o);
     problems.check(() -> Flags.tables(o.getTables()).forEach(sink::setTable));
@@ -90,6 +91,9 @@ public final class Sinks {
     set(o.getSchemaChanges(), WriteEvents::withSchemaChanges);
     set(o.getPartitionBy(), WriteEvents::withPartitionBy);
     set(o.getSortBy(), WriteEvents::withSortBy);
+    set(o.getPrimaryKey(), WriteEvents::withPrimaryKey);
+    set(o.getVersionColumn(), WriteEvents::withVersionColumn);
+    set(o.getChangeMode(), WriteEvents::withChangeMode);
     set(o.getFormatVersion(), WriteEvents::withFormatVersion);
     set(
         o.getTableProperties(),

@@ -8,6 +8,7 @@ import dev.calve.internal.options.DemoOptions;
 import dev.calve.internal.options.FilesOptions;
 import dev.calve.internal.options.Help;
 import dev.calve.internal.options.KafkaOptions;
+import dev.calve.internal.options.ReplayOptions;
 import dev.calve.internal.options.ScanOptions;
 import dev.calve.internal.options.SinkOptions;
 import dev.calve.internal.options.StatusOptions;
@@ -39,7 +40,7 @@ enum Command {
   REPLAY(
       "Decodes a table's rejects again, and moves those that now fit. Give it the job's flags.",
       "--warehouse=lake --table=db.clicks",
-      WriteOptions.class,
+      ReplayOptions.class,
       ReplayCommand::run),
   STATUS(
       "Shows a table's size, its rejects, and how far each source is committed.",
@@ -107,10 +108,11 @@ enum Command {
     for (Command command : values()) {
       page.append("\n## `" + command.word() + "`\n\n" + command.summary + "\n\n");
       page.append(
-          command == REPLAY
-              ? "It has no flags of its own.\n"
-              : Help.markdown(
-                  command.options, command.isTemplate() ? SinkOptions.class : Object.class));
+          Help.markdown(
+              command.options,
+              command.isTemplate()
+                  ? SinkOptions.class
+                  : command == REPLAY ? WriteOptions.class : Object.class));
     }
     return page.toString();
   }

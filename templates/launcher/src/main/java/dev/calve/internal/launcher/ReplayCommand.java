@@ -5,7 +5,7 @@ import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.job.Sinks;
 import dev.calve.internal.options.Flags;
-import dev.calve.internal.options.WriteOptions;
+import dev.calve.internal.options.ReplayOptions;
 import dev.calve.internal.pipeline.InputFacts;
 import dev.calve.internal.pipeline.Launch;
 import dev.calve.internal.pipeline.SinkSettings;
@@ -20,7 +20,7 @@ final class ReplayCommand {
   private ReplayCommand() {}
 
   static void run(String[] flags) {
-    WriteOptions options = Flags.parse(WriteOptions.class, flags);
+    ReplayOptions options = Flags.parse(ReplayOptions.class, flags);
     Problems problems = new Problems();
     WriteEvents write = Sinks.writing(options, problems);
     problems.throwIfAny();
@@ -28,7 +28,12 @@ final class ReplayCommand {
     Destination to = settings.destination();
     try (Lookup lookup = new Lookup(to.catalog());
         Launch launch = new Launch(settings, InputFacts.REJECTS);
-        Replay replay = new Replay(settings.decode(), settings.write(), settings.commit())) {
+        Replay replay =
+            new Replay(
+                settings.decode(),
+                settings.write(),
+                settings.commit(),
+                options.getReplaceNewer())) {
       lookup.require(to.anchor());
       lookup.require(to.rejectsTable());
       launch.prepare();

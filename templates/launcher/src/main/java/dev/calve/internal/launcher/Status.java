@@ -77,7 +77,7 @@ final class Status {
       Report report =
           new Report(
               options.getTable(),
-              total(tables, SnapshotSummary.TOTAL_RECORDS_PROP),
+              tables.stream().mapToLong(Status::rows).sum(),
               total(tables, SnapshotSummary.TOTAL_DATA_FILES_PROP),
               total(tables, SnapshotSummary.TOTAL_FILE_SIZE_PROP),
               tables.stream().mapToInt(table -> table.metadata().snapshots().size()).sum(),
@@ -94,6 +94,12 @@ final class Status {
     return current == null ? 0 : PropertyUtil.propertyAsLong(current.summary(), key, 0);
   }
 
+  /** Exact unless another engine has left delete files that overlap or are by equality. */
+  private static long rows(PinnedTable table) {
+    return total(table, SnapshotSummary.TOTAL_RECORDS_PROP)
+        - total(table, SnapshotSummary.TOTAL_POS_DELETES_PROP);
+  }
+
   private static long total(Collection<PinnedTable> tables, String key) {
     return tables.stream().mapToLong(table -> total(table, key)).sum();
   }
@@ -108,7 +114,7 @@ final class Status {
           .ifPresent(
               found -> {
                 routed.put(name, found);
-                routedRows.put(name, total(found, SnapshotSummary.TOTAL_RECORDS_PROP));
+                routedRows.put(name, rows(found));
               });
     }
     History history = History.read(table, id);

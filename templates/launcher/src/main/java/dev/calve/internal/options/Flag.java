@@ -53,14 +53,14 @@ record Flag(String name, Method getter) {
   /** The value as Beam parses it. */
   String check(String value) {
     Class<?> type = getter.getReturnType();
-    String lower = value.toLowerCase(Locale.ROOT);
+    String lower = word(value);
     if (isSwitch() || type.isEnum()) {
       if (!choices().contains(lower)) {
         throw new BadOptionException(
             "Cannot use --%s=%s: expected %s."
                 .formatted(name, value, String.join(" or ", choices())));
       }
-      return type.isEnum() ? value.toUpperCase(Locale.ROOT) : lower;
+      return type.isEnum() ? lower.toUpperCase(Locale.ROOT).replace('-', '_') : lower;
     }
     boolean isInt = type == int.class || type == Integer.class;
     if ((isInt || type == long.class || type == Long.class)
@@ -82,8 +82,7 @@ record Flag(String name, Method getter) {
     Stream.of(
             Optional.ofNullable(getter.getAnnotation(Default.String.class))
                 .map(Default.String::value),
-            Optional.ofNullable(getter.getAnnotation(Default.Enum.class))
-                .map(d -> d.value().toLowerCase(Locale.ROOT)),
+            Optional.ofNullable(getter.getAnnotation(Default.Enum.class)).map(d -> word(d.value())),
             Optional.ofNullable(getter.getAnnotation(Default.Integer.class))
                 .map(d -> String.valueOf(d.value())))
         .flatMap(Optional::stream)
@@ -96,7 +95,11 @@ record Flag(String name, Method getter) {
     return isSwitch()
         ? List.of("true", "false")
         : Arrays.stream(getter.getReturnType().getEnumConstants())
-            .map(c -> c.toString().toLowerCase(Locale.ROOT))
+            .map(c -> word(c.toString()))
             .toList();
+  }
+
+  private static String word(String constant) {
+    return constant.toLowerCase(Locale.ROOT).replace('_', '-');
   }
 }

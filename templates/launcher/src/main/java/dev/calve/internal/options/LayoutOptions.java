@@ -1,5 +1,6 @@
 package dev.calve.internal.options;
 
+import dev.calve.ChangeMode;
 import dev.calve.SchemaChanges;
 import org.apache.beam.sdk.options.Description;
 import org.apache.beam.sdk.options.PipelineOptions;
@@ -42,4 +43,23 @@ public interface LayoutOptions extends PipelineOptions {
   @Nullable Integer getFormatVersion();
 
   void setFormatVersion(@Nullable Integer value);
+
+  @Description(
+      "Upsert by these columns, such as 'id' or 'shop,id'. By default a change's own key, or the"
+          + " table's identifier fields.")
+  @Nullable String getPrimaryKey();
+
+  void setPrimaryKey(@Nullable String value);
+
+  @Description("A whole number or a time in each row. A lower one never replaces a higher one.")
+  @Nullable String getVersionColumn();
+
+  void setVersionColumn(@Nullable String value);
+
+  @Description(
+      "What to make of changes: mirror them, also keep deleted rows with _deleted set, or append"
+          + " each. By default mirror.")
+  @Nullable ChangeMode getChangeMode();
+
+  void setChangeMode(@Nullable ChangeMode value);
 }

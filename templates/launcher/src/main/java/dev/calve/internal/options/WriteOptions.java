@@ -1,5 +1,6 @@
 package dev.calve.internal.options;
 
+import dev.calve.DeleteMode;
 import dev.calve.OnDataLoss;
 import org.apache.beam.sdk.options.Default;
 import org.apache.beam.sdk.options.Description;
@@ -37,4 +38,10 @@ public interface WriteOptions extends RejectsOptions, FormatOptions, LayoutOptio
   @Nullable String getTargetFileSize();
 
   void setTargetFileSize(@Nullable String value);
+
+  @Description("How an upsert or a delete takes the old row out.")
+  @Default.Enum("MERGE_ON_READ")
+  DeleteMode getDeleteMode();
+
+  void setDeleteMode(DeleteMode value);
 }

@@ -37,6 +37,33 @@ public record ColumnBatch(
     return new BatchCoder();
   }
 
+  static void writeReject(Reject reject, DataOutput out) throws IOException {
+    BinaryCoder.writeText(reject.source(), out);
+    BinaryCoder.writeText(reject.position(), out);
+    out.writeUTF(reject.target());
+    out.writeUTF(reject.reason().name());
+    BinaryCoder.writeText(reject.message(), out);
+    BinaryCoder.writeBytes(reject.key(), out);
+    BinaryCoder.writeBytes(reject.payload(), out);
+    BinaryCoder.writeText(reject.context(), out);
+    BinaryCoder.writeText(reject.metadata(), out);
+    out.writeLong(reject.timeMillis());
+  }
+
+  static Reject readReject(DataInput in) throws IOException {
+    return new Reject(
+        requireNonNull(BinaryCoder.readText(in)),
+        BinaryCoder.readText(in),
+        in.readUTF(),
+        Reason.valueOf(in.readUTF()),
+        requireNonNull(BinaryCoder.readText(in)),
+        BinaryCoder.readBytes(in),
+        BinaryCoder.readBytes(in),
+        BinaryCoder.readText(in),
+        BinaryCoder.readText(in),
+        in.readLong());
+  }
+
   private static final class BatchCoder extends BinaryCoder<ColumnBatch> {
     private static final long serialVersionUID = 1L;
 
@@ -49,19 +76,14 @@ public record ColumnBatch(
         out.writeUTF(batch.rows.uuid());
         writeText(SchemaParser.toJson(batch.rows.schema()), out);
         batch.rows.values().write(out);
+        out.writeInt(batch.rows.changes().size());
+        for (Changes changes : batch.rows.changes()) {
+          changes.write(out);
+        }
       }
       out.writeInt(batch.rejects.size());
       for (Reject reject : batch.rejects) {
-        writeText(reject.source(), out);
-        writeText(reject.position(), out);
-        out.writeUTF(reject.target());
-        out.writeUTF(reject.reason().name());
-        writeText(reject.message(), out);
-        writeBytes(reject.key(), out);
-        writeBytes(reject.payload(), out);
-        writeText(reject.context(), out);
-        writeText(reject.metadata(), out);
-        out.writeLong(reject.timeMillis());
+        writeReject(reject, out);
       }
       out.writeLong(batch.inputBytes);
       Span.write(batch.span, out);
@@ -75,18 +97,7 @@ public record ColumnBatch(
       TableRows rows = in.readBoolean() ? readRows(in) : null;
       List<Reject> rejects = new ArrayList<>();
       for (int left = in.readInt(); left > 0; left--) {
-        rejects.add(
-            new Reject(
-                requireNonNull(readText(in)),
-                readText(in),
-                in.readUTF(),
-                Reason.valueOf(in.readUTF()),
-                requireNonNull(readText(in)),
-                readBytes(in),
-                readBytes(in),
-                readText(in),
-                readText(in),
-                in.readLong()));
+        rejects.add(readReject(in));
       }
       return new ColumnBatch(
           anchor, rows, rejects, in.readLong(), Span.read(in), in.readInt(), in.readBoolean());
@@ -98,7 +109,11 @@ public record ColumnBatch(
       Schema schema = SchemaParser.fromJson(readText(in));
       StructColumn values = StructColumn.of(schema.columns());
       values.read(in);
-      return new TableRows(table, uuid, schema, values);
+      List<Changes> changes = new ArrayList<>();
+      for (int left = in.readInt(); left > 0; left--) {
+        changes.add(Changes.read(in));
+      }
+      return new TableRows(table, uuid, schema, values, changes);
     }
   }
 }

@@ -5,6 +5,8 @@ import dev.calve.internal.ledger.Range;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,8 +16,11 @@ import org.jspecify.annotations.Nullable;
  * @param lane which of the source's readers
  * @param run changes whenever that reader goes back to the ledger
  * @param index counts the chunks of the run
+ * @param after where another stream must stand before this chunk commits: the end of the reader's
+ *     previous chunk, if order between streams matters
  */
-public record Span(String stream, Range range, int lane, long run, long index) {
+public record Span(
+    String stream, Range range, int lane, long run, long index, Map<String, Position> after) {
   public boolean follows(Span previous) {
     return run == previous.run && index == previous.index + 1;
   }
@@ -29,6 +34,11 @@ public record Span(String stream, Range range, int lane, long run, long index) {
       out.writeInt(span.lane);
       out.writeLong(span.run);
       out.writeLong(span.index);
+      out.writeInt(span.after.size());
+      for (Map.Entry<String, Position> other : span.after.entrySet()) {
+        out.writeUTF(other.getKey());
+        out.writeUTF(other.getValue().toString());
+      }
     }
   }
 
@@ -38,6 +48,13 @@ public record Span(String stream, Range range, int lane, long run, long index) {
     }
     String stream = in.readUTF();
     Range range = new Range(Position.parse(in.readUTF()), Position.parse(in.readUTF()));
-    return new Span(stream, range, in.readInt(), in.readLong(), in.readLong());
+    int lane = in.readInt();
+    long run = in.readLong();
+    long index = in.readLong();
+    Map<String, Position> after = new HashMap<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      after.put(in.readUTF(), Position.parse(in.readUTF()));
+    }
+    return new Span(stream, range, lane, run, index, after);
   }
 }

@@ -30,12 +30,15 @@ public record Manifest(String location, long length, int specId, int files, long
 
   /** Opens a new list of files that belong to the table's current partition spec. */
   public static ManifestWriter<DataFile> writer(PinnedTable table) {
-    String location =
-        ((HasTableOperations) table.table())
-            .operations()
-            .metadataFileLocation("calve-staged-" + UUID.randomUUID() + ".avro");
     return ManifestFiles.write(
-        2, table.table().spec(), table.table().io().newOutputFile(location), 0L);
+        2, table.table().spec(), table.table().io().newOutputFile(newLocation(table, ".avro")), 0L);
+  }
+
+  /** A place for a file that only waits for a commit. */
+  public static String newLocation(PinnedTable table, String suffix) {
+    return ((HasTableOperations) table.table())
+        .operations()
+        .metadataFileLocation("calve-staged-" + UUID.randomUUID() + suffix);
   }
 
   /** Closes the list. */

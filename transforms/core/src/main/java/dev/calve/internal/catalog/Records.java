@@ -1,23 +1,38 @@
 package dev.calve.internal.catalog;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.GenericDeleteFilter;
+import org.apache.iceberg.data.IdentityPartitionConverters;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.parquet.GenericParquetReaders;
 import org.apache.iceberg.data.parquet.GenericParquetWriter;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.util.PartitionUtil;
+import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
-/** Row-by-row access to Calve's own small tables. Users' rows never pass through here. */
+/** Row-by-row access to data files. Users' rows pass through here only once they are in a table. */
 public final class Records {
   private Records() {}
 
@@ -25,14 +40,47 @@ public final class Records {
   public static CloseableIterable<Record> read(Table table, FileScanTask task) {
     GenericDeleteFilter deletes =
         new GenericDeleteFilter(table.io(), task, table.schema(), table.schema());
-    return deletes.filter(read(table, task.file(), deletes.requiredSchema()));
+    return deletes.filter(readAll(table, task, deletes.requiredSchema()));
   }
 
-  /** The rows of a data file, deleted or not. */
+  /** The rows of a file that any engine wrote, deleted or not. */
+  public static CloseableIterable<Record> readAll(Table table, FileScanTask task, Schema schema) {
+    return read(
+        table,
+        task.file(),
+        schema,
+        PartitionUtil.constantsMap(task, IdentityPartitionConverters::convertConstant));
+  }
+
+  /** The columns with these ids, also if they have been dropped since. */
+  public static Schema columns(Table table, List<Integer> ids) {
+    List<Schema> newestFirst =
+        new ArrayList<>(new TreeMap<>(table.schemas()).descendingMap().values());
+    newestFirst.add(0, table.schema());
+    Schema columns = new Schema();
+    for (Schema schema : newestFirst) {
+      Schema found = columns;
+      Set<Integer> missing =
+          ids.stream().filter(id -> found.findField(id) == null).collect(Collectors.toSet());
+      columns =
+          missing.isEmpty() ? columns : TypeUtil.join(columns, TypeUtil.select(schema, missing));
+    }
+    return columns;
+  }
+
+  /** The rows of a file that Calve wrote, deleted or not. */
   public static CloseableIterable<Record> read(Table table, DataFile file, Schema schema) {
-    return Parquet.read(table.io().newInputFile(file))
-        .project(schema)
-        .createReaderFunc(type -> GenericParquetReaders.buildReader(schema, type))
+    return read(table, file, schema, Map.of());
+  }
+
+  private static CloseableIterable<Record> read(
+      Table table, DataFile file, Schema schema, Map<Integer, ?> constants) {
+    Parquet.ReadBuilder reader =
+        Parquet.read(table.io().newInputFile(file))
+            .project(schema)
+            .createReaderFunc(type -> GenericParquetReaders.buildReader(schema, type, constants));
+    String names = table.properties().get(TableProperties.DEFAULT_NAME_MAPPING);
+    return (names == null ? reader : reader.withNameMapping(NameMappingParser.fromJson(names)))
         .build();
   }
 
@@ -48,12 +96,37 @@ public final class Records {
 
   public static DataWriter<Record> open(
       Table table, PartitionSpec spec, @Nullable StructLike partition) throws IOException {
-    String location = table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet");
-    return Parquet.writeData(table.io().newOutputFile(location))
+    return builder(table, spec, partition).build();
+  }
+
+  /** Opens a file that takes another's place, with its partition and its order. */
+  public static DataWriter<Record> openCopy(Table table, DataFile of, Schema schema)
+      throws IOException {
+    long rowGroup =
+        Math.min(
+            Runtime.getRuntime().maxMemory() / 32,
+            PropertyUtil.propertyAsLong(
+                table.properties(),
+                TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
+                TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT));
+    return builder(table, requireNonNull(table.specs().get(of.specId())), of.partition())
+        .schema(schema)
+        .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, String.valueOf(rowGroup))
+        .withSortOrder(of.sortOrderId() == null ? null : table.sortOrders().get(of.sortOrderId()))
+        .build();
+  }
+
+  private static Parquet.DataWriteBuilder builder(
+      Table table, PartitionSpec spec, @Nullable StructLike partition) {
+    OutputFile file =
+        table
+            .io()
+            .newOutputFile(
+                table.locationProvider().newDataLocation(UUID.randomUUID() + ".parquet"));
+    return ParquetBuilders.quickly(() -> Parquet.writeData(file))
         .forTable(table)
         .withSpec(spec)
         .withPartition(spec.isPartitioned() ? partition : null)
-        .createWriterFunc(GenericParquetWriter::create)
-        .build();
+        .createWriterFunc(GenericParquetWriter::create);
   }
 }

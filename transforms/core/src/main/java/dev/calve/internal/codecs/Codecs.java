@@ -7,6 +7,7 @@ import dev.calve.Format;
 import dev.calve.internal.avro.AvroCodecs;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.csv.CsvCodec;
+import dev.calve.internal.format.ChangeCodec;
 import dev.calve.internal.format.Codec;
 import dev.calve.internal.format.FileHeader;
 import dev.calve.internal.format.FormatSettings;
@@ -60,6 +61,11 @@ public final class Codecs {
     return cached.computeIfAbsent(Optional.ofNullable(header), any -> create(header));
   }
 
+  /** The codec for {@link Format#DEBEZIUM}. */
+  public ChangeCodec changes() {
+    throw new UnsupportedOperationException();
+  }
+
   /** The format that such records are read as. */
   public Format formatOf(@Nullable FileHeader header) {
     return header != null ? header.format() : requireNonNullElse(settings.format(), Format.JSON);
@@ -74,6 +80,7 @@ public final class Codecs {
       case AVRO -> header == null ? avroMessages() : AvroCodecs.forFile(header.text());
       case PROTOBUF -> protobufMessages();
       case RAW -> new RawCodec();
+      case DEBEZIUM -> throw new IllegalStateException("Changes have a codec of their own.");
       case CSV, TSV -> new CsvCodec(formatOf(header), header, settings.text());
       case PARQUET -> {
         if (header == null) {

@@ -91,6 +91,7 @@ public class CommitFn extends DoFn<Pending, Row> {
     if (mirror != null) {
       mirror.close();
     }
+    committer.close();
     catalog.close();
   }
 }

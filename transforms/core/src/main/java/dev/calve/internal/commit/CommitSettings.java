@@ -1,5 +1,6 @@
 package dev.calve.internal.commit;
 
+import dev.calve.DeleteMode;
 import dev.calve.OnDataLoss;
 import java.io.Serializable;
 import java.time.Duration;
@@ -12,5 +13,6 @@ public record CommitSettings(
     String jobName,
     Map<String, String> snapshotProperties,
     double maxRejectRate,
-    OnDataLoss onTableLoss)
+    OnDataLoss onTableLoss,
+    DeleteMode deleteMode)
     implements Serializable {}

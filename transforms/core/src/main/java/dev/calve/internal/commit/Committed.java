@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.Staged;
+import dev.calve.internal.upsert.Upserts;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.ToLongFunction;
 import org.apache.iceberg.Snapshot;
@@ -15,6 +17,7 @@ import org.apache.iceberg.util.PropertyUtil;
 /**
  * What one snapshot added.
  *
+ * @param deletes its records that delete, in any table
  * @param routed what it owes to routed tables, if it is their anchor's. Its own rows are rejects.
  */
 public record Committed(
@@ -23,10 +26,12 @@ public record Committed(
     long timeMillis,
     long rows,
     long files,
+    long deletes,
     Map<String, Long> rejects,
     Routed routed) {
   private static final String JOB_NAME = "calve.job-name";
   private static final String REJECTED = "calve.rejected.";
+  private static final String DELETES = "calve.deletes";
   private static final String ROUTED_ROWS = "calve.routed.rows";
   private static final String ROUTED_FILES = "calve.routed.files";
   private static final String ROUTED_TABLES = "calve.routed.tables";
@@ -44,8 +49,10 @@ public record Committed(
         table,
         snapshot.snapshotId(),
         snapshot.timestampMillis(),
-        count.applyAsLong(SnapshotSummary.ADDED_RECORDS_PROP),
+        count.applyAsLong(
+            summary.containsKey(Upserts.ROWS) ? Upserts.ROWS : SnapshotSummary.ADDED_RECORDS_PROP),
         count.applyAsLong(SnapshotSummary.ADDED_FILES_PROP),
+        count.applyAsLong(DELETES),
         rejects,
         new Routed(
             count.applyAsLong(ROUTED_ROWS),
@@ -82,6 +89,11 @@ public record Committed(
     Map<String, Long> counts = new TreeMap<>();
     bundles.forEach(
         b -> b.rejects().forEach((why, n) -> counts.merge(REJECTED + why, n, Long::sum)));
+    bundles.stream()
+        .flatMap(bundle -> bundle.staged().stream())
+        .map(Staged::changes)
+        .filter(Objects::nonNull)
+        .forEach(changes -> counts.merge(DELETES, changes.deletes(), Long::sum));
     for (Staged staged : routed) {
       counts.merge(ROUTED_ROWS, staged.manifest().rows(), Long::sum);
       counts.merge(ROUTED_FILES, (long) staged.manifest().files(), Long::sum);

@@ -26,8 +26,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * Commits bundles to a table together with its ledger. It may be handed anything, any number of
  * times, by any number of jobs: all that it relies on is in the table. Not thread-safe.
  */
-public final class Committer {
+public final class Committer implements AutoCloseable {
 
   private final Destination destination;
   private final CommitSettings settings;
@@ -45,6 +45,7 @@ public final class Committer {
   private final Instant runningSince;
   private final LedgerReader reader;
   private final RejectRate rejectRate;
+  private final Updates updates;
   private final Supplier<Catalog> catalog;
   private final Map<String, TableHandle> others = new HashMap<>();
 
@@ -67,6 +68,7 @@ public final class Committer {
     this.runningSince = clock.instant();
     this.reader = new LedgerReader(catalog, destination);
     this.catalog = catalog;
+    this.updates = new Updates(settings.deleteMode());
     this.rejectRate = new RejectRate(settings.maxRejectRate(), destination);
   }
 
@@ -113,6 +115,11 @@ public final class Committer {
     return new Outcome(commits, after.ledger().streams());
   }
 
+  @Override
+  public void close() {
+    updates.close();
+  }
+
   private LedgerView attempt(
       Pending pending, Map<Long, List<Bundle>> attempts, Consumer<Committed> paid) {
     LedgerView view = settle(paid);
@@ -125,6 +132,8 @@ public final class Committer {
             .anyMatch(to -> !view.of(to.getKey()).equals(to.getValue()));
     boolean commits = selection.hasRows() || (advances && (heartbeatDue || pending.last()));
     if (commits) {
+      updates.complete(
+          selection, destination, () -> RejectsTable.open(other(destination.rejectsTable())));
       append(view, selection, Map.of(), made -> attempts.put(made.snapshotId(), selection.bundles));
     }
     LedgerView after = commits ? settle(paid) : view;
@@ -159,8 +168,8 @@ public final class Committer {
             settings.maxPendingAge(),
             clock.millis());
     String key = Ledger.key(destination.pipelineId());
-    AppendFiles append = view.anchor().table().newAppend();
-    selection.files.forEach(append::appendFile);
+    SnapshotUpdate<?> append =
+        updates.of(view.anchor(), selection.incoming.getOrDefault(view.anchor().name(), List.of()));
     Committed.summary(settings).forEach(append::set);
     Committed.counts(selection.bundles, routed(next))
         .forEach((name, count) -> append.set(name, count.toString()));
@@ -224,7 +233,7 @@ public final class Committer {
       Debt.Payer payer =
           Debt.Payer.ofRouted(destination, Committed.summary(settings), settings.onTableLoss());
       new Debt(view.anchor().uuid(), owing.sequence(), routed(view.ledger()), null)
-          .pay(payer, this::other, paid);
+          .pay(payer, updates, this::other, paid);
     }
   }
 

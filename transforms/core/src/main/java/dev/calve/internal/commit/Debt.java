@@ -4,27 +4,26 @@ import dev.calve.OnDataLoss;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.TableHandle;
+import dev.calve.internal.config.Parallel;
 import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.Receipt;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.ledger.TableLoss;
+import dev.calve.internal.upsert.Incoming;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Queue;
 import java.util.TreeMap;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotUpdate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,44 +68,28 @@ public record Debt(
   }
 
   /** Makes one snapshot in each table that lacks its files, and reports it. */
-  public void pay(Payer payer, Function<String, TableHandle> tables, Consumer<Committed> made) {
-    List<Callable<Optional<Committed>>> payments = new ArrayList<>();
+  public void pay(
+      Payer payer,
+      Updates updates,
+      Function<String, TableHandle> tables,
+      Consumer<Committed> made) {
+    Map<TableHandle, List<Staged>> payments = new LinkedHashMap<>();
     owed.stream()
         .collect(Collectors.groupingBy(Staged::table, TreeMap::new, Collectors.toList()))
-        .forEach(
-            (name, files) -> {
-              TableHandle handle = tables.apply(name);
-              payments.add(() -> pay(payer, handle, files));
-            });
-    if (payments.isEmpty()) {
-      return;
-    }
-    ExecutorService pool = Executors.newFixedThreadPool(Math.min(THREADS, payments.size()));
+        .forEach((name, lists) -> payments.put(tables.apply(name), lists));
+    Queue<Committed> paid = new ConcurrentLinkedQueue<>();
     try {
-      RuntimeException failure = null;
-      for (Future<Optional<Committed>> payment : pool.invokeAll(payments)) {
-        try {
-          payment.get().ifPresent(made);
-        } catch (ExecutionException e) {
-          if (e.getCause() instanceof Error error) {
-            throw error;
-          }
-          failure =
-              e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
-        }
-      }
-      if (failure != null) {
-        throw failure;
-      }
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw new CancellationException("Interrupted while committing");
+      Parallel.forEach(
+          payments.entrySet(),
+          THREADS,
+          each -> pay(payer, updates, each.getKey(), each.getValue()).ifPresent(paid::add));
     } finally {
-      pool.shutdownNow();
+      paid.forEach(made);
     }
   }
 
-  private Optional<Committed> pay(Payer payer, TableHandle handle, List<Staged> lists) {
+  private Optional<Committed> pay(
+      Payer payer, Updates updates, TableHandle handle, List<Staged> lists) {
     PinnedTable table = handle.find().orElse(null);
     List<Staged> own =
         lists.stream()
@@ -129,11 +112,11 @@ public record Debt(
       return Optional.empty();
     }
     payer.checkHistory(table);
-    AppendFiles append = table.table().newAppend();
+    List<Incoming> incoming = new ArrayList<>();
     for (Staged staged : own) {
       Optional<List<DataFile>> files = StagedFiles.read(table.table(), staged, true);
       if (files.isPresent()) {
-        files.get().forEach(append::appendFile);
+        incoming.add(new Incoming(staged, files.get()));
       } else if (isPaidBy(Receipt.read(handle.load(), payer.receiptKey()))) {
         // Another process has just paid, and removed the list.
         return Optional.empty();
@@ -145,10 +128,11 @@ public record Debt(
             "Restore " + staged.manifest().location() + " and the files that it lists.");
       }
     }
-    payer.summary().forEach(append::set);
+    SnapshotUpdate<?> update = updates.of(table, incoming);
+    payer.summary().forEach(update::set);
     Snapshot snapshot =
         table.commit(
-            append,
+            update,
             made ->
                 Map.of(
                     payer.receiptKey(),

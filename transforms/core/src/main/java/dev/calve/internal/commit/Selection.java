@@ -10,16 +10,19 @@ import dev.calve.internal.ledger.Positions;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.ledger.TableLoss;
 import dev.calve.internal.ledger.Verdict;
+import dev.calve.internal.upsert.Incoming;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.iceberg.DataFile;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -32,7 +35,11 @@ final class Selection implements Positions {
 
   final List<Bundle> bundles = new ArrayList<>();
   final Map<String, Position> moved = new HashMap<>();
-  final List<DataFile> files = new ArrayList<>();
+
+  /** By table, in the order in which their changes apply. */
+  final Map<String, List<Incoming>> incoming = new LinkedHashMap<>();
+
+  /** Those that are not the anchor's. */
   final List<Staged> owed = new ArrayList<>();
 
   private final LedgerView view;
@@ -82,7 +89,31 @@ final class Selection implements Positions {
   }
 
   boolean hasRows() {
-    return !files.isEmpty() || !owed.isEmpty();
+    return !incoming.isEmpty();
+  }
+
+  /** Adds files that were made from the others. */
+  void takeLast(List<Staged> staged, Map<String, Long> rejects, @Nullable String firstReject) {
+    int before = bundles.size();
+    take(
+        new Bundle(
+            "",
+            view.anchor().uuid(),
+            now.toEpochMilli(),
+            Map.of(),
+            staged,
+            0,
+            rejects,
+            firstReject));
+    if (bundles.size() == before) {
+      throw new IllegalStateException(
+          "Cannot find the files that were just written for " + view.anchor().name() + ".");
+    }
+  }
+
+  /** A table that gets files, as it was when they were judged. */
+  PinnedTable table(String name) {
+    return name.equals(view.anchor().name()) ? view.anchor() : tables.apply(name).orElseThrow();
   }
 
   private void take(Bundle bundle) {
@@ -96,8 +127,7 @@ final class Selection implements Positions {
     }
     boolean restored =
         bundle.writtenAt() < runningSince.toEpochMilli() || bundle.olderThan(TRUSTED_AGE, now);
-    List<DataFile> own = new ArrayList<>();
-    List<Staged> others = new ArrayList<>();
+    List<Incoming> read = new ArrayList<>();
     for (Staged staged : bundle.staged()) {
       boolean isAnchor = staged.uuid().equals(view.anchor().uuid());
       Optional<PinnedTable> table =
@@ -118,15 +148,19 @@ final class Selection implements Positions {
         drop(bundle, "their files have been deleted");
         return;
       }
-      if (isAnchor) {
-        own.addAll(found.get());
-      } else {
-        others.add(staged);
-      }
+      read.add(new Incoming(staged, found.get()));
     }
     bundles.add(bundle);
-    files.addAll(own);
-    owed.addAll(others);
+    for (Incoming each : read) {
+      boolean isOwn = each.staged().uuid().equals(view.anchor().uuid());
+      incoming
+          .computeIfAbsent(
+              isOwn ? view.anchor().name() : each.staged().table(), any -> new ArrayList<>())
+          .add(each);
+      if (!isOwn) {
+        owed.add(each.staged());
+      }
+    }
     bundle.ranges().forEach((stream, range) -> moved.put(stream, range.end()));
   }
 

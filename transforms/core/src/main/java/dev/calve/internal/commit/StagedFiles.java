@@ -33,14 +33,20 @@ final class StagedFiles {
         .read(table)
         .filter(
             files ->
+                staged.changes() == null || Manifest.exists(table, staged.changes().location()))
+        .filter(
+            files ->
                 !checkEach
                     || files.stream().allMatch(file -> Manifest.exists(table, file.location())));
   }
 
-  /** Deletes the list, which no snapshot names, and never the data files. */
+  /** Deletes the lists, which no snapshot names, and never the data files. */
   static void discardList(Table table, Staged staged) {
     try {
       table.io().deleteFile(staged.manifest().location());
+      if (staged.changes() != null) {
+        table.io().deleteFile(staged.changes().location());
+      }
     } catch (RuntimeException e) {
       LOG.warn("Cannot delete {}: {}", staged.manifest().location(), Causes.describe(e));
     }

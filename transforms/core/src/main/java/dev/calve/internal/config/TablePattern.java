@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record TablePattern(String namespace, List<String> literals, List<String> placeholders) {
   public static final String TOPIC = "topic";
+  public static final String TABLE = "table";
+  public static final String SCHEMA = "schema";
+  public static final String DATABASE = "database";
 
   /** Hive's limit, which is the lowest. */
   public static final int LONGEST_NAME = 128;
@@ -49,6 +53,13 @@ public record TablePattern(String namespace, List<String> literals, List<String>
   /** The placeholders that records fill, each once. */
   public List<String> fields() {
     return placeholders.stream().filter(path -> !path.equals(TOPIC)).distinct().toList();
+  }
+
+  /** The same for changes, whose source fills some. */
+  public List<String> fieldsOfChanges() {
+    return fields().stream()
+        .filter(path -> !Set.of(TABLE, SCHEMA, DATABASE).contains(path))
+        .toList();
   }
 
   public boolean usesTopic() {

@@ -49,6 +49,15 @@ public final class Conversion {
     this(EpochUnit.AUTO, DateOrder.AUTO, Leeway.of(changes));
   }
 
+  /** The same rules for other slots, which pass over what they have no column for. */
+  public Conversion ignoringChanges() {
+    return new Conversion(
+        epochUnit,
+        givenOrder,
+        new Leeway(
+            SchemaChanges.IGNORE, leeway.keepsType(), leeway.staysRequired(), leeway.former()));
+  }
+
   /** Tells the slots that are created from now on which values must also make a partition. */
   public void partitionBy(PartitionSpec current) {
     spec = current;

@@ -15,6 +15,7 @@ import java.util.Set;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** A struct, or a table's whole row. Names are matched without regard to case. */
 public final class StructSlot extends ColumnSlot<StructColumn> {
@@ -159,6 +160,38 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
       }
     }
     column.endRow();
+  }
+
+  /** Leaves a column of the current row null, even a required one: its value comes later. */
+  public void leaveOut(String name) {
+    int index = indexOf(name);
+    if (index >= 0) {
+      field(index).column().addNull();
+    }
+  }
+
+  /** Ends a row that is never written, so that no default stands in for what it lacks. */
+  public void endRowWithNulls() {
+    for (int i = 0; i < fields.length; i++) {
+      if (column.field(i).size() == column.size()) {
+        column.field(i).addNull();
+      }
+    }
+    column.endRow();
+  }
+
+  /** Sets one of Calve's own columns in the row that was ended last. */
+  public void amend(String name, @Nullable Object value) {
+    int index = indexOf(name);
+    if (index < 0) {
+      throw new Misfit(
+          Reason.UNKNOWN_COLUMN,
+          "Cannot write "
+              + Misfit.quote(name)
+              + ", which --changeMode needs: it was dropped. Start the job again.");
+    }
+    column.field(index).truncate(column.size() - 1);
+    fields[index].put(value);
   }
 
   @Override

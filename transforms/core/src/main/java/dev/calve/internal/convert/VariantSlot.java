@@ -9,7 +9,7 @@ import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
-import dev.calve.internal.batch.BytesColumn;
+import dev.calve.internal.batch.Columns;
 import dev.calve.internal.batch.StructColumn;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.rejects.Reason;
@@ -18,7 +18,6 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -99,15 +98,7 @@ public final class VariantSlot extends ColumnSlot<StructColumn> {
     Set<String> names = new TreeSet<>();
     collectNames(plain, names);
     VariantMetadata metadata = Variants.metadata(names);
-    VariantValue value = encode(plain, metadata);
-    ByteBuffer dictionary =
-        ByteBuffer.allocate(metadata.sizeInBytes()).order(ByteOrder.LITTLE_ENDIAN);
-    ByteBuffer body = ByteBuffer.allocate(value.sizeInBytes()).order(ByteOrder.LITTLE_ENDIAN);
-    metadata.writeTo(dictionary, 0);
-    value.writeTo(body, 0);
-    ((BytesColumn) column.field(0)).add(dictionary.array());
-    ((BytesColumn) column.field(1)).add(body.array());
-    column.endRow();
+    Columns.addVariant(column, metadata, encode(plain, metadata));
   }
 
   private static void collectNames(@Nullable Object plain, Set<String> names) {

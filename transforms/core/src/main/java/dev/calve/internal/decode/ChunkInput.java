@@ -13,6 +13,7 @@ import dev.calve.internal.codecs.Codecs;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.StructSlot;
+import dev.calve.internal.format.Change;
 import dev.calve.internal.format.Codec;
 import dev.calve.internal.format.FileHeader;
 import dev.calve.internal.rejects.Reason;
@@ -39,12 +40,26 @@ public final class ChunkInput implements Input {
   private final Chunk chunk;
   private final RawRecords records;
   private final Codecs codecs;
+  private final @Nullable String topic;
+  private final boolean isReplayed;
+  private final boolean hasChanges;
   private @Nullable String context;
+  private int changeIndex = -1;
+  private @Nullable Change change;
 
   public ChunkInput(Chunk chunk, Codecs codecs) {
+    this(chunk, codecs, false);
+  }
+
+  /** With {@code isReplayed}, the records come after others that followed them at their source. */
+  public ChunkInput(Chunk chunk, Codecs codecs, boolean isReplayed) {
+    this.isReplayed = isReplayed;
+    this.hasChanges = codecs.formatOf(chunk.records().header()) == Format.DEBEZIUM;
     this.chunk = chunk;
     this.records = chunk.records();
     this.codecs = codecs;
+    Matcher stream = TOPIC.matcher(chunk.source());
+    this.topic = stream.matches() ? stream.group(1) : null;
   }
 
   @Override
@@ -64,25 +79,52 @@ public final class ChunkInput implements Input {
 
   @Override
   public @Nullable String topic() {
-    Matcher topic = TOPIC.matcher(chunk.source());
-    return topic.matches() ? topic.group(1) : null;
+    return topic;
+  }
+
+  @Override
+  public boolean hasChanges() {
+    return hasChanges;
+  }
+
+  @Override
+  public @Nullable Change change(int index) {
+    if (!hasChanges) {
+      byte[] key = records.values().isNull(index) ? records.keys().copy(index) : null;
+      Format format = codecs.formatOf(records.header());
+      return key == null
+          ? null
+          : Change.tombstone(
+              new MessageKey(
+                  key,
+                  codecs.of(records.header()),
+                  format == Format.AVRO || format == Format.PROTOBUF));
+    }
+    if (index != changeIndex) {
+      changeIndex = -1;
+      requireWhole(index);
+      change = codecs.changes().read(records.keys().copy(index), records.values().copy(index));
+      if (isReplayed
+          && change != null
+          && (change.operation() == Change.Operation.TRUNCATE || !change.unchanged().isEmpty())) {
+        throw new Misfit(
+            Reason.MISSING_VALUE,
+            "Cannot replay a truncate, or a change that leaves unchanged values out: the rows that"
+                + " it was for may have changed since. Snapshot them again.");
+      }
+      changeIndex = index;
+    }
+    return change;
   }
 
   @Override
   public IntPredicate decoder(StructSlot row) {
-    Codec.Reader reader = codecs.of(records.header()).reader(row);
-    BytesColumn values = records.values();
+    IntPredicate fill = hasChanges ? index -> fillFromChange(index, row) : filler(row);
     StructType typed = records.metadataSchema().asStruct();
     List<NestedField> fields = typed.fields();
     int[] targets = fields.stream().mapToInt(field -> row.indexOf(field.name())).toArray();
-    boolean hasFaults = !records.faults().isEmpty();
     return index -> {
-      RawRecords.Fault fault = hasFaults ? records.faults().get(index) : null;
-      if (fault != null) {
-        throw new Misfit(fault.reason(), fault.message());
-      }
-      if (!isReadable(index)
-          || !reader.read(values.data(), values.start(index), values.end(index))) {
+      if (!fill.test(index)) {
         return false;
       }
       if (targets.length > 0) {
@@ -103,7 +145,17 @@ public final class ChunkInput implements Input {
 
   @Override
   public void observe(int index, Draft draft) {
-    codecs.of(records.header()).observe(requireNonNull(records.values().copy(index)), draft);
+    if (!hasChanges) {
+      codecs.of(records.header()).observe(requireNonNull(records.values().copy(index)), draft);
+      return;
+    }
+    Change observed = requireNonNull(change(index));
+    if (observed.row() != null) {
+      observed.row().observe(draft);
+    }
+    if (observed.key() != null) {
+      draft.suggestKey(observed.key().names());
+    }
   }
 
   @Override
@@ -135,15 +187,51 @@ public final class ChunkInput implements Input {
     return REJECT_BYTES + context().length();
   }
 
-  /** False for a message with neither key nor value. */
-  private boolean isReadable(int index) {
+  private IntPredicate filler(StructSlot row) {
+    Codec.Reader reader = codecs.of(records.header()).reader(row);
+    BytesColumn values = records.values();
+    return index ->
+        isReadable(index) && reader.read(values.data(), values.start(index), values.end(index));
+  }
+
+  private boolean fillFromChange(int index, StructSlot row) {
+    Change found = change(index);
+    Change.Image image = found == null ? null : found.row();
+    if (found == null || image == null) {
+      return false;
+    }
+    image.fill(row);
+    if (found.operation() == Change.Operation.TRUNCATE) {
+      // So that a source table with no rows is mirrored too.
+      if (row.fieldCount() == 0) {
+        image.names().forEach(row::unknown);
+      }
+      return false;
+    }
+    found.unchanged().forEach(row::leaveOut);
+    return true;
+  }
+
+  private void requireWhole(int index) {
+    RawRecords.Fault fault = records.faults().isEmpty() ? null : records.faults().get(index);
+    if (fault != null) {
+      throw new Misfit(fault.reason(), fault.message());
+    }
     if (records.values().length(index) > Limits.RECORD_BYTES) {
       throw new Misfit(
           Reason.TOO_LARGE,
           "Cannot read a record of more than " + (Limits.RECORD_BYTES >> 20) + " MB.");
     }
+  }
+
+  /** False for a message with neither key nor value. */
+  private boolean isReadable(int index) {
+    requireWhole(index);
     if (records.values().isNull(index) && !records.keys().isNull(index)) {
-      throw new Misfit(Reason.TOMBSTONE, "Cannot append a tombstone: it has a key and no value.");
+      throw new Misfit(
+          Reason.TOMBSTONE,
+          "Cannot append a tombstone: it has a key and no value. To delete by it, set"
+              + " --primaryKey.");
     }
     return !records.values().isNull(index);
   }

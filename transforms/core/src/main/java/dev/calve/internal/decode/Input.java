@@ -3,6 +3,7 @@ package dev.calve.internal.decode;
 import dev.calve.internal.batch.Span;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.StructSlot;
+import dev.calve.internal.format.Change;
 import dev.calve.internal.rejects.Reject;
 import dev.calve.internal.schema.Draft;
 import java.util.function.IntPredicate;
@@ -25,6 +26,19 @@ public interface Input {
    * It throws {@link Misfit} for a record that does not fit.
    */
   IntPredicate decoder(StructSlot row);
+
+  /** Whether its records are changes, and not plain rows. */
+  default boolean hasChanges() {
+    return false;
+  }
+
+  /**
+   * What the record at an index does, if it is such a change or a tombstone. It may throw {@link
+   * Misfit}.
+   */
+  default @Nullable Change change(int index) {
+    return null;
+  }
 
   /** Tells a draft what a readable record holds, if it has no schema to say so. */
   void observe(int index, Draft draft);

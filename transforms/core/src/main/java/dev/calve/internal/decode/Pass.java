@@ -1,5 +1,7 @@
 package dev.calve.internal.decode;
 
+import dev.calve.ChangeMode;
+import dev.calve.internal.batch.Changes;
 import dev.calve.internal.batch.StructColumn;
 import dev.calve.internal.convert.Conversion;
 import dev.calve.internal.convert.Misfit;
@@ -7,6 +9,7 @@ import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.convert.Wishes;
 import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.schema.Draft;
+import dev.calve.internal.schema.Keys;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
@@ -26,6 +29,9 @@ final class Pass {
 
   final StructColumn rows;
 
+  /** Empty if the rows are only appended. */
+  final List<Changes> changes;
+
   /** By the record's index. */
   final SortedMap<Integer, Misfit> misfits = new TreeMap<>();
 
@@ -40,12 +46,30 @@ final class Pass {
 
   private final Input input;
 
-  Pass(Input input, int[] indexes, int from, Schema schema, Conversion conversion) {
+  Pass(
+      Input input,
+      int[] indexes,
+      int from,
+      Schema schema,
+      Conversion conversion,
+      String table,
+      Keys keys) {
     this.input = input;
     this.conversion = conversion;
     StructSlot row = StructSlot.forRows(schema, conversion);
     rows = row.rows();
-    IntPredicate decoder = input.decoder(row);
+    boolean logs = keys.mode() == ChangeMode.LOG;
+    ChangeDecoder keyed =
+        !logs && (input.hasChanges() || !keys.of(schema).isEmpty())
+            ? new ChangeDecoder(input, table, schema, keys, row, conversion)
+            : null;
+    changes = keyed == null ? List.of() : keyed.changes();
+    IntPredicate decoder =
+        keyed != null
+            ? keyed
+            : logs && input.hasChanges()
+                ? new ChangeLogDecoder(input, row, conversion, input.decoder(row))
+                : input.decoder(row);
     int at = from;
     for (long bytes = 0; at < indexes.length && bytes < MOST_BYTES; at++) {
       int before = rows.size();

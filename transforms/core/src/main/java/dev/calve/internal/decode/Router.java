@@ -1,7 +1,6 @@
 package dev.calve.internal.decode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 
 import dev.calve.SchemaChanges;
 import dev.calve.internal.batch.BytesColumn;
@@ -14,6 +13,7 @@ import dev.calve.internal.config.TablePattern;
 import dev.calve.internal.convert.Conversion;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.StructSlot;
+import dev.calve.internal.format.Change;
 import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.schema.Declared;
 import java.util.ArrayList;
@@ -28,6 +28,7 @@ import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the table that each record is for. It reads only the fields that the pattern names. */
 public final class Router {
@@ -43,10 +44,11 @@ public final class Router {
   /** The indexes of each table's records, and why the others have no table. */
   public record Routes(Map<String, int[]> tables, SortedMap<Integer, Misfit> misfits) {}
 
-  public Router(Destination destination) {
+  /** {@code forChanges} says whether the records are changes, and not plain rows. */
+  public Router(Destination destination, boolean forChanges) {
     this.destination = destination;
     this.pattern = TablePattern.parse(destination.table());
-    this.fields = pattern.fields();
+    this.fields = forChanges ? pattern.fieldsOfChanges() : pattern.fields();
     this.schema = Declared.textColumns(fields);
     this.places = fields.stream().map(this::place).toList();
   }
@@ -71,8 +73,10 @@ public final class Router {
       try {
         row.rows().truncate(0);
         conversion.startRecord();
-        if (decoder.test(index)) {
-          String table = names.computeIfAbsent(values(row.rows()), values -> name(values, input));
+        Change change = input.hasChanges() ? input.change(index) : null;
+        if ((!input.hasChanges() || isRoutable(change)) && decoder.test(index)) {
+          Change.Source source = change == null ? Change.Source.UNKNOWN : change.source();
+          String table = names.computeIfAbsent(values(row.rows(), source, input), this::name);
           tables.computeIfAbsent(table, any -> IntStream.builder()).add(index);
         }
       } catch (Misfit misfit) {
@@ -84,34 +88,55 @@ public final class Router {
     return new Routes(indexes, misfits);
   }
 
-  private List<String> values(StructColumn row) {
-    List<String> values = new ArrayList<>(fields.size());
-    for (int i = 0; i < fields.size(); i++) {
-      Column column = row;
-      for (int step : places.get(i)) {
-        column = ((StructColumn) column).field(step);
-      }
-      BytesColumn text = (BytesColumn) column;
-      String value = new String(text.data(), 0, text.length(0), UTF_8).strip();
-      if (value.isEmpty()) {
+  /** A tombstone says nothing but its topic, and the delete before it has done its work. */
+  private boolean isRoutable(@Nullable Change change) {
+    if (change != null && change.operation() == Change.Operation.TRUNCATE && !fields.isEmpty()) {
+      throw new Misfit(Reason.UNROUTABLE, "Cannot route a truncate by a field: it has no row.");
+    }
+    return change != null
+        && (change.operation() != Change.Operation.TOMBSTONE || pattern.fields().isEmpty());
+  }
+
+  /** The value of each placeholder. */
+  private List<String> values(StructColumn row, Change.Source source, Input input) {
+    List<String> values = new ArrayList<>();
+    for (String path : pattern.placeholders()) {
+      String value =
+          fields.contains(path)
+              ? field(row, fields.indexOf(path))
+              : switch (path) {
+                case TablePattern.TABLE -> source.table();
+                case TablePattern.SCHEMA ->
+                    source.schema() != null ? source.schema() : source.database();
+                case TablePattern.DATABASE -> source.database();
+                default -> input.topic();
+              };
+      if (value == null) {
         throw new Misfit(
-            Reason.MISSING_VALUE,
-            "Cannot route a record with no value for " + Misfit.quote(fields.get(i)) + ".");
+            Reason.UNROUTABLE, "Cannot route a record by {" + path + "}: it came from none.");
       }
       values.add(value);
     }
     return values;
   }
 
-  private String name(List<String> values, Input input) {
-    String topic = input.topic();
-    if (topic == null && pattern.usesTopic()) {
-      throw new Misfit(Reason.UNROUTABLE, "Cannot route a record by {topic}: it came from none.");
+  private String field(StructColumn row, int index) {
+    Column column = row;
+    for (int step : places.get(index)) {
+      column = ((StructColumn) column).field(step);
     }
-    String name =
-        pattern.fill(
-            path ->
-                fields.contains(path) ? values.get(fields.indexOf(path)) : requireNonNull(topic));
+    BytesColumn text = (BytesColumn) column;
+    String value = new String(text.data(), 0, text.length(0), UTF_8).strip();
+    if (value.isEmpty()) {
+      throw new Misfit(
+          Reason.MISSING_VALUE,
+          "Cannot route a record with no value for " + Misfit.quote(fields.get(index)) + ".");
+    }
+    return value;
+  }
+
+  private String name(List<String> values) {
+    String name = pattern.fill(path -> values.get(pattern.placeholders().indexOf(path)));
     if (name == null) {
       throw new Misfit(
           Reason.UNROUTABLE,

@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
 final class RoutingDecoder extends RecordDecoder {
   private final DecodeSettings settings;
   private final SharedCatalog catalog;
-  private final Router router;
+  private final Router forRows;
+  private final Router forChanges;
   private final Admission admission;
   private final CurrentTable anchor;
   private final Map<String, TableDecoder> tables = new HashMap<>();
@@ -40,7 +41,8 @@ final class RoutingDecoder extends RecordDecoder {
     Destination to = settings.destination();
     this.settings = settings;
     this.catalog = catalog;
-    this.router = new Router(to);
+    this.forRows = new Router(to, false);
+    this.forChanges = new Router(to, true);
     this.admission =
         new Admission(catalog::get, to, settings.rules(), settings.onTableLoss(), Retry.OUTAGE);
     this.anchor = new CurrentTable(catalog, to.anchor(), RejectsTable::open, settings.refresh());
@@ -49,7 +51,7 @@ final class RoutingDecoder extends RecordDecoder {
   @Override
   public void decode(Input input, Consumer<Piece> out) {
     look(anchor.recent());
-    Router.Routes routes = router.route(input);
+    Router.Routes routes = (input.hasChanges() ? forChanges : forRows).route(input);
     Map<String, int[]> strangers = new LinkedHashMap<>();
     routes
         .tables()
@@ -108,11 +110,19 @@ final class RoutingDecoder extends RecordDecoder {
                 input,
                 Arrays.copyOfRange(indexes, from, Math.min(indexes.length, from + Survey.RECORDS)));
           }
-          if (survey.hasValues()) {
+          // A table that exists may have rows for a tombstone or a truncate to remove.
+          if (survey.hasValues() || decoderOf(name).current.find().isPresent()) {
             wanted.put(name, survey::describe);
           } else {
             // No table is made for records that cannot be read.
-            Survey.reject(input, indexes, misfits -> out.accept(new Piece(name, null, misfits)));
+            boolean keyed = !settings.rules().of(name).keys().primaryKey().isEmpty();
+            Survey.reject(
+                input,
+                indexes,
+                misfits -> {
+                  misfits.values().removeIf(why -> keyed && why.reason() == Reason.TOMBSTONE);
+                  out.accept(new Piece(name, null, misfits));
+                });
           }
         });
     if (!wanted.isEmpty()) {

@@ -4,6 +4,7 @@ import dev.calve.SchemaChanges;
 import dev.calve.internal.convert.Conversion;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.schema.Draft;
+import dev.calve.internal.schema.Keys;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -54,7 +55,8 @@ public final class Survey {
   }
 
   private static Pass pass(Input input, int[] indexes, int from) {
-    return new Pass(input, indexes, from, NO_COLUMNS, new Conversion(SchemaChanges.EVOLVE));
+    return new Pass(
+        input, indexes, from, NO_COLUMNS, new Conversion(SchemaChanges.EVOLVE), "", Keys.NONE);
   }
 
   public void describe(Draft draft) {

@@ -77,7 +77,9 @@ final class TableDecoder {
       }
       warnOf(pass.conversion.leftOut());
       TableRows rows =
-          pass.rows.size() == 0 ? null : new TableRows(name, used.uuid(), used.schema(), pass.rows);
+          pass.rows.size() == 0 && pass.changes.isEmpty()
+              ? null
+              : new TableRows(name, used.uuid(), used.schema(), pass.rows, pass.changes);
       out.accept(new Piece(name, rows, pass.misfits));
       from = pass.end;
     }
@@ -88,7 +90,7 @@ final class TableDecoder {
     Conversion conversion =
         new Conversion(settings.epochUnit(), settings.format().text().dateOrder(), used.leeway());
     conversion.partitionBy(table.table().spec());
-    return new Pass(input, indexes, from, used.schema(), conversion);
+    return new Pass(input, indexes, from, used.schema(), conversion, name, rules.keys());
   }
 
   private Version versionOf(PinnedTable table) {

@@ -70,7 +70,7 @@ public final class Archive {
         });
     try (ManifestWriter<DataFile> manifest = Manifest.writer(archive)) {
       manifest.add(Records.write(table, table.spec(), null, rows));
-      return new Staged(archive.name(), archive.uuid(), Manifest.finish(manifest));
+      return new Staged(archive.name(), archive.uuid(), Manifest.finish(manifest), null);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -1,6 +1,12 @@
 package dev.calve.internal.ledger;
 
+import dev.calve.internal.catalog.ChangeList;
 import dev.calve.internal.catalog.Manifest;
+import org.jspecify.annotations.Nullable;
 
-/** Files that wait for one table, which is known by its UUID as well as its name. */
-public record Staged(String table, String uuid, Manifest manifest) {}
+/**
+ * Files that wait for one table, which is known by its UUID as well as its name.
+ *
+ * @param changes null if their rows are only appended
+ */
+public record Staged(String table, String uuid, Manifest manifest, @Nullable ChangeList changes) {}

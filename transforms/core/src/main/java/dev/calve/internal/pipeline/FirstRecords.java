@@ -1,5 +1,6 @@
 package dev.calve.internal.pipeline;
 
+import dev.calve.Format;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.codecs.Codecs;
 import dev.calve.internal.config.BadOptionException;
@@ -33,7 +34,8 @@ final class FirstRecords {
   static Map<String, Survey> survey(
       SinkSettings settings, Connector connector, Origin origin, Codecs codecs) {
     Destination to = settings.destination();
-    Router router = to.isRouted() ? new Router(to) : null;
+    Router router =
+        to.isRouted() ? new Router(to, settings.format().format() == Format.DEBEZIUM) : null;
     Map<String, Survey> surveys = new LinkedHashMap<>();
     List<Misfit> unrouted = new ArrayList<>();
     for (Chunk chunk :

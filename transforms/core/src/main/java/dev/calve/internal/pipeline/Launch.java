@@ -3,6 +3,8 @@ package dev.calve.internal.pipeline;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.calve.ChangeMode;
+import dev.calve.Format;
 import dev.calve.SchemaChanges;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.PinnedTable;
@@ -23,12 +25,15 @@ import dev.calve.internal.ledger.RoutedTables;
 import dev.calve.internal.rejects.RejectsTable;
 import dev.calve.internal.replay.ReplayDebts;
 import dev.calve.internal.route.Admission;
+import dev.calve.internal.schema.Declared;
 import dev.calve.internal.schema.Draft;
+import dev.calve.internal.schema.Keys;
 import dev.calve.internal.schema.Layout;
 import dev.calve.internal.schema.TableRules;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.write.ParquetFiles;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -39,6 +44,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -103,13 +109,43 @@ public final class Launch implements AutoCloseable {
                   .common()
                   .prepare(handle(destination.table()), only::table, only.input()));
     }
-    Origin origin =
-        new Committer(catalog::get, destination, settings.commit(), Clock.systemUTC(), Retry.LAUNCH)
-            .start(plan::origin);
-    onCatalog(
-        () ->
-            new ReplayDebts(catalog::get, destination.rejectsTable(), settings.commit()).settle());
-    return origin;
+    try (Committer committer =
+            new Committer(
+                catalog::get, destination, settings.commit(), Clock.systemUTC(), Retry.LAUNCH);
+        ReplayDebts debts =
+            new ReplayDebts(catalog::get, destination.rejectsTable(), settings.commit())) {
+      Origin origin = committer.start(plan::origin);
+      onCatalog(debts::settle);
+      return origin;
+    }
+  }
+
+  /** Whether records may replace others, so that their order matters. */
+  public static boolean hasKeys(SinkSettings settings) {
+    List<TableRules> all = new ArrayList<>(settings.rules().byTable().values());
+    all.add(settings.rules().common());
+    if (settings.format().format() == Format.DEBEZIUM
+        || all.stream()
+            .anyMatch(
+                rules ->
+                    !rules.keys().of(Declared.parse(rules.declared().schemaJson())).isEmpty())) {
+      return true;
+    }
+    Destination to = settings.destination();
+    try (Launch launch = new Launch(settings, InputFacts.REJECTS)) {
+      Set<String> names =
+          to.isRouted()
+              ? launch
+                  .find(to.anchor())
+                  .map(
+                      anchor ->
+                          Set.copyOf(RoutedTables.read(anchor, to.pipelineId()).uuids().keySet()))
+                  .orElse(Set.of())
+              : Set.of(to.table());
+      return names.stream()
+          .flatMap(name -> launch.find(name).stream())
+          .anyMatch(table -> !table.table().schema().identifierFieldIds().isEmpty());
+    }
   }
 
   @Override
@@ -184,6 +220,7 @@ public final class Launch implements AutoCloseable {
     properties.putAll(rules.properties());
     ParquetFiles.check(name, properties);
     boolean isRows = facts.kind() == InputFacts.Kind.ROWS;
+    checkKeyIsKnown(name, rules, existing);
     Consumer<Draft> input =
         draft -> {
           if (survey != null) {
@@ -214,11 +251,35 @@ public final class Launch implements AutoCloseable {
     }
     Optional.ofNullable(facts.connector()).ifPresent(Connector::check);
     if (destination.isRouted()) {
-      new Router(destination)
+      new Router(destination, false)
           .check(kind == InputFacts.Kind.TOPICS || kind == InputFacts.Kind.REJECTS);
       Stream.concat(
               Stream.of(settings.rules().common()), settings.rules().byTable().values().stream())
           .forEach(rules -> ParquetFiles.check(destination.table(), rules.properties()));
+    }
+  }
+
+  private void checkKeyIsKnown(String name, TableRules rules, @Nullable PinnedTable existing) {
+    Keys keys = rules.keys();
+    boolean isChanges = settings.format().format() == Format.DEBEZIUM;
+    if (keys.mode() == ChangeMode.LOG
+        || facts.kind() == InputFacts.Kind.REJECTS
+        || (isChanges && facts.kind() != InputFacts.Kind.FILES)) {
+      return;
+    }
+    Schema schema =
+        existing != null
+            ? existing.table().schema()
+            : Declared.parse(rules.declared().schemaJson());
+    String need =
+        isChanges
+            ? "apply changes from files"
+            : keys.versionColumn() != null
+                ? "use --versionColumn"
+                : keys.mode() == ChangeMode.SOFT_DELETE ? "use --changeMode=soft-delete" : null;
+    if (need != null && keys.of(schema).isEmpty()) {
+      throw new BadOptionException(
+          "Cannot " + need + " without a key for " + name + ": name one with --primaryKey.");
     }
   }
 

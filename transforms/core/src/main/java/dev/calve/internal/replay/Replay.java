@@ -51,6 +51,7 @@ public final class Replay implements AutoCloseable {
 
   private final DecodeSettings decode;
   private final WriteSettings write;
+  private final boolean replacesNewer;
   private final Destination destination;
   private final SharedCatalog catalog;
   private final ReplayDebts debts;
@@ -62,7 +63,13 @@ public final class Replay implements AutoCloseable {
 
   private final Tally tally = new Tally();
 
-  public Replay(DecodeSettings decode, WriteSettings write, CommitSettings commit) {
+  /**
+   * {@code replacesNewer} lets a reject replace or delete a row with no version to say which is
+   * newer.
+   */
+  public Replay(
+      DecodeSettings decode, WriteSettings write, CommitSettings commit, boolean replacesNewer) {
+    this.replacesNewer = replacesNewer;
     this.decode = decode;
     this.write = write;
     this.destination = decode.destination();
@@ -85,6 +92,7 @@ public final class Replay implements AutoCloseable {
 
   @Override
   public void close() {
+    debts.close();
     catalog.close();
   }
 
@@ -102,7 +110,8 @@ public final class Replay implements AutoCloseable {
               scope,
               decoder,
               this::codecs,
-              new TablesWriter(write, write.tables(catalog)))) {
+              new TablesWriter(write, write.tables(catalog)),
+              replacesNewer)) {
         for (long bytes = 0; !files.isEmpty() && bytes < STEP_BYTES && step.size() < STEP_FILES; ) {
           FileScanTask task = files.remove();
           sieve.sift(task);
@@ -142,11 +151,11 @@ public final class Replay implements AutoCloseable {
               || !sieve.replaced.stream().allMatch(task -> isUnchanged(task, live))) {
             return false;
           }
-          debts.check(owed);
+          List<Staged> all = debts.prepare(owed);
           OverwriteFiles removal = base.table().newOverwrite().set("calve.replay-step", id);
           sieve.replaced.forEach(task -> removal.deleteFile(task.file()));
           sieve.remainders.forEach(removal::addFile);
-          debts.commit(base, removal, owed, valid);
+          debts.commit(base, removal, all, valid);
           return true;
         });
   }

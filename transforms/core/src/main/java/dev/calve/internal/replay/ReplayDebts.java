@@ -5,16 +5,19 @@ import dev.calve.internal.catalog.TableHandle;
 import dev.calve.internal.commit.CommitSettings;
 import dev.calve.internal.commit.Committed;
 import dev.calve.internal.commit.Debt;
+import dev.calve.internal.commit.Updates;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.config.StoredJson;
 import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.Receipt;
 import dev.calve.internal.ledger.Staged;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.catalog.Catalog;
@@ -26,7 +29,7 @@ import org.slf4j.LoggerFactory;
  * Moves rows out of a rejects table exactly once. One commit there both removes them and names the
  * files that their tables are owed, so whoever comes next can finish what a killed replay began.
  */
-public final class ReplayDebts {
+public final class ReplayDebts implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(ReplayDebts.class);
   private static final String KEY = "calve.replay";
   private static final int VERSION = 1;
@@ -34,12 +37,14 @@ public final class ReplayDebts {
   private final Supplier<Catalog> catalog;
   private final TableHandle rejects;
   private final Debt.Payer payer;
+  private final Updates updates;
 
   /** What the rejects table stores. {@code removal} is the last snapshot that took rejects out. */
   record State(Debt debt, Ledger.SnapshotMark removal) {}
 
   public ReplayDebts(Supplier<Catalog> catalog, String rejectsTable, CommitSettings settings) {
     this.catalog = catalog;
+    this.updates = new Updates(settings.deleteMode());
     this.rejects = new TableHandle(catalog, rejectsTable);
     this.payer =
         new Debt.Payer(
@@ -70,7 +75,7 @@ public final class ReplayDebts {
     if (debt.isEmpty()) {
       return table;
     }
-    debt.get().pay(payer, name -> new TableHandle(catalog, name), made -> {});
+    debt.get().pay(payer, updates, name -> new TableHandle(catalog, name), made -> {});
     // From a fresh base, as a running job may have added rejects meanwhile.
     PinnedTable later = rejects.load();
     if (debt(later).equals(debt)) {
@@ -110,12 +115,26 @@ public final class ReplayDebts {
     return table;
   }
 
-  /** Refuses a table that would refuse its payment, while its rejects are still in place. */
-  void check(List<Staged> owed) {
-    owed.stream()
-        .map(Staged::table)
-        .distinct()
-        .forEach(name -> new TableHandle(catalog, name).find().ifPresent(payer::checkHistory));
+  /**
+   * All that is to be owed. It refuses a table that would refuse its payment, while its rejects are
+   * still in place.
+   */
+  List<Staged> prepare(List<Staged> written) {
+    List<Staged> owed = new ArrayList<>(written);
+    written.stream()
+        .collect(Collectors.groupingBy(Staged::table))
+        .forEach(
+            (name, lists) -> {
+              PinnedTable table = new TableHandle(catalog, name).load();
+              payer.checkHistory(table);
+              owed.addAll(updates.complete(table, lists));
+            });
+    return owed;
+  }
+
+  @Override
+  public void close() {
+    updates.close();
   }
 
   private void commit(PinnedTable base, SnapshotUpdate<?> update, Function<Snapshot, State> state) {

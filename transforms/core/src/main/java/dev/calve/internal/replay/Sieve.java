@@ -1,8 +1,11 @@
 package dev.calve.internal.replay;
 
+import dev.calve.internal.batch.Changes;
+import dev.calve.internal.batch.RowKey;
 import dev.calve.internal.batch.TableRows;
 import dev.calve.internal.catalog.Records;
 import dev.calve.internal.codecs.Codecs;
+import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.decode.ChunkInput;
 import dev.calve.internal.decode.RecordDecoder;
@@ -15,6 +18,7 @@ import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
@@ -36,13 +40,16 @@ final class Sieve implements Closeable {
   private final RecordDecoder decoder;
   private final Function<RejectContext, Codecs> codecs;
   private final TablesWriter writer;
+  private final boolean replacesNewer;
 
   Sieve(
       Table rejects,
       Scope scope,
       RecordDecoder decoder,
       Function<RejectContext, Codecs> codecs,
-      TablesWriter writer) {
+      TablesWriter writer,
+      boolean replacesNewer) {
+    this.replacesNewer = replacesNewer;
     this.rejects = rejects;
     this.scope = scope;
     this.decoder = decoder;
@@ -99,7 +106,7 @@ final class Sieve implements Closeable {
   private void decode(RejectRun run, DataWriter<Record> kept) {
     tally.move(run.rows.size());
     decoder.decode(
-        new ChunkInput(run.chunk(), codecs.apply(run.context)),
+        new ChunkInput(run.chunk(), codecs.apply(run.context), true),
         piece -> {
           tally.move(-piece.misfits().size());
           piece
@@ -119,6 +126,13 @@ final class Sieve implements Closeable {
   }
 
   private void write(TableRows rows) {
+    if (!replacesNewer && rows.changes().stream().anyMatch(Sieve::mayReplaceNewer)) {
+      throw new BadOptionException(
+          "Cannot replay to "
+              + rows.table()
+              + ": a reject would replace or delete its key's row, even if a later record wrote"
+              + " that. Give --versionColumn, or accept it with --replaceNewer.");
+    }
     try {
       if (!writer.write(rows)) {
         throw new RefusedException(
@@ -129,5 +143,10 @@ final class Sieve implements Closeable {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private static boolean mayReplaceNewer(Changes changes) {
+    return IntStream.range(0, changes.size())
+        .anyMatch(index -> changes.version(index) == RowKey.NO_VERSION);
   }
 }

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.UpdateSchema;
@@ -39,6 +40,7 @@ public final class Draft {
   private final Schema existing;
   private final Predicate<String> keepsType;
   private FormerNames former = FormerNames.NONE;
+  private List<String> key = List.of();
   private boolean guarded;
   private boolean adopted;
   private int rank;
@@ -79,6 +81,31 @@ public final class Draft {
   /** Takes the schema that some records were written with, on the terms of {@link #observe}. */
   public void learn(StructType written) {
     observe(row -> offer(written));
+  }
+
+  /** Takes the key that a record says its source has, unless one is known. */
+  public void suggestKey(List<String> names) {
+    key = key.isEmpty() ? names : key;
+  }
+
+  /**
+   * Makes the key's columns required in a table's first schema, and returns their names if they can
+   * identify its rows.
+   */
+  Set<String> requireKey() {
+    List<NestedField> columns =
+        root.fields(member -> key.stream().anyMatch(member.name::equalsIgnoreCase), () -> 0);
+    if (!isFirst()
+        || columns.size() != key.size()
+        || !columns.stream().map(NestedField::type).allMatch(Keys::canIdentify)) {
+      return Set.of();
+    }
+    columns.forEach(column -> root.find(column.name()).required = true);
+    return columns.stream().map(NestedField::name).collect(Collectors.toSet());
+  }
+
+  boolean hasColumns() {
+    return !root.fields(any -> true, () -> 0).isEmpty();
   }
 
   public void grant(Wishes wanted) {

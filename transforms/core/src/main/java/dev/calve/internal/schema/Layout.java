@@ -21,7 +21,7 @@ public record Layout(String partitionBy, String sortBy) implements Serializable 
     Term.sorts(sortBy);
   }
 
-  /** The layout names a column that the schema lacks. */
+  /** The layout or the key names a column that the schema lacks. */
   public static final class MissingColumnException extends BadOptionException {
     private static final long serialVersionUID = 1L;
 

@@ -3,6 +3,7 @@ package dev.calve.internal.schema;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.calve.ChangeMode;
 import dev.calve.SchemaChanges;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.TableHandle;
@@ -10,7 +11,6 @@ import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.convert.FormerNames;
 import dev.calve.internal.convert.Leeway;
 import java.io.Serializable;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortDirection;
@@ -42,7 +43,8 @@ public record TableRules(
     Layout layout,
     Map<String, String> properties,
     @Nullable Integer formatVersion,
-    SchemaChanges changes)
+    SchemaChanges changes,
+    Keys keys)
     implements Serializable {
 
   /** A table as it will be once the job has started. */
@@ -91,19 +93,23 @@ public record TableRules(
   /** Plans a table that does not exist yet. */
   public Planned plan(String name, Consumer<Draft> input) {
     Draft draft = new Draft(new Schema(), List.of(), declared.pinned());
-    declared.applyTo(draft);
-    input.accept(draft);
+    Set<String> identifiers = fill(draft, FormerNames.NONE, FormerNames.NONE, input);
     Schema drafted = draft.toSchema();
     Writable.checkVersion(name, drafted, requireNonNullElse(formatVersion, 2));
-    Set<Integer> keys = new HashSet<>();
-    declared.identifierFields().forEach(key -> keys.add(drafted.findField(key).fieldId()));
-    Schema schema = new Schema(drafted.columns(), keys);
+    Schema schema =
+        new Schema(
+            drafted.columns(),
+            identifiers.stream()
+                .map(key -> drafted.findField(key).fieldId())
+                .collect(Collectors.toSet()));
+    keys.check(name, schema, Map.of());
     return new Planned(schema, layout.spec(name, schema), layout.order(name, schema));
   }
 
   /** Plans the changes to a table that exists. */
   public Planned plan(PinnedTable existing, Consumer<Draft> input) {
     Table table = change(existing, input, true).map(Transaction::table).orElse(existing.table());
+    checkKeys(table, existing);
     return new Planned(table.schema(), table.spec(), table.sortOrder());
   }
 
@@ -124,7 +130,9 @@ public record TableRules(
     if (input != null) {
       change(handle.load(), input, true).ifPresent(Transaction::commitTransaction);
     }
-    return handle.load();
+    PinnedTable ready = handle.load();
+    checkKeys(ready.table(), table);
+    return ready;
   }
 
   /** How far records may change this table. Its first columns come from them in any case. */
@@ -180,10 +188,7 @@ public record TableRules(
     Schema before = table.table().schema();
     Draft draft = new Draft(before, table.table().specs().values(), declared.pinned());
     FormerNames former = FormerNames.of(table.table());
-    draft.respect(atStart ? FormerNames.NONE : former);
-    declared.applyTo(draft);
-    draft.respect(former);
-    input.accept(draft);
+    Set<String> identifiers = fill(draft, atStart ? FormerNames.NONE : former, former, input);
     Transaction transaction = table.table().newTransaction();
     UpdateSchema update = transaction.updateSchema();
     if (!draft.applyTo(update)) {
@@ -191,13 +196,46 @@ public record TableRules(
     }
     Writable.checkVersion(table.name(), update.apply(), table.metadata().formatVersion());
     if (before.columns().isEmpty()) {
-      update.setIdentifierFields(declared.identifierFields());
+      update.setIdentifierFields(identifiers);
     }
     update.commit();
     if (before.columns().isEmpty()) {
       layout.applyTo(table.name(), transaction);
     }
     return Optional.of(transaction);
+  }
+
+  /**
+   * Tells a draft all that the options and the input ask. Returns a first schema's identifier
+   * fields.
+   */
+  private Set<String> fill(
+      Draft draft, FormerNames forOptions, FormerNames forInput, Consumer<Draft> input) {
+    draft.respect(forOptions);
+    declared.applyTo(draft);
+    draft.suggestKey(keys.primaryKey());
+    draft.respect(forInput);
+    input.accept(draft);
+    if (draft.hasColumns()) {
+      draft.respect(forOptions);
+      draft.declare(keys.columns());
+    }
+    return declared.identifierFields().isEmpty() && keys.mode() != ChangeMode.LOG
+        ? draft.requireKey()
+        : declared.identifierFields();
+  }
+
+  private void checkKeys(Table table, PinnedTable before) {
+    try {
+      if (!table.schema().columns().isEmpty()) {
+        keys.check(before.name(), table.schema(), FormerNames.of(table).in(FormerNames.ROW));
+      }
+    } catch (Layout.MissingColumnException e) {
+      // Only a table with no columns can wait for its first records.
+      throw before.table().schema().columns().isEmpty()
+          ? e
+          : new BadOptionException(String.valueOf(e.getMessage()), e);
+    }
   }
 
   private void setProperties(PinnedTable table) {

@@ -4,7 +4,16 @@ import dev.calve.internal.catalog.Destination;
 import java.io.Serializable;
 import java.time.Duration;
 
-/** The ledger that a source follows, and how closely. */
+/**
+ * The ledger that a source follows, and how closely.
+ *
+ * @param inOrder whether all streams go to one reader, and commit in the order in which it reads
+ *     them
+ */
 public record Following(
-    Destination destination, String originJson, Duration commitInterval, Duration heartbeatInterval)
+    Destination destination,
+    String originJson,
+    Duration commitInterval,
+    Duration heartbeatInterval,
+    boolean inOrder)
     implements Serializable {}

@@ -4,6 +4,7 @@ import dev.calve.internal.batch.Span;
 import dev.calve.internal.catalog.Retry;
 import dev.calve.internal.ledger.LedgerReader;
 import dev.calve.internal.ledger.LedgerView;
+import dev.calve.internal.ledger.Position;
 import dev.calve.internal.ledger.Range;
 import java.io.IOException;
 import java.io.Serializable;
@@ -12,6 +13,7 @@ import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
@@ -44,6 +46,7 @@ public final class Lane {
   private @Nullable String anchor;
   private long run = ThreadLocalRandom.current().nextLong();
   private long index;
+  private Map<String, Position> previous = Map.of();
   private boolean started;
   private long checkedAt;
   private long nudgedAt;
@@ -112,8 +115,9 @@ public final class Lane {
     }
     Range range = new Range(tracker.position(next.stream()), next.end());
     tracker.advance(next.stream(), next.end(), next.records().size() > 0);
-    return new Chunk(
-        next.stream(), next.records(), new Span(next.stream(), range, share.lane(), run, index++));
+    Span span = new Span(next.stream(), range, share.lane(), run, index++, previous);
+    previous = following.inOrder() ? Map.of(next.stream(), next.end()) : Map.of();
+    return new Chunk(next.stream(), next.records(), span);
   }
 
   /**
@@ -173,7 +177,7 @@ public final class Lane {
   private void list() throws IOException {
     Set<String> own = new LinkedHashSet<>();
     for (Cursor.Listed stream : cursor.list()) {
-      if (Math.floorMod(stream.spread(), share.lanes()) == share.lane()) {
+      if (Math.floorMod(following.inOrder() ? 0 : stream.spread(), share.lanes()) == share.lane()) {
         own.add(stream.name());
       }
     }
@@ -190,5 +194,6 @@ public final class Lane {
     }
     run = ThreadLocalRandom.current().nextLong();
     index = 0;
+    previous = Map.of();
   }
 }

@@ -1,20 +1,12 @@
 package dev.calve.internal.write;
 
-import static java.util.Objects.requireNonNullElse;
-
-import dev.calve.SchemaChanges;
 import dev.calve.internal.batch.ColumnBatch;
 import dev.calve.internal.batch.Span;
 import dev.calve.internal.catalog.CurrentTable;
-import dev.calve.internal.catalog.PinnedTable;
-import dev.calve.internal.convert.Conversion;
-import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.Range;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.ledger.TableLoss;
-import dev.calve.internal.rejects.Reject;
-import dev.calve.internal.rejects.RejectsTable;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -23,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
-import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Writes the batches of one bundle: their rows to their tables, and their rejects to another. */
@@ -34,10 +25,7 @@ final class BundleWriter implements Closeable {
   private final TablesWriter rows;
   private final long openedAt = System.currentTimeMillis();
   private final Map<String, Range> ranges = new HashMap<>();
-  private final Map<String, Long> rejectCounts = new HashMap<>();
-  private final List<Staged> staged = new ArrayList<>();
-  private @Nullable TableWriter rejects;
-  private @Nullable String firstReject;
+  private final RejectsWriter rejects;
   private @Nullable Span last;
 
   /** The part that the next batch must be: zero unless a chunk is half written. */
@@ -55,6 +43,7 @@ final class BundleWriter implements Closeable {
     this.rejectsTable = rejectsTable;
     this.anchor = anchor;
     this.rows = new TablesWriter(settings, tables);
+    this.rejects = new RejectsWriter(settings.destination(), settings::fileSize);
   }
 
   /** Whether the batch continues this bundle. */
@@ -75,6 +64,7 @@ final class BundleWriter implements Closeable {
       requireWhole(batch.part() == nextPart && (nextPart == 0 || span.equals(last)));
       nextPart = batch.last() ? 0 : nextPart + 1;
       last = span;
+      span.after().forEach((stream, end) -> ranges.putIfAbsent(stream, new Range(end, end)));
       ranges.merge(
           span.stream(), span.range(), (before, more) -> new Range(before.start(), more.end()));
     }
@@ -93,17 +83,14 @@ final class BundleWriter implements Closeable {
       }
     }
     if (!batch.rejects().isEmpty()) {
-      writeRejects(batch.rejects());
+      rejects.write(rejectsTable.recent(), batch.rejects());
     }
   }
 
   Bundle finish() throws IOException {
     requireWhole(nextPart == 0);
-    staged.addAll(0, rows.finish());
-    if (rejects != null) {
-      staged.add(rejects.finish());
-      rejects = null;
-    }
+    List<Staged> staged = new ArrayList<>(rows.finish());
+    staged.addAll(rejects.finish());
     String id = Long.toHexString(UUID.randomUUID().getLeastSignificantBits());
     // No table has an empty UUID, so a bundle that lacks some of its rows can never commit.
     return new Bundle(
@@ -113,16 +100,14 @@ final class BundleWriter implements Closeable {
         ranges,
         staged,
         inputBytes,
-        rejectCounts,
-        firstReject);
+        rejects.counts(),
+        rejects.first());
   }
 
   @Override
   public void close() throws IOException {
     try (rows) {
-      if (rejects != null) {
-        rejects.close();
-      }
+      rejects.close();
     }
   }
 
@@ -132,26 +117,5 @@ final class BundleWriter implements Closeable {
     if (!holds) {
       throw new IllegalStateException("Cannot write a chunk whose batches the runner has parted.");
     }
-  }
-
-  private void writeRejects(List<Reject> batch) throws IOException {
-    PinnedTable table = rejectsTable.recent();
-    Schema schema = table.table().schema();
-    if (rejects != null && !rejects.takes(table.uuid(), schema)) {
-      staged.add(rejects.finish());
-      rejects = null;
-    }
-    if (rejects == null) {
-      rejects =
-          new TableWriter(
-              table, schema, settings.fileSize(table.table()), TablesWriter.LEAST_MEMORY);
-    }
-    StructSlot row = StructSlot.forRows(schema, new Conversion(SchemaChanges.REJECT));
-    for (Reject reject : batch) {
-      row.put(RejectsTable.values(reject, settings.destination()));
-      rejectCounts.merge(reject.reason().code(), 1L, Long::sum);
-    }
-    firstReject = requireNonNullElse(firstReject, batch.get(0).message());
-    rejects.write(row.rows());
   }
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.batch.BytesColumn;
 import dev.calve.internal.batch.Column;
+import dev.calve.internal.batch.KeyBytes;
 import dev.calve.internal.batch.LongColumn;
 import dev.calve.internal.batch.StructColumn;
 import dev.calve.internal.batch.Values;
@@ -92,7 +93,13 @@ final class KeyField {
     return value == null ? null : transform.apply(value);
   }
 
-  void encode(StructColumn rows, int row, KeyBytes key) {
+  static void encode(List<KeyField> fields, StructColumn rows, int row, KeyBytes key) {
+    for (int i = 0; i < fields.size(); i++) {
+      fields.get(i).encode(rows, row, key);
+    }
+  }
+
+  private void encode(StructColumn rows, int row, KeyBytes key) {
     Column column = source(rows);
     if (column == null || column.isNull(row)) {
       key.addByte(nullsFirst ? 0 : 2);

@@ -1,10 +1,10 @@
 package dev.calve.internal.write;
 
 import dev.calve.internal.batch.StructColumn;
+import dev.calve.internal.catalog.ParquetBuilders;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Causes;
 import java.io.IOException;
-import java.net.URL;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.UUID;
@@ -23,7 +23,6 @@ import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.PropertyUtil;
-import org.jspecify.annotations.Nullable;
 
 /** Opens Parquet files for one table and schema, by the table's own write properties. */
 public final class ParquetFiles {
@@ -31,14 +30,6 @@ public final class ParquetFiles {
   private static final int LONGEST_FOLDER = 200;
 
   private static final int LONGEST_PATH = 500;
-
-  private static final ClassLoader WITHOUT_RESOURCES =
-      new ClassLoader(ParquetFiles.class.getClassLoader()) {
-        @Override
-        public @Nullable URL getResource(String name) {
-          return null;
-        }
-      };
 
   private final Table table;
   private final Schema schema;
@@ -96,39 +87,29 @@ public final class ParquetFiles {
     return rowGroupBytes;
   }
 
-  DataWriter<RowRef> open(StructLike partition) throws IOException {
+  String newLocation(StructLike partition) {
     // Never the name of an earlier attempt, whose commit may yet land.
     String name = UUID.randomUUID() + ".parquet";
     PartitionSpec spec = table.spec();
-    String location =
-        spec.isPartitioned() && fits(spec.partitionToPath(partition))
-            ? locations.newDataLocation(spec, partition, name)
-            : locations.newDataLocation(name);
-    return builder(table.encryption().encrypt(table.io().newOutputFile(location)))
+    return spec.isPartitioned() && fits(spec.partitionToPath(partition))
+        ? locations.newDataLocation(spec, partition, name)
+        : locations.newDataLocation(name);
+  }
+
+  DataWriter<RowRef> open(String location, StructLike partition) throws IOException {
+    EncryptedOutputFile file = table.encryption().encrypt(table.io().newOutputFile(location));
+    return ParquetBuilders.quickly(() -> Parquet.writeData(file))
         .schema(schema)
         .setAll(table.properties())
         .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, String.valueOf(rowGroupBytes))
         .metricsConfig(metrics)
-        .withSpec(spec)
+        .withSpec(table.spec())
         .withPartition(partition)
         .withSortOrder(table.sortOrder())
         .createWriterFunc(type -> new ParquetRows(schema, type))
         // Saves asking the store whether the name is taken.
         .overwrite()
         .build();
-  }
-
-  // Iceberg makes a Hadoop configuration for each file, which searches the thread's class path for
-  // XML files and parses them. That costs twice as much as all the rest of a small file.
-  private static Parquet.DataWriteBuilder builder(EncryptedOutputFile file) {
-    Thread thread = Thread.currentThread();
-    ClassLoader usual = thread.getContextClassLoader();
-    thread.setContextClassLoader(WITHOUT_RESOURCES);
-    try {
-      return Parquet.writeData(file);
-    } finally {
-      thread.setContextClassLoader(usual);
-    }
   }
 
   // Folders are only a convenience for people: readers take partition values from the manifests.

@@ -17,30 +17,45 @@ final class PartitionWriter implements Closeable {
   private final StructLike partition;
   private final long fileSize;
   private final Consumer<DataFile> finished;
+  private final @Nullable ChangeWriter changes;
   private final RowRef ref = new RowRef();
   private @Nullable DataWriter<RowRef> writer;
   private int rowsInFile;
+  private int fileIndex;
 
   /** How many rows the table had been given when this last got one. */
   long usedAt;
 
   PartitionWriter(
-      ParquetFiles files, StructLike partition, long fileSize, Consumer<DataFile> finished) {
+      ParquetFiles files,
+      StructLike partition,
+      long fileSize,
+      Consumer<DataFile> finished,
+      @Nullable ChangeWriter changes) {
+    this.changes = changes;
     this.files = files;
     this.partition = partition;
     this.fileSize = fileSize;
     this.finished = finished;
   }
 
-  void write(StructColumn rows, int row) throws IOException {
+  /**
+   * {@code number} counts the rows that the table's writer was given. It matters only with changes.
+   */
+  void write(StructColumn rows, int row, int number) throws IOException {
     if (writer == null) {
-      writer = files.open(partition);
+      String location = files.newLocation(partition);
+      writer = files.open(location, partition);
+      fileIndex = changes == null ? 0 : changes.open(location);
       rowsInFile = 0;
       ref.largeBytes = 0;
     }
     ref.rows = rows;
     ref.row = row;
     writer.write(ref);
+    if (changes != null) {
+      changes.place(number, fileIndex, rowsInFile);
+    }
     if (ref.largeBytes >= files.memory()) {
       // Parquet looks at its row group's size only every 100 to 10,000 rows.
       close();

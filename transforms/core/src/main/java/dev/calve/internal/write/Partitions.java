@@ -1,5 +1,6 @@
 package dev.calve.internal.write;
 
+import dev.calve.internal.batch.KeyBytes;
 import dev.calve.internal.batch.StructColumn;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -36,7 +37,7 @@ final class Partitions {
     int previousLength = -1;
     for (int row = 0; row < assigned.length; row++) {
       key.clear();
-      key.addFields(fields, rows, row);
+      KeyField.encode(fields, rows, row, key);
       int length = key.length();
       if (length == previousLength && Arrays.equals(key.array(), 0, length, previous, 0, length)) {
         assigned[row] = assigned[row - 1];

@@ -3,6 +3,7 @@ package dev.calve.internal.write;
 import static java.util.Objects.requireNonNull;
 
 import dev.calve.internal.batch.BytesColumn;
+import dev.calve.internal.batch.KeyBytes;
 import dev.calve.internal.batch.StructColumn;
 import java.io.Closeable;
 import java.io.DataInput;

@@ -1,5 +1,6 @@
 package dev.calve.internal.write;
 
+import dev.calve.internal.config.TemporaryFiles;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -12,8 +13,6 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.StandardOpenOption;
 
 /** One temporary file that holds a sorter's runs end to end, however many there are. */
 final class SpillFile implements Closeable {
@@ -21,13 +20,7 @@ final class SpillFile implements Closeable {
   private final DataOutputStream out;
 
   SpillFile() throws IOException {
-    // The file has no name once it is open, so even a killed process leaves nothing behind.
-    file =
-        FileChannel.open(
-            Files.createTempFile("calve-sort-", null),
-            StandardOpenOption.READ,
-            StandardOpenOption.WRITE,
-            StandardOpenOption.DELETE_ON_CLOSE);
+    file = TemporaryFiles.open("calve-sort-");
     out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file)));
   }
 

@@ -1,6 +1,9 @@
 package dev.calve.internal.write;
 
+import dev.calve.internal.batch.Changes;
+import dev.calve.internal.batch.KeyBytes;
 import dev.calve.internal.batch.StructColumn;
+import dev.calve.internal.batch.TableRows;
 import dev.calve.internal.catalog.Manifest;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.ledger.Staged;
@@ -16,16 +19,20 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.TypeUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes rows of one schema to one table, in bounded memory and few files. The partitions that get
  * most rows have a file open. The other rows, and all rows of a sorted table, are sorted first.
  */
-final class TableWriter implements Closeable {
+public final class TableWriter implements Closeable {
   private static final int MOST_OPEN = 16;
 
   /** Roughly what dictionaries and pages take for each column of an open file. */
   private static final long COLUMN_BYTES = 1 << 20;
+
+  /** With changes, the place of each row stays in memory. */
+  private static final int MOST_PLACES = 2_000_000;
 
   private static final long MOST_SORT_BYTES = 256L << 20;
 
@@ -44,11 +51,12 @@ final class TableWriter implements Closeable {
   private final KeyBytes key = new KeyBytes();
   private final Map<Integer, PartitionWriter> open = new HashMap<>();
   private final ManifestWriter<DataFile> manifest;
+  private @Nullable ChangeWriter changes;
   private long rowsGiven;
   private long bytesGiven;
   private boolean mayOpenFiles = true;
 
-  TableWriter(PinnedTable table, Schema schema, long fileSize, long memory) {
+  public TableWriter(PinnedTable table, Schema schema, long fileSize, long memory) {
     this.table = table;
     this.schema = schema;
     this.fileSize = fileSize;
@@ -71,6 +79,14 @@ final class TableWriter implements Closeable {
     return table.uuid().equals(tableUuid) && schema.schemaId() == other.schemaId();
   }
 
+  /** Whether it can take more rows, with changes or without. */
+  boolean takes(TableRows rows) {
+    return takes(rows.uuid(), rows.schema())
+        && (changes == null
+            ? rows.changes().isEmpty()
+            : !rows.changes().isEmpty() && rowsGiven < MOST_PLACES);
+  }
+
   /** Until it may, all rows wait in the sorter, which takes far less room than an open file. */
   void mayOpenFiles(boolean may) {
     mayOpenFiles = may;
@@ -91,7 +107,12 @@ final class TableWriter implements Closeable {
     keepWithinMemory();
   }
 
-  void write(StructColumn rows) throws IOException {
+  public void write(StructColumn rows, List<Changes> runs) throws IOException {
+    for (Changes run : runs) {
+      changes = changes != null ? changes : new ChangeWriter(table);
+      changes.write(run);
+    }
+    int first = (int) rowsGiven;
     int[] assigned = partitions.assign(rows);
     rowsGiven += assigned.length;
     bytesGiven += rows.bytes();
@@ -104,11 +125,14 @@ final class TableWriter implements Closeable {
         writer = open.get(assigned[row]);
       }
       if (writer != null) {
-        writer.write(rows, row);
+        writer.write(rows, row, first + row);
       } else {
         key.clear();
         key.addLong(assigned[row]);
-        key.addFields(order, rows, row);
+        KeyField.encode(order, rows, row, key);
+        if (changes != null) {
+          key.addLong(first + row);
+        }
         sorter.add(key, rows, row);
       }
     }
@@ -116,17 +140,23 @@ final class TableWriter implements Closeable {
   }
 
   /** Closes all files, and returns their list. */
-  Staged finish() throws IOException {
+  public Staged finish() throws IOException {
     drain();
     closeFiles();
-    return new Staged(table.name(), table.uuid(), Manifest.finish(manifest));
+    return new Staged(
+        table.name(),
+        table.uuid(),
+        Manifest.finish(manifest),
+        changes == null ? null : changes.finish((int) rowsGiven));
   }
 
   /** Releases everything after a failure. What was written is left as orphans. */
   @Override
   public void close() throws IOException {
+    ChangeWriter list = changes;
     try (sorter;
-        manifest) {
+        manifest;
+        list) {
       closeFiles();
     }
   }
@@ -176,12 +206,13 @@ final class TableWriter implements Closeable {
     int[] last = {-1};
     sorter.drain(
         (keys, rows, row) -> {
-          int partition = (int) KeyBytes.firstLong(keys, row);
+          int partition = (int) KeyBytes.longAt(keys, keys.start(row));
           if (partition != last[0]) {
             closePartition(last[0]);
             last[0] = partition;
           }
-          writerOf(partition).write(rows, row);
+          writerOf(partition)
+              .write(rows, row, (int) KeyBytes.longAt(keys, keys.end(row) - Long.BYTES));
         });
     closePartition(last[0]);
   }
@@ -189,7 +220,8 @@ final class TableWriter implements Closeable {
   private PartitionWriter writerOf(int partition) {
     PartitionWriter writer = open.get(partition);
     if (writer == null) {
-      writer = new PartitionWriter(files, partitions.value(partition), fileSize, manifest::add);
+      writer =
+          new PartitionWriter(files, partitions.value(partition), fileSize, manifest::add, changes);
       writer.usedAt = rowsGiven;
       open.put(partition, writer);
     }

@@ -29,7 +29,7 @@ public final class TablesWriter implements Closeable {
   /** All that a process is writing shares this part of its heap. */
   private static final double HEAP_SHARE = 0.3;
 
-  static final long LEAST_MEMORY = 16L << 20;
+  public static final long LEAST_MEMORY = 16L << 20;
   private static final int MOST_BUSY = 3;
   private static final long BUSY_BYTES = 4L << 20;
   private static final AtomicInteger OPEN = new AtomicInteger();
@@ -55,14 +55,14 @@ public final class TablesWriter implements Closeable {
   public boolean write(TableRows rows) throws IOException {
     String name = rows.table();
     TableWriter writer = writers.get(name);
-    if (writer == null || !writer.takes(rows.uuid(), rows.schema())) {
+    if (writer == null || !writer.takes(rows)) {
       finish(name);
       writer = open(rows);
       if (writer == null) {
         return false;
       }
     }
-    writer.write(rows.values());
+    writer.write(rows.values(), rows.changes());
     if (waiting.containsKey(name)) {
       balance(name, writer);
     }

@@ -29,7 +29,7 @@ public record WriteSettings(
     Duration refresh,
     OnDataLoss onTableLoss)
     implements Serializable {
-  private static final long DEFAULT_FILE_SIZE = 256L << 20;
+  public static final long DEFAULT_FILE_SIZE = 256L << 20;
 
   /** Finds tables by name, for one thread. */
   public Function<String, CurrentTable> tables(SharedCatalog catalog) {

@@ -11,6 +11,7 @@ import dev.calve.internal.rejects.Reject;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.RawRecords;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.coders.CoderException;
 import org.apache.beam.sdk.util.CoderUtils;
@@ -26,7 +27,7 @@ class ColumnBatchTest {
   private final ColumnBatch batch =
       new ColumnBatch(
           "uuid",
-          new TableRows("db.t", "other", SCHEMA, StructColumn.of(SCHEMA.columns())),
+          new TableRows("db.t", "other", SCHEMA, StructColumn.of(SCHEMA.columns()), List.of()),
           List.of(
               new Reject(
                   "topic",
@@ -42,7 +43,12 @@ class ColumnBatchTest {
               new Reject("rows", null, "db.u", Reason.TOMBSTONE, "", null, null, null, null, 0)),
           123,
           new Span(
-              "file:/a@0", new Range(Position.START, Position.of(1, 2).withProof("ab")), 3, -4, 5),
+              "file:/a@0",
+              new Range(Position.START, Position.of(1, 2).withProof("ab")),
+              3,
+              -4,
+              5,
+              Map.of("file:/b@0", Position.of(7))),
           2,
           true);
 

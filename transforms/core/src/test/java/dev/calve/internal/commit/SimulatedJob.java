@@ -57,7 +57,7 @@ final class SimulatedJob {
     lanes.clear();
     inFlight.clear();
     unsent.clear();
-    Following following = new Following(World.DESTINATION, "", INTERVAL, World.HEARTBEAT);
+    Following following = new Following(World.DESTINATION, "", INTERVAL, World.HEARTBEAT, false);
     for (int i = 0; i < laneCount; i++) {
       LedgerReader ledger = new LedgerReader(world::catalog, World.DESTINATION);
       lanes.add(

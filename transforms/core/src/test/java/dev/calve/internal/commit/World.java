@@ -1,5 +1,6 @@
 package dev.calve.internal.commit;
 
+import dev.calve.DeleteMode;
 import dev.calve.OnDataLoss;
 import dev.calve.internal.catalog.CatalogSpec;
 import dev.calve.internal.catalog.Destination;
@@ -95,7 +96,14 @@ final class World extends Clock {
 
   Committer committer(Destination destination) {
     CommitSettings settings =
-        new CommitSettings(HEARTBEAT, MAX_AGE, "job", Map.of("team", "data"), 1, OnDataLoss.FAIL);
+        new CommitSettings(
+            HEARTBEAT,
+            MAX_AGE,
+            "job",
+            Map.of("team", "data"),
+            1,
+            OnDataLoss.FAIL,
+            DeleteMode.MERGE_ON_READ);
     return new Committer(this::catalog, destination, settings, this, Duration.ofSeconds(10));
   }
 
@@ -252,7 +260,7 @@ final class World extends Clock {
   private static Staged stage(PinnedTable table, DataFile file) {
     try (ManifestWriter<DataFile> manifest = Manifest.writer(table)) {
       manifest.add(file);
-      return new Staged(table.name(), table.uuid(), Manifest.finish(manifest));
+      return new Staged(table.name(), table.uuid(), Manifest.finish(manifest), null);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

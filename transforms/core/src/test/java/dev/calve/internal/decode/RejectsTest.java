@@ -14,6 +14,7 @@ import dev.calve.internal.rejects.Reject;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.RawRecords;
 import java.io.IOException;
+import java.util.Map;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -92,7 +93,7 @@ class RejectsTest {
     records.endRecord(13, null);
     records.values().addNull();
     records.endRecord(14, new byte[] {7});
-    Span span = new Span("topic-0", new Range(Position.START, Position.of(15)), 0, 0, 0);
+    Span span = new Span("topic-0", new Range(Position.START, Position.of(15)), 0, 0, 0, Map.of());
 
     ColumnBatch batch =
         Decoding.decode(table.decodeSettings(), new Chunk("topic-0", records, span)).get(0);

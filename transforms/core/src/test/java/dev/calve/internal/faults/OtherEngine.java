@@ -7,17 +7,28 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.data.parquet.GenericParquetWriter;
+import org.apache.iceberg.deletes.EqualityDeleteWriter;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.util.DeleteFileSet;
 
 /** What other engines do to a table, with plain Iceberg. */
 public final class OtherEngine {
@@ -27,20 +38,77 @@ public final class OtherEngine {
   public static void append(Table table, long id) {
     Record row = GenericRecord.create(table.schema());
     row.setField("id", id);
-    table.newAppend().appendFile(write(table, List.of(row))).commit();
+    table.newAppend().appendFile(write(table, table.spec(), null, List.of(row))).commit();
   }
 
-  /** Rewrites an unpartitioned table as one file. */
+  /** Rewrites each partition as one file, with no deletes. */
   public static void compact(Table table) {
     table.refresh();
+    List<FileScanTask> tasks = tasks(table);
+    if (tasks.isEmpty()) {
+      return;
+    }
     RewriteFiles rewrite =
         table.newRewrite().validateFromSnapshot(table.currentSnapshot().snapshotId());
-    List<Record> rows = new ArrayList<>();
-    for (FileScanTask task : list(table.newScan().planFiles())) {
-      rows.addAll(list(Records.read(table, task)));
-      rewrite.deleteFile(task.file());
+    Set<DeleteFile> deletes = DeleteFileSet.create();
+    for (List<FileScanTask> group :
+        tasks.stream()
+            .collect(Collectors.groupingBy(task -> task.spec().partitionToPath(task.partition())))
+            .values()) {
+      List<Record> rows = new ArrayList<>();
+      for (FileScanTask task : group) {
+        rows.addAll(list(Records.read(table, task)));
+        rewrite.deleteFile(task.file());
+        deletes.addAll(task.deletes());
+      }
+      if (!rows.isEmpty()) {
+        rewrite.addFile(write(table, group.get(0).spec(), group.get(0).partition(), rows));
+      }
     }
-    rewrite.addFile(write(table, rows)).commit();
+    deletes.forEach(rewrite::deleteFile);
+    rewrite.commit();
+  }
+
+  /** Deletes as Flink's sink does, in each partition. */
+  public static void deleteByEquality(Table table, String column, Object value) {
+    Schema key = table.schema().select(column);
+    RowDelta delta = table.newRowDelta();
+    for (FileScanTask task :
+        tasks(table).stream()
+            .collect(
+                Collectors.toMap(
+                    each -> each.spec().partitionToPath(each.partition()),
+                    each -> each,
+                    (one, other) -> one))
+            .values()) {
+      try {
+        EqualityDeleteWriter<Record> writer =
+            Parquet.writeDeletes(
+                    table
+                        .io()
+                        .newOutputFile(
+                            table
+                                .locationProvider()
+                                .newDataLocation(UUID.randomUUID() + ".parquet")))
+                .rowSchema(key)
+                .withSpec(task.spec())
+                .withPartition(task.spec().isPartitioned() ? task.partition() : null)
+                .equalityFieldIds(key.columns().get(0).fieldId())
+                .createWriterFunc(GenericParquetWriter::create)
+                .buildEqualityWriter();
+        try (writer) {
+          writer.write(GenericRecord.create(key).copy(column, value));
+        }
+        delta.addDeletes(writer.toDeleteFile());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    delta.commit();
+  }
+
+  public static List<FileScanTask> tasks(Table table) {
+    return list(table.newScan().planFiles());
   }
 
   public static void expireAllButNewest(Table table) {
@@ -65,17 +133,17 @@ public final class OtherEngine {
 
   /** The live files, after checking that each is live once and exists. */
   public static List<DataFile> liveFiles(Table table) {
-    List<DataFile> files =
-        list(table.newScan().planFiles()).stream().map(FileScanTask::file).toList();
+    List<DataFile> files = tasks(table).stream().map(FileScanTask::file).toList();
     assertThat(files.stream().map(DataFile::location))
         .doesNotHaveDuplicates()
         .allMatch(location -> table.io().newInputFile(location).exists(), "exists");
     return files;
   }
 
-  private static DataFile write(Table table, List<Record> rows) {
+  private static DataFile write(
+      Table table, PartitionSpec spec, StructLike partition, List<Record> rows) {
     try {
-      return Records.write(table, table.spec(), null, rows);
+      return Records.write(table, spec, partition, rows);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -71,7 +71,8 @@ class LayoutTest {
   void anotherFormatVersionIsRefused() {
     table.create(COLUMNS);
     TableRules rules =
-        new TableRules(new Declared("", ""), new Layout("", ""), Map.of(), 3, SchemaChanges.EVOLVE);
+        new TableRules(
+            new Declared("", ""), new Layout("", ""), Map.of(), 3, SchemaChanges.EVOLVE, Keys.NONE);
 
     assertThatThrownBy(() -> rules.checkAgainst(table.pinned()))
         .hasMessageContaining("has version 2");

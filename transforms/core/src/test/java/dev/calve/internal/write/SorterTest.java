@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.calve.internal.batch.BytesColumn;
+import dev.calve.internal.batch.KeyBytes;
 import dev.calve.internal.batch.StructColumn;
 import dev.calve.internal.batch.Values;
 import java.io.IOException;
@@ -40,7 +41,7 @@ class SorterTest {
             (keys, rows, row) ->
                 drained.add(
                     Map.entry(
-                        KeyBytes.firstLong(keys, row),
+                        KeyBytes.longAt(keys, keys.start(row)),
                         Values.plain(rows.field(0), row, Types.StringType.get()))));
 
         given.sort(Map.Entry.comparingByKey());

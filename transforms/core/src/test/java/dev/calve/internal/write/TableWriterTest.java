@@ -80,7 +80,8 @@ class TableWriterTest {
             table
                 .decode(records.subList(from, from + 1_000).toArray(String[]::new))
                 .rows()
-                .values());
+                .values(),
+            List.of());
       }
       table.commit(writer.finish());
     }

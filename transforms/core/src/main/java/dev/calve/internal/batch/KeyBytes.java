@@ -1,61 +1,56 @@
-package dev.calve.internal.write;
+package dev.calve.internal.batch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.calve.internal.batch.BytesColumn;
-import dev.calve.internal.batch.StructColumn;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.List;
 import org.apache.iceberg.util.ByteBuffers;
 
 /** Builds keys whose order as unsigned bytes is the order of their values. */
-final class KeyBytes {
+public final class KeyBytes {
 
   private byte[] bytes = new byte[64];
   private int length;
 
-  byte[] array() {
+  public byte[] array() {
     return bytes;
   }
 
-  int length() {
+  public int length() {
     return length;
   }
 
-  void clear() {
+  public void clear() {
     length = 0;
   }
 
-  void addFields(List<KeyField> fields, StructColumn rows, int row) {
-    for (int i = 0; i < fields.size(); i++) {
-      fields.get(i).encode(rows, row, this);
-    }
+  public byte[] copy() {
+    return Arrays.copyOf(bytes, length);
   }
 
-  void addByte(int value) {
+  public void addByte(int value) {
     if (length == bytes.length) {
       bytes = Arrays.copyOf(bytes, length * 2);
     }
     bytes[length++] = (byte) value;
   }
 
-  void addLong(long value) {
+  public void addLong(long value) {
     long flipped = value ^ Long.MIN_VALUE;
     for (int shift = Long.SIZE - Byte.SIZE; shift >= 0; shift -= Byte.SIZE) {
       addByte((int) (flipped >>> shift));
     }
   }
 
-  /** The long that a key begins with. */
-  static long firstLong(BytesColumn keys, int row) {
-    return ByteBuffer.wrap(keys.data()).getLong(keys.start(row)) ^ Long.MIN_VALUE;
+  /** The long at an offset in some keys' bytes. */
+  public static long longAt(BytesColumn keys, int offset) {
+    return ByteBuffer.wrap(keys.data()).getLong(offset) ^ Long.MIN_VALUE;
   }
 
   /** Zeros are escaped and two end the value, so that a prefix sorts first. */
-  void addBytes(byte[] source, int start, int end) {
+  public void addBytes(byte[] source, int start, int end) {
     for (int i = start; i < end; i++) {
       addByte(source[i]);
       if (source[i] == 0) {
@@ -67,7 +62,7 @@ final class KeyBytes {
   }
 
   /** Adds the result of a transform. */
-  void addObject(Object value) {
+  public void addObject(Object value) {
     if (value instanceof Float || value instanceof Double) {
       long bits = Double.doubleToLongBits(((Number) value).doubleValue());
       addLong(bits < 0 ? bits ^ Long.MAX_VALUE : bits);
@@ -86,7 +81,7 @@ final class KeyBytes {
     }
   }
 
-  void invertFrom(int start) {
+  public void invertFrom(int start) {
     for (int i = start; i < length; i++) {
       bytes[i] = (byte) ~bytes[i];
     }

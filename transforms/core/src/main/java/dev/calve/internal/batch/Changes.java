@@ -1,0 +1,155 @@
+package dev.calve.internal.batch;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.calve.internal.rejects.Reject;
+import java.io.DataInput;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
+import org.jspecify.annotations.Nullable;
+
+/** What a run of records does to a table's rows, in order, all by one key. */
+public final class Changes {
+  /** Stored by ordinal. */
+  public enum Step {
+    /** Adds the batch's next row, in place of any with the same unique key. */
+    WRITE,
+    DELETE,
+    /** Like a write, of the next {@link Patch}. */
+    PATCH,
+    TRUNCATE
+  }
+
+  private static final Step[] STEPS = Step.values();
+
+  /**
+   * A row that takes some of its values from the one that it replaces, so only a commit can write
+   * it.
+   *
+   * @param kept the ids of those columns
+   * @param from the old row's key
+   * @param orphan what the record becomes if there is no old row; null if that is no fault
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  public record Patch(List<Integer> kept, byte[] from, @Nullable Reject orphan) {}
+
+  private final RowKey key;
+  private final LongColumn steps = new LongColumn();
+  private final BytesColumn keys = new BytesColumn();
+  private final LongColumn versions = new LongColumn();
+  private final List<Patch> patches = new ArrayList<>();
+  private final Schema schema;
+  private final StructColumn patchRows;
+
+  public Changes(RowKey key, Schema schema) {
+    this.key = key;
+    this.schema = schema;
+    this.patchRows = StructColumn.of(schema.columns());
+  }
+
+  public void add(Step step, byte[] rowKey, int length, long version) {
+    steps.add(step.ordinal());
+    keys.add(rowKey, 0, length);
+    versions.add(version);
+  }
+
+  public void addPatch(byte[] rowKey, long version, Patch patch, StructColumn rows, int row) {
+    add(Step.PATCH, rowKey, rowKey.length, version);
+    patches.add(patch);
+    patchRows.add(rows, row);
+  }
+
+  public RowKey key() {
+    return key;
+  }
+
+  public int size() {
+    return steps.size();
+  }
+
+  public Step step(int index) {
+    return STEPS[(int) steps.get(index)];
+  }
+
+  public BytesColumn keys() {
+    return keys;
+  }
+
+  public long version(int index) {
+    return versions.get(index);
+  }
+
+  public List<Patch> patches() {
+    return patches;
+  }
+
+  /** The schema of {@link #patchRows}. */
+  public Schema schema() {
+    return schema;
+  }
+
+  public StructColumn patchRows() {
+    return patchRows;
+  }
+
+  public void write(DataOutput out) throws IOException {
+    writeIds(key.fields(), out);
+    out.writeBoolean(key.unique());
+    out.writeInt(requireNonNullElse(key.versionField(), -1));
+    BinaryCoder.writeText(patches.isEmpty() ? null : SchemaParser.toJson(schema), out);
+    steps.write(out);
+    keys.write(out);
+    versions.write(out);
+    if (!patches.isEmpty()) {
+      patchRows.write(out);
+    }
+    for (Patch patch : patches) {
+      writeIds(patch.kept(), out);
+      BinaryCoder.writeBytes(patch.from(), out);
+      out.writeBoolean(patch.orphan() != null);
+      if (patch.orphan() != null) {
+        ColumnBatch.writeReject(patch.orphan(), out);
+      }
+    }
+  }
+
+  public static Changes read(DataInput in) throws IOException {
+    List<Integer> fields = readIds(in);
+    boolean unique = in.readBoolean();
+    int version = in.readInt();
+    String json = BinaryCoder.readText(in);
+    Changes changes =
+        new Changes(
+            new RowKey(fields, unique, version < 0 ? null : version),
+            json == null ? new Schema() : SchemaParser.fromJson(json));
+    changes.steps.read(in);
+    changes.keys.read(in);
+    changes.versions.read(in);
+    if (json != null) {
+      changes.patchRows.read(in);
+    }
+    for (int i = 0; i < changes.patchRows.size(); i++) {
+      changes.patches.add(
+          new Patch(
+              readIds(in),
+              requireNonNull(BinaryCoder.readBytes(in)),
+              in.readBoolean() ? ColumnBatch.readReject(in) : null));
+    }
+    return changes;
+  }
+
+  private static void writeIds(List<Integer> ids, DataOutput out) throws IOException {
+    out.writeInt(ids.size());
+    Column.writeInts(out, ids.stream().mapToInt(Integer::intValue).toArray(), ids.size());
+  }
+
+  private static List<Integer> readIds(DataInput in) throws IOException {
+    return Arrays.stream(Column.readInts(in, in.readInt())).boxed().toList();
+  }
+}

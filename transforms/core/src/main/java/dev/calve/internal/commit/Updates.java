@@ -1,0 +1,107 @@
+package dev.calve.internal.commit;
+
+import dev.calve.DeleteMode;
+import dev.calve.internal.catalog.Destination;
+import dev.calve.internal.catalog.PinnedTable;
+import dev.calve.internal.ledger.Staged;
+import dev.calve.internal.rejects.Reject;
+import dev.calve.internal.upsert.Incoming;
+import dev.calve.internal.upsert.Upserts;
+import dev.calve.internal.write.RejectsWriter;
+import dev.calve.internal.write.WriteSettings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.iceberg.SnapshotUpdate;
+
+/** Makes the updates for all of a job's tables, and keeps each table's key index between them. */
+public final class Updates implements AutoCloseable {
+  private static final int REJECTS_AT_ONCE = 1_000;
+
+  private final DeleteMode mode;
+  private final Map<String, Upserts> byTable = new ConcurrentHashMap<>();
+
+  public Updates(DeleteMode mode) {
+    this.mode = mode;
+  }
+
+  /** Adds these files, and applies their changes. */
+  SnapshotUpdate<?> of(PinnedTable table, List<Incoming> incoming) {
+    return upserts(table).update(table, incoming, mode);
+  }
+
+  /** The rows that a replay's soft deletes make. */
+  public List<Staged> complete(PinnedTable table, List<Staged> lists) {
+    List<Incoming> incoming =
+        lists.stream()
+            .map(
+                staged -> new Incoming(staged, staged.manifest().read(table.table()).orElseThrow()))
+            .toList();
+    return upserts(table)
+        .complete(
+            table,
+            incoming,
+            orphan -> {
+              throw new IllegalStateException(orphan.message());
+            })
+        .stream()
+        .toList();
+  }
+
+  /**
+   * Gives a selection one more bundle, if it has patches: the rows that they make, and rejects for
+   * those with no old row. It comes before the anchor's commit, so that the rejects are in it.
+   */
+  void complete(Selection selection, Destination destination, Supplier<PinnedTable> rejectsTable) {
+    List<Staged> staged = new ArrayList<>();
+    List<Reject> orphans = new ArrayList<>();
+    try (RejectsWriter rejects =
+        new RejectsWriter(destination, any -> WriteSettings.DEFAULT_FILE_SIZE)) {
+      Consumer<Reject> add =
+          orphan -> {
+            orphans.add(orphan);
+            if (orphans.size() >= REJECTS_AT_ONCE) {
+              write(orphans, rejects, rejectsTable);
+            }
+          };
+      selection.incoming.forEach(
+          (name, incoming) -> {
+            PinnedTable table = selection.table(name);
+            upserts(table).complete(table, incoming, add).ifPresent(staged::add);
+          });
+      write(orphans, rejects, rejectsTable);
+      staged.addAll(rejects.finish());
+      if (!staged.isEmpty()) {
+        selection.takeLast(staged, rejects.counts(), rejects.first());
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    byTable.values().forEach(Upserts::close);
+  }
+
+  private static void write(
+      List<Reject> orphans, RejectsWriter rejects, Supplier<PinnedTable> table) {
+    try {
+      if (!orphans.isEmpty()) {
+        rejects.write(table.get(), orphans);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    orphans.clear();
+  }
+
+  private Upserts upserts(PinnedTable table) {
+    return byTable.computeIfAbsent(table.name(), any -> new Upserts());
+  }
+}

@@ -1,0 +1,256 @@
+package dev.calve.internal.decode;
+
+import dev.calve.ChangeMode;
+import dev.calve.internal.batch.Changes;
+import dev.calve.internal.batch.Changes.Step;
+import dev.calve.internal.batch.KeyBytes;
+import dev.calve.internal.batch.RowKey;
+import dev.calve.internal.batch.StructColumn;
+import dev.calve.internal.convert.Conversion;
+import dev.calve.internal.convert.Misfit;
+import dev.calve.internal.convert.StructSlot;
+import dev.calve.internal.format.Change;
+import dev.calve.internal.format.Change.Operation;
+import dev.calve.internal.rejects.Reason;
+import dev.calve.internal.schema.Keys;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.IntPredicate;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decodes records for a table with a key: into rows, and the changes that give them their place.
+ */
+final class ChangeDecoder implements IntPredicate {
+  private static final RowKey ANY_KEY = new RowKey(List.of(), true, null);
+  private static final Misfit NO_OLD_ROW =
+      new Misfit(
+          Reason.MISSING_VALUE,
+          "Cannot apply a change that leaves unchanged values out: the table has no row to take"
+              + " them from. Snapshot the source table again, or give it REPLICA IDENTITY FULL.");
+
+  private final Input input;
+  private final String table;
+  private final Schema schema;
+  private final Keys keys;
+  private final StructSlot row;
+  private final Conversion conversion;
+  private final IntPredicate rows;
+  private final List<String> tableKey;
+  private final Map<List<String>, Optional<KeyReader>> unique = new HashMap<>();
+  private final Map<List<String>, Optional<KeyReader>> whole = new HashMap<>();
+  private final List<Changes> changes = new ArrayList<>();
+
+  ChangeDecoder(
+      Input input, String table, Schema schema, Keys keys, StructSlot row, Conversion conversion) {
+    this.input = input;
+    this.table = table;
+    this.schema = schema;
+    this.keys = keys;
+    this.row = row;
+    this.conversion = conversion;
+    this.rows = input.decoder(row);
+    this.tableKey = keys.of(schema);
+  }
+
+  List<Changes> changes() {
+    return changes;
+  }
+
+  /** It notes a change only once nothing more can go wrong with the record. */
+  @Override
+  public boolean test(int index) {
+    Change change = input.change(index);
+    if (change == null) {
+      return rows.test(index) && write(index, null);
+    }
+    switch (change.operation()) {
+      case TRUNCATE -> {
+        rows.test(index);
+        if (conversion.wish() == null && row.fieldCount() > 0) {
+          into(changes.isEmpty() ? ANY_KEY : changes.get(changes.size() - 1).key())
+              .add(Step.TRUNCATE, new byte[0], 0, RowKey.NO_VERSION);
+        }
+      }
+      case DELETE, TOMBSTONE -> delete(index, change);
+      default -> {
+        return rows.test(index) && write(index, change);
+      }
+    }
+    return false;
+  }
+
+  private boolean write(int index, @Nullable Change change) {
+    if (conversion.wish() != null) {
+      return true;
+    }
+    List<String> names = keyNames(change);
+    KeyReader key = reader(names, change).orElseThrow(() -> noKey(names));
+    StructColumn values = row.rows();
+    int last = values.size() - 1;
+    KeyBytes bytes = key.ofRows.encode(values, last);
+    if (bytes == null) {
+      throw noKey(names);
+    }
+    long version = key.ofRows.version(values, last);
+    if (version == RowKey.NO_VERSION && keys.versionColumn() != null && key.definition.unique()) {
+      throw new Misfit(
+          Reason.MISSING_VALUE,
+          "Cannot apply a record with no whole number or time in the version column "
+              + Misfit.quote(keys.versionColumn())
+              + ".");
+    }
+    if (keys.mode() == ChangeMode.SOFT_DELETE) {
+      row.amend(Keys.DELETED, false);
+    }
+    if (change == null) {
+      into(key.definition).add(Step.WRITE, bytes.array(), bytes.length(), version);
+      return true;
+    }
+
+    byte[] own = bytes.copy();
+    Change.Image before = change.operation() == Operation.UPDATE ? change.before() : null;
+    KeyReader.Found old = before == null ? null : key.read(before);
+    List<Integer> kept = ids(change.unchanged());
+    if (!key.definition.unique()
+        && change.operation() == Operation.UPDATE
+        && (old == null || !kept.isEmpty())) {
+      throw noKey(names);
+    }
+    if (kept.isEmpty()) {
+      into(key.definition).add(Step.WRITE, own, own.length, version);
+    } else {
+      Changes.Patch patch =
+          new Changes.Patch(
+              kept, old == null ? own : old.bytes(), input.reject(index, table, NO_OLD_ROW));
+      into(key.definition).addPatch(own, version, patch, values, last);
+      values.truncate(last);
+    }
+    if (old != null && !(key.definition.unique() && Arrays.equals(old.bytes(), own))) {
+      remove(key, old);
+    }
+    return true;
+  }
+
+  private void delete(int index, Change change) {
+    List<String> names = keyNames(change);
+    boolean isTombstone = change.operation() == Operation.TOMBSTONE;
+    KeyReader key = reader(names, change).orElse(null);
+    if (key == null && isTombstone) {
+      return;
+    }
+    if (key == null) {
+      // The old row brings the columns. An earlier record may yet add one with this key.
+      int size = row.rows().size();
+      rows.test(index);
+      row.rows().truncate(size);
+      if (conversion.wish() == null) {
+        throw noKey(names);
+      }
+      return;
+    }
+    KeyReader.Found old = change.before() == null ? null : key.read(change.before());
+    if (old == null && change.key() != null && key.definition.unique()) {
+      old = key.read(change.key());
+    }
+    if (old != null) {
+      remove(key, old);
+    } else if (!(isTombstone && input.hasChanges())) {
+      // Debezium's tombstones follow a delete, which has the columns that their key may lack.
+      throw noKey(names);
+    }
+  }
+
+  private void remove(KeyReader key, KeyReader.Found old) {
+    if (keys.mode() != ChangeMode.SOFT_DELETE || !key.definition.unique()) {
+      into(key.definition).add(Step.DELETE, old.bytes(), old.bytes().length, old.version());
+      return;
+    }
+    StructColumn values = row.rows();
+    int next = values.size();
+    List<Integer> kept = new ArrayList<>();
+    for (int i = 0; i < row.fieldCount(); i++) {
+      NestedField field = schema.columns().get(i);
+      if (!key.copy(field, old, values.field(i))) {
+        values.field(i).addNull();
+        kept.add(field.fieldId());
+      }
+    }
+    values.endRow();
+    row.amend(Keys.DELETED, true);
+    kept.removeAll(ids(List.of(Keys.DELETED)));
+    into(key.definition)
+        .addPatch(
+            old.bytes(), old.version(), new Changes.Patch(kept, old.bytes(), null), values, next);
+    values.truncate(next);
+  }
+
+  /** Empty for a source table with no key. */
+  private List<String> keyNames(@Nullable Change change) {
+    Change.Image key = change != null && input.hasChanges() ? change.key() : null;
+    return key != null && keys.primaryKey().isEmpty() ? key.names() : tableKey;
+  }
+
+  /** Empty if the table lacks one of the key's columns. */
+  private Optional<KeyReader> reader(List<String> names, @Nullable Change change) {
+    if (!names.isEmpty()) {
+      return unique.computeIfAbsent(
+          names,
+          any -> {
+            List<Integer> ids = ids(names);
+            Integer version =
+                ids(Stream.ofNullable(keys.versionColumn()).toList()).stream()
+                    .filter(id -> Keys.canBeVersion(schema.findType(id)))
+                    .findFirst()
+                    .orElse(null);
+            return Optional.of(ids)
+                .filter(found -> found.size() == names.size())
+                .map(found -> new KeyReader(new RowKey(found, true, version), schema, conversion));
+          });
+    }
+    Change.Image image =
+        change == null ? null : change.before() != null ? change.before() : change.after();
+    return image == null
+        ? Optional.empty()
+        : whole.computeIfAbsent(
+            image.names(),
+            all ->
+                Optional.of(ids(all))
+                    .filter(ids -> !ids.isEmpty())
+                    .map(ids -> new KeyReader(new RowKey(ids, false, null), schema, conversion)));
+  }
+
+  private List<Integer> ids(Collection<String> names) {
+    return names.stream()
+        .map(row::indexOf)
+        .filter(place -> place >= 0)
+        .map(place -> schema.columns().get(place).fieldId())
+        .toList();
+  }
+
+  private Changes into(RowKey key) {
+    if (changes.isEmpty() || !changes.get(changes.size() - 1).key().equals(key)) {
+      changes.add(new Changes(key, schema));
+    }
+    return changes.get(changes.size() - 1);
+  }
+
+  private static Misfit noKey(List<String> names) {
+    return new Misfit(
+        Reason.MISSING_VALUE,
+        names.isEmpty()
+            ? "Cannot apply a change that has neither a key nor its whole old row. Name a key with"
+                + " --primaryKey, or give the source table REPLICA IDENTITY FULL."
+            : "Cannot apply a record that lacks a value for its key, "
+                + Misfit.quote(String.join(",", names))
+                + ".");
+  }
+}

@@ -1,0 +1,67 @@
+package dev.calve.internal.decode;
+
+import dev.calve.internal.batch.Column;
+import dev.calve.internal.batch.KeyBytes;
+import dev.calve.internal.batch.RowKey;
+import dev.calve.internal.convert.Conversion;
+import dev.calve.internal.convert.StructSlot;
+import dev.calve.internal.format.Change;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/** Finds one key in a table's new rows, and in the images that only point at old ones. */
+final class KeyReader {
+  final RowKey definition;
+  final RowKey.Encoder ofRows;
+
+  private final List<NestedField> columns;
+  private final Conversion conversion;
+  private final StructSlot image;
+  private final RowKey.Encoder ofImage;
+
+  @SuppressWarnings("ArrayRecordComponent") // Never compared.
+  record Found(byte[] bytes, long version) {}
+
+  KeyReader(RowKey definition, Schema schema, Conversion rows) {
+    this.definition = definition;
+    this.ofRows = definition.encoder(schema.columns());
+    // The key's own columns come first: a message's key that is a bare value goes into the first.
+    this.columns =
+        Stream.concat(definition.fields().stream(), Stream.ofNullable(definition.versionField()))
+            .distinct()
+            .map(id -> schema.findField(id).asOptional())
+            .toList();
+    this.conversion = rows.ignoringChanges();
+    this.image = StructSlot.forRows(new Schema(columns), conversion);
+    this.ofImage = definition.encoder(columns);
+  }
+
+  /** Null if the image lacks some of the key. */
+  @Nullable Found read(Change.Image source) {
+    image.rows().truncate(0);
+    conversion.startRecord();
+    source.fill(image);
+    image.endRowWithNulls();
+    KeyBytes bytes = ofImage.encode(image.rows(), 0);
+    long version = ofImage.version(image.rows(), 0);
+    // Debezium puts zero into a required column that the database did not send.
+    return bytes == null
+        ? null
+        : new Found(bytes.copy(), version == 0 ? RowKey.NO_VERSION : version);
+  }
+
+  /** Adds the value that was last read for a column, if it is the key's or a real version. */
+  boolean copy(NestedField field, Found found, Column to) {
+    int place = columns.indexOf(field.asOptional());
+    boolean known =
+        definition.fields().contains(field.fieldId())
+            || (place >= 0 && found.version() != RowKey.NO_VERSION);
+    if (known) {
+      to.add(image.rows().field(place), 0);
+    }
+    return known;
+  }
+}

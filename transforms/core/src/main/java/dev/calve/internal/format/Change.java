@@ -1,0 +1,70 @@
+package dev.calve.internal.format;
+
+import dev.calve.internal.convert.StructSlot;
+import dev.calve.internal.schema.Draft;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One record that says what happened to a row. It is valid until its codec reads the next.
+ *
+ * @param before the old row, of which only the key may be real
+ * @param after the new row, without its {@code unchanged} columns. For a truncate, an image that
+ *     fills nothing and declares the table's columns, if they are known.
+ * @param unchanged the columns whose values the source left out, so that the old ones stay
+ * @param key the message's key
+ */
+public record Change(
+    Operation operation,
+    @Nullable Image before,
+    @Nullable Image after,
+    Set<String> unchanged,
+    @Nullable Image key,
+    Source source) {
+
+  public enum Operation {
+    SNAPSHOT,
+    INSERT,
+    UPDATE,
+    DELETE,
+    TOMBSTONE,
+    TRUNCATE
+  }
+
+  /** Some columns of one row. */
+  public interface Image {
+    /** All of them, also those that are null. */
+    List<String> names();
+
+    /** As {@link Codec.Reader#read}. It may be called for several rows. */
+    void fill(StructSlot row);
+
+    /** As {@link Codec#observe}. */
+    default void observe(Draft draft) {}
+  }
+
+  /**
+   * Where and when it happened.
+   *
+   * @param json all that the source says of itself, such as its position
+   */
+  public record Source(
+      @Nullable String database,
+      @Nullable String schema,
+      @Nullable String table,
+      @Nullable Instant time,
+      @Nullable String json) {
+    public static final Source UNKNOWN = new Source(null, null, null, null, null);
+  }
+
+  public static Change tombstone(Image key) {
+    return new Change(Operation.TOMBSTONE, null, null, Set.of(), key, Source.UNKNOWN);
+  }
+
+  /** The image that stands for the change: the new row, or else the old one. */
+  public @Nullable Image row() {
+    return after != null ? after : before;
+  }
+}

@@ -1,0 +1,131 @@
+package dev.calve.internal.upsert;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.calve.internal.catalog.ParquetBuilders;
+import dev.calve.internal.config.Parallel;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.deletes.BaseDVFileWriter;
+import org.apache.iceberg.deletes.DVFileWriter;
+import org.apache.iceberg.deletes.PositionDelete;
+import org.apache.iceberg.deletes.PositionDeleteWriter;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.io.OutputFileFactory;
+import org.apache.iceberg.parquet.Parquet;
+import org.roaringbitmap.RoaringBitmap;
+
+/**
+ * Writes which rows a commit removes: a deletion vector or a position delete file for each data
+ * file.
+ */
+record DeleteWriter(Table table, Deletions deletions, RowDelta delta) {
+  /**
+   * A new position delete file takes in the older ones that are at most this many times its size.
+   * So a data file has few of them, and a position is written only a few times.
+   */
+  private static final int FOLD = 4;
+
+  void write(List<Target> targets) throws IOException {
+    if (TableUtil.formatVersion(table) >= 3) {
+      writeVectors(targets);
+    } else {
+      Parallel.forEach(targets, Upserts.THREADS, this::writePositions);
+    }
+  }
+
+  /** A vector replaces all position deletes for its file, so it repeats them. */
+  private void writeVectors(List<Target> targets) throws IOException {
+    Map<String, RoaringBitmap> positions = new HashMap<>();
+    Map<String, Target> byLocation = new HashMap<>();
+    DVFileWriter writer =
+        new BaseDVFileWriter(
+            OutputFileFactory.builderFor(table, 0, 0).format(FileFormat.PUFFIN).build(),
+            path -> null);
+    try (writer) {
+      for (Target target : targets) {
+        DataFile file = target.file;
+        String location = file.location();
+        PartitionSpec spec = spec(file);
+        RoaringBitmap all = RoaringBitmap.or(target.removed, target.deletedBefore());
+        all.forEach((int position) -> writer.delete(location, position, spec, file.partition()));
+        positions.put(location, all);
+        byLocation.put(location, target);
+        target.ownDeletes().forEach(delta::removeDeletes);
+      }
+    }
+    for (DeleteFile vector : writer.result().deleteFiles()) {
+      String location = vector.referencedDataFile();
+      deletions.remember(
+          vector,
+          requireNonNull(byLocation.get(location)).file,
+          requireNonNull(positions.get(location)));
+      delta.addDeletes(vector);
+    }
+  }
+
+  private void writePositions(Target target) {
+    RoaringBitmap positions = target.removed.clone();
+    List<DeleteFile> folded = new ArrayList<>();
+    for (DeleteFile older :
+        target.ownDeletes().stream()
+            .sorted(Comparator.comparingLong(DeleteFile::recordCount))
+            .toList()) {
+      if (older.recordCount() <= FOLD * positions.getLongCardinality()) {
+        positions.or(deletions.in(older, target.file));
+        folded.add(older);
+      }
+    }
+    DeleteFile written = write(target.file, positions);
+    deletions.remember(written, target.file, positions);
+    synchronized (delta) {
+      folded.forEach(delta::removeDeletes);
+      delta.addDeletes(written);
+    }
+  }
+
+  private DeleteFile write(DataFile file, RoaringBitmap positions) {
+    OutputFile out =
+        table
+            .io()
+            .newOutputFile(
+                table.locationProvider().newDataLocation(UUID.randomUUID() + "-deletes.parquet"));
+    try {
+      PositionDeleteWriter<Record> writer =
+          ParquetBuilders.quickly(() -> Parquet.writeDeletes(out))
+              .setAll(table.properties())
+              .metricsConfig(MetricsConfig.forPositionDelete(table))
+              .withSpec(spec(file))
+              .withPartition(spec(file).isPartitioned() ? file.partition() : null)
+              .overwrite()
+              .buildPositionWriter();
+      PositionDelete<Record> delete = PositionDelete.create();
+      String location = file.location();
+      try (writer) {
+        positions.forEach((int position) -> writer.write(delete.set(location, position)));
+      }
+      return writer.toDeleteFile();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private PartitionSpec spec(DataFile file) {
+    return requireNonNull(table.specs().get(file.specId()));
+  }
+}

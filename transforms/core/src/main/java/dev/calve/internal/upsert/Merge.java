@@ -1,0 +1,253 @@
+package dev.calve.internal.upsert;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.calve.internal.batch.BytesColumn;
+import dev.calve.internal.batch.Changes;
+import dev.calve.internal.batch.Changes.Step;
+import dev.calve.internal.batch.RowKey;
+import dev.calve.internal.catalog.ChangeList;
+import dev.calve.internal.rejects.Reject;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Plays staged changes in order against a table's files, and notes which rows are left. It writes
+ * nothing.
+ */
+final class Merge {
+  /** Changes that are looked up together. With their keys they take some 40 MB. */
+  private static final int BATCH = 200_000;
+
+  private static final int BATCH_BYTES = 16 << 20;
+
+  /** The table's files, and then the staged ones. */
+  final Map<String, Target> targets;
+
+  /** The rows that patches have made and nothing has replaced, by key. */
+  final Map<ByteBuffer, Version> patched = new LinkedHashMap<>();
+
+  /** Deletes in a table with no key that found no equal row. */
+  long unmatched;
+
+  private final Table table;
+  private final Function<RowKey, KeyIndex> indexes;
+  private final @Nullable Consumer<Reject> orphans;
+  private final List<Queued> queue = new ArrayList<>();
+  private BytesColumn keys = new BytesColumn();
+  private @Nullable RowKey key;
+
+  /** A change whose key is at {@code entry}. A patch's old key comes next. */
+  private record Queued(
+      Step step,
+      int entry,
+      long version,
+      @Nullable Version row,
+      Changes.@Nullable Patch patch,
+      Version.@Nullable Values values) {}
+
+  /** The live rows of one key. Another engine may have left several. */
+  private record Rows(Version first, @Nullable Rows rest) {}
+
+  /**
+   * With no {@code orphans}, patches are passed over: the rows that they make come last, as plain
+   * writes.
+   */
+  Merge(
+      Table table,
+      Map<String, Target> targets,
+      Function<RowKey, KeyIndex> indexes,
+      @Nullable Consumer<Reject> orphans) {
+    this.table = table;
+    this.targets = targets;
+    this.indexes = indexes;
+    this.orphans = orphans;
+  }
+
+  void play(List<Incoming> incoming) throws IOException {
+    for (Incoming each : incoming) {
+      ChangeList list = each.staged().changes();
+      if (list == null) {
+        flush();
+        each.files().forEach(file -> requireNonNull(targets.get(file.location())).addAll());
+        continue;
+      }
+      try (ChangeReader reader = new ChangeReader(table, list, targets)) {
+        for (Changes run = reader.next(); run != null; run = reader.next()) {
+          enqueue(run, reader);
+        }
+      }
+    }
+    flush();
+  }
+
+  private void enqueue(Changes run, ChangeReader reader) throws IOException {
+    if (!run.key().equals(key) || queue.size() >= BATCH || keys.bytes() >= BATCH_BYTES) {
+      flush();
+    }
+    key = run.key();
+    int patches = 0;
+    for (int i = 0; i < run.size(); i++) {
+      Step step = run.step(i);
+      long version = run.version(i);
+      if (step == Step.TRUNCATE) {
+        flush();
+        targets.values().forEach(Target::empty);
+        patched.clear();
+      } else if (step != Step.PATCH) {
+        queue.add(
+            new Queued(
+                step,
+                keys.size(),
+                version,
+                step == Step.WRITE ? reader.nextRow(version) : null,
+                null,
+                null));
+        keys.add(run.keys(), i);
+      } else if (orphans != null) {
+        Changes.Patch patch = run.patches().get(patches);
+        queue.add(
+            new Queued(
+                step,
+                keys.size(),
+                version,
+                null,
+                patch,
+                new Version.Values(run.schema().asStruct(), run.patchRows(), patches++)));
+        keys.add(run.keys(), i);
+        keys.add(patch.from());
+      }
+    }
+  }
+
+  private void flush() throws IOException {
+    if (queue.isEmpty()) {
+      return;
+    }
+    Wanted lookup = new Wanted(keys);
+    @Nullable Rows[] live = find(lookup, requireNonNull(key));
+    for (Queued change : queue) {
+      int own = lookup.distinctOf[change.entry];
+      if (key.unique()) {
+        replace(
+            change, live, own, change.patch == null ? own : lookup.distinctOf[change.entry + 1]);
+      } else {
+        count(change, live, own);
+      }
+    }
+    queue.clear();
+    keys = new BytesColumn();
+  }
+
+  private @Nullable Rows[] find(Wanted lookup, RowKey by) throws IOException {
+    @Nullable Rows[] live = new Rows[lookup.hashes.length];
+    // Where rows may repeat, a write replaces nothing.
+    BitSet deleted = new BitSet();
+    queue.stream()
+        .filter(change -> change.step == Step.DELETE)
+        .forEach(change -> deleted.set(lookup.distinctOf[change.entry]));
+    if (by.unique() || !deleted.isEmpty()) {
+      indexes
+          .apply(by)
+          .find(
+              table,
+              targets.values(),
+              lookup,
+              distinct -> by.unique() || deleted.get(distinct),
+              (distinct, file, position, version) ->
+                  live[distinct] =
+                      with(live[distinct], new Version(file, position, version, null)));
+    }
+    for (int distinct = 0; distinct < live.length && !patched.isEmpty(); distinct++) {
+      Version waiting = patched.get(keyAt(lookup.entries[distinct]));
+      live[distinct] = waiting == null ? live[distinct] : with(live[distinct], waiting);
+    }
+    return live;
+  }
+
+  /** Keeps the highest version first. */
+  private static Rows with(@Nullable Rows rows, Version row) {
+    return rows == null || row.number() >= rows.first.number()
+        ? new Rows(row, rows)
+        : new Rows(rows.first, new Rows(row, rows.rest));
+  }
+
+  private void replace(Queued change, @Nullable Rows[] live, int own, int from) {
+    Rows old = live[own];
+    if (old != null && change.version != RowKey.NO_VERSION && change.version < old.first.number()) {
+      return;
+    }
+    Version row = change.row;
+    if (change.patch != null) {
+      Rows source = live[from];
+      row = patch(change, change.patch, source == null ? null : source.first);
+      if (row == null) {
+        return;
+      }
+    }
+    for (; old != null; old = old.rest) {
+      if (old.first.patched() != null) {
+        patched.remove(keyAt(change.entry));
+      } else {
+        remove(old.first);
+      }
+    }
+    live[own] = row == null ? null : new Rows(row, null);
+    if (row != null && row.patched() != null) {
+      patched.put(keyAt(change.entry), row);
+    } else if (row != null) {
+      add(row);
+    }
+  }
+
+  private @Nullable Version patch(Queued change, Changes.Patch patch, @Nullable Version old) {
+    if (old == null && patch.orphan() != null) {
+      requireNonNull(orphans).accept(patch.orphan());
+      return null;
+    }
+    // A soft delete of an unknown key leaves a row only to remember its version.
+    if (old == null
+        && (change.version == RowKey.NO_VERSION
+            || patch.kept().stream()
+                .map(table.schema()::findField)
+                .anyMatch(field -> field != null && field.isRequired()))) {
+      return null;
+    }
+    return Version.patch(
+        old, requireNonNull(key), requireNonNull(change.values), patch.kept(), change.version);
+  }
+
+  private void count(Queued change, @Nullable Rows[] live, int own) {
+    Rows equal = live[own];
+    if (change.row != null) {
+      add(change.row);
+      live[own] = new Rows(change.row, equal);
+    } else if (equal != null) {
+      remove(equal.first);
+      live[own] = equal.rest;
+    } else {
+      unmatched++;
+    }
+  }
+
+  private static void add(Version row) {
+    requireNonNull(row.file()).add(row.position());
+  }
+
+  private static void remove(Version row) {
+    requireNonNull(row.file()).removed.add(row.position());
+  }
+
+  private ByteBuffer keyAt(int entry) {
+    return ByteBuffer.wrap(requireNonNull(keys.copy(entry)));
+  }
+}

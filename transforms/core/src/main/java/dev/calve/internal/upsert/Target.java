@@ -1,0 +1,102 @@
+package dev.calve.internal.upsert;
+
+import dev.calve.internal.catalog.Records;
+import dev.calve.internal.config.RefusedException;
+import java.util.List;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.util.ContentFileUtil;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+
+/** A data file, in the table or on its way there, and what one commit does to its rows. */
+final class Target {
+  final DataFile file;
+
+  /** Null for a staged file. */
+  final @Nullable FileScanTask task;
+
+  /**
+   * The rows that this commit removes. Those of a staged file start here, until their turn comes.
+   */
+  final RoaringBitmap removed = new RoaringBitmap();
+
+  private final Deletions deletions;
+  private @Nullable RoaringBitmap deletedBefore;
+  private boolean emptied;
+
+  Target(DataFile file, @Nullable FileScanTask task, Deletions deletions) {
+    if (file.format() != FileFormat.PARQUET || file.recordCount() > Integer.MAX_VALUE) {
+      throw new RefusedException(
+          "Cannot look for keys in "
+              + file.location()
+              + ": only Parquet files of up to 2 billion rows are read. Rewrite it with another"
+              + " engine.");
+    }
+    this.file = file;
+    this.task = task;
+    this.deletions = deletions;
+    if (task == null) {
+      empty();
+    }
+  }
+
+  /** False only if it is certain without reading anything. */
+  boolean mayHaveRows() {
+    return !emptied;
+  }
+
+  boolean isLive(int position) {
+    return !removed.contains(position) && !deletedBefore().contains(position);
+  }
+
+  void add(int position) {
+    removed.remove(position);
+    emptied = false;
+  }
+
+  void addAll() {
+    removed.clear();
+    emptied = false;
+  }
+
+  void empty() {
+    removed.add(0, file.recordCount());
+    emptied = true;
+  }
+
+  /** Whether this commit leaves it no rows. */
+  boolean isGone() {
+    return emptied
+        || (!removed.isEmpty()
+            && RoaringBitmap.orCardinality(removed, deletedBefore()) >= file.recordCount());
+  }
+
+  /** Read only once a key is found here. */
+  RoaringBitmap deletedBefore() {
+    if (deletedBefore == null) {
+      deletedBefore = task == null ? new RoaringBitmap() : deletions.of(task);
+    }
+    return deletedBefore;
+  }
+
+  /** All its rows, deleted or not, in order. */
+  CloseableIterable<Record> read(Table table, Schema columns) {
+    return task == null
+        ? Records.read(table, file, columns)
+        : Records.readAll(table, task, columns);
+  }
+
+  /** The delete files that apply to no other data file. */
+  List<DeleteFile> ownDeletes() {
+    return task == null
+        ? List.of()
+        : task.deletes().stream().filter(ContentFileUtil::isFileScoped).toList();
+  }
+}
