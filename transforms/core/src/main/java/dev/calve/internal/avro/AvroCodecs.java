@@ -39,8 +39,8 @@ public final class AvroCodecs {
     }
   }
 
-  /** For messages that are bare datums, or single-object encodings, of one schema. */
-  public static Codec forSchema(byte[] schemaJson) {
+  /** Parses the value of {@code --sourceSchema}. */
+  public static WriterSchema parseGiven(byte[] schemaJson) {
     WriterSchema schema;
     try {
       schema =
@@ -57,6 +57,11 @@ public final class AvroCodecs {
           "Cannot use --sourceSchema: it has no field that could hold a value. Give the schema that"
               + " the messages were written with.");
     }
+    return schema;
+  }
+
+  /** For messages that are bare datums, or single-object encodings, of one schema. */
+  public static Codec forSchema(WriterSchema schema) {
     byte[] header =
         ByteBuffer.allocate(SINGLE_OBJECT_HEADER)
             .order(ByteOrder.LITTLE_ENDIAN)

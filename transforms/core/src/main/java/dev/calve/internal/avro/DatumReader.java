@@ -2,6 +2,7 @@ package dev.calve.internal.avro;
 
 import dev.calve.internal.binary.BinaryInput;
 import dev.calve.internal.binary.Budget;
+import dev.calve.internal.binary.Decimals;
 import dev.calve.internal.convert.ListSlot;
 import dev.calve.internal.convert.MapSlot;
 import dev.calve.internal.convert.Misfit;
@@ -19,12 +20,11 @@ import org.jspecify.annotations.Nullable;
 /** Reads the datums of one schema straight into a table's slots. Not thread-safe. */
 final class DatumReader implements Codec.Reader {
   private static final long MICROS_PER_SECOND = 1_000_000;
-  private static final int LONG_DIGITS = 19;
 
   private final Datum datum = new Datum();
   private final BinaryInput in = datum.in;
   private final Budget budget = datum.budget;
-  private final byte[] digits = new byte[LONG_DIGITS + "-0.".length()];
+  private final Decimals decimals = new Decimals(budget);
   private final Node record;
   private final StructType declared;
   private final StructSlot row;
@@ -198,32 +198,13 @@ final class DatumReader implements Codec.Reader {
   }
 
   private void decimal(Node node, Slot slot) {
-    long length = datum.length(node);
-    if (length < 1
-        || length > Long.BYTES
-        || node.scale >= LONG_DIGITS
-        || slot.type().typeId() != TypeID.DECIMAL) {
-      put(budget.decimal(in.bytes(length), node.scale), slot);
-      return;
+    int start = in.take(datum.length(node));
+    if (slot.type().typeId() == TypeID.BINARY) {
+      // The column may be from before the schema named a logical type.
+      slot.putBytes(in.data(), start, in.position());
+    } else {
+      decimals.put(in.data(), start, in.position(), node.scale, slot);
     }
-    int start = in.take(length);
-    long unscaled = in.data()[start];
-    for (int i = start + 1; i < in.position(); i++) {
-      unscaled = unscaled << 8 | (in.data()[i] & 0xFF);
-    }
-    // A slot takes digits without making an object of them.
-    int at = digits.length;
-    long rest = unscaled;
-    for (int place = 0; rest != 0 || place <= node.scale; place++, rest /= 10) {
-      if (place == node.scale && place > 0) {
-        digits[--at] = '.';
-      }
-      digits[--at] = (byte) ('0' + Math.abs(rest % 10));
-    }
-    if (unscaled < 0) {
-      digits[--at] = '-';
-    }
-    slot.putText(digits, at, digits.length);
   }
 
   private static void put(@Nullable Object value, Slot slot) {

@@ -14,7 +14,7 @@ import org.apache.avro.Schema;
 import org.apache.iceberg.types.Types.StructType;
 
 /** An Avro schema that records were written with, ready to decode by. Not thread-safe. */
-final class WriterSchema {
+public final class WriterSchema {
   private final Schema schema;
   private final Node row;
   private final StructType columns;
@@ -34,7 +34,7 @@ final class WriterSchema {
    *
    * @throws UnusableSchemaException if one of them is broken
    */
-  static WriterSchema parse(String json, Collection<String> references) {
+  public static WriterSchema parse(String json, Collection<String> references) {
     return UnusableSchemaException.parsing(
         () -> {
           // Other languages' writers allow more in names and defaults, and decoding needs neither.
@@ -45,7 +45,7 @@ final class WriterSchema {
         });
   }
 
-  Schema schema() {
+  public Schema schema() {
     return schema;
   }
 
@@ -58,7 +58,7 @@ final class WriterSchema {
   }
 
   /** Reads bare datums into a table's rows. */
-  Codec.Reader reader(StructSlot slots) {
+  public Codec.Reader reader(StructSlot slots) {
     StructType declared =
         hasAliases
             ? renamed.computeIfAbsent(

@@ -3,10 +3,12 @@ package dev.calve.internal.codecs;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.calve.DateOrder;
 import dev.calve.Format;
 import dev.calve.internal.avro.AvroCodecs;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.csv.CsvCodec;
+import dev.calve.internal.debezium.DebeziumCodec;
 import dev.calve.internal.format.ChangeCodec;
 import dev.calve.internal.format.Codec;
 import dev.calve.internal.format.FileHeader;
@@ -32,6 +34,7 @@ public final class Codecs {
   private final Duration patience;
   private final Map<Optional<FileHeader>, Codec> cached = new HashMap<>();
   private @Nullable SchemaRegistry registry;
+  private @Nullable ChangeCodec changes;
 
   /** {@code patience} is how long to wait out an outage of the schema registry. */
   public Codecs(FormatSettings settings, Duration patience) {
@@ -63,7 +66,16 @@ public final class Codecs {
 
   /** The codec for {@link Format#DEBEZIUM}. */
   public ChangeCodec changes() {
-    throw new UnsupportedOperationException();
+    if (changes == null) {
+      SchemaSettings schemas = settings.schemas();
+      DateOrder order = settings.text().dateOrder();
+      byte[] schema = schemas.sourceSchema() == null ? null : fixedSchema(Format.AVRO);
+      changes =
+          schema != null
+              ? DebeziumCodec.forSchema(schema, order)
+              : DebeziumCodec.of(schemas.registryUrl() == null ? null : registry(), order);
+    }
+    return changes;
   }
 
   /** The format that such records are read as. */
@@ -94,7 +106,7 @@ public final class Codecs {
 
   private void checkForMessages(Format format) {
     SchemaSettings schemas = settings.schemas();
-    if (format != Format.AVRO && format != Format.PROTOBUF) {
+    if (format != Format.AVRO && format != Format.PROTOBUF && format != Format.DEBEZIUM) {
       // Users of JSON Schema will name their registry. With no format, it more likely means Avro.
       boolean jsonSchema = settings.format() == Format.JSON && schemas.registryUrl() != null;
       refuse(
@@ -105,14 +117,18 @@ public final class Codecs {
               + name(format)
               + ": only --format=avro and --format=protobuf need a schema");
     } else if (schemas.messageType() != null
-        && (format == Format.AVRO || schemas.registryUrl() != null)) {
+        && (format != Format.PROTOBUF || schemas.registryUrl() != null)) {
       refuse(
           List.of("--messageType"),
           "here: it names a message in the Protobuf descriptor set of --sourceSchema");
     } else if (schemas.registryUrl() == null && !schemas.registryProperties().isEmpty()) {
       refuse(List.of("--schemaRegistryProperties"), "without --schemaRegistryUrl");
     }
-    of(null);
+    if (format == Format.DEBEZIUM) {
+      changes();
+    } else {
+      of(null);
+    }
     if (registry != null) {
       registry.check();
     }
@@ -139,7 +155,9 @@ public final class Codecs {
 
   private Codec avroMessages() {
     byte[] schema = fixedSchema(Format.AVRO);
-    return schema != null ? AvroCodecs.forSchema(schema) : AvroCodecs.forRegistry(registry());
+    return schema != null
+        ? AvroCodecs.forSchema(AvroCodecs.parseGiven(schema))
+        : AvroCodecs.forRegistry(registry());
   }
 
   private Codec protobufMessages() {

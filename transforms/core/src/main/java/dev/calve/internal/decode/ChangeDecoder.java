@@ -14,7 +14,6 @@ import dev.calve.internal.format.Change.Operation;
 import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.schema.Keys;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -36,6 +35,12 @@ final class ChangeDecoder implements IntPredicate {
           Reason.MISSING_VALUE,
           "Cannot apply a change that leaves unchanged values out: the table has no row to take"
               + " them from. Snapshot the source table again, or give it REPLICA IDENTITY FULL.");
+
+  private static final Misfit TOO_LATE =
+      new Misfit(
+          Reason.MISSING_VALUE,
+          "Cannot replay a truncate, or a change that leaves unchanged values out: the rows that"
+              + " it was for may have changed since. Snapshot them again.");
 
   private final Input input;
   private final String table;
@@ -70,7 +75,11 @@ final class ChangeDecoder implements IntPredicate {
   public boolean test(int index) {
     Change change = input.change(index);
     if (change == null) {
-      return rows.test(index) && write(index, null);
+      return !input.hasChanges() && rows.test(index) && write(index, null);
+    }
+    if (input.isReplayed()
+        && (change.operation() == Operation.TRUNCATE || !change.unchanged().isEmpty())) {
+      throw TOO_LATE;
     }
     switch (change.operation()) {
       case TRUNCATE -> {
@@ -116,25 +125,29 @@ final class ChangeDecoder implements IntPredicate {
       return true;
     }
 
-    byte[] own = bytes.copy();
     Change.Image before = change.operation() == Operation.UPDATE ? change.before() : null;
     KeyReader.Found old = before == null ? null : key.read(before);
-    List<Integer> kept = ids(change.unchanged());
+    // With no schema, the column of an unchanged value may not exist yet. Its row must.
+    boolean isPatch =
+        !change.unchanged().isEmpty()
+            && !(row.ignoresUnknown() && ids(change.unchanged()).isEmpty());
     if (!key.definition.unique()
-        && change.operation() == Operation.UPDATE
-        && (old == null || !kept.isEmpty())) {
+        && (isPatch || (change.operation() == Operation.UPDATE && old == null))) {
       throw noKey(names);
     }
-    if (kept.isEmpty()) {
-      into(key.definition).add(Step.WRITE, own, own.length, version);
-    } else {
+    if (isPatch) {
+      byte[] own = bytes.copy();
       Changes.Patch patch =
           new Changes.Patch(
-              kept, old == null ? own : old.bytes(), input.reject(index, table, NO_OLD_ROW));
+              ids(change.unchanged()),
+              old == null ? own : old.bytes(),
+              input.reject(index, table, NO_OLD_ROW));
       into(key.definition).addPatch(own, version, patch, values, last);
       values.truncate(last);
+    } else {
+      into(key.definition).add(Step.WRITE, bytes.array(), bytes.length(), version);
     }
-    if (old != null && !(key.definition.unique() && Arrays.equals(old.bytes(), own))) {
+    if (old != null && !(key.definition.unique() && old.is(bytes))) {
       remove(key, old);
     }
     return true;

@@ -12,11 +12,29 @@ import java.util.Locale;
 import java.util.function.IntPredicate;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types.NestedField;
-import org.apache.iceberg.types.Types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** Decodes each change into a row of its own, with columns that say what it was. */
-record ChangeLogDecoder(Input input, StructSlot row, Conversion conversion, IntPredicate rows)
-    implements IntPredicate {
+final class ChangeLogDecoder implements IntPredicate {
+  private final Input input;
+  private final StructSlot row;
+  private final Conversion conversion;
+  private final IntPredicate rows;
+  private final Conversion ofOldRows;
+
+  /** For the old row of an update, which mostly has the same columns as the last one had. */
+  private @Nullable StructSlot old;
+
+  private List<String> oldNames = List.of();
+
+  ChangeLogDecoder(Input input, StructSlot row, Conversion conversion) {
+    this.input = input;
+    this.row = row;
+    this.conversion = conversion;
+    this.rows = input.decoder(row);
+    this.ofOldRows = conversion.ignoringChanges();
+  }
+
   @Override
   public boolean test(int index) {
     Change change = input.change(index);
@@ -24,9 +42,6 @@ record ChangeLogDecoder(Input input, StructSlot row, Conversion conversion, IntP
       return false;
     }
     if (!rows.test(index)) {
-      if (change.operation() != Operation.TRUNCATE && change.key() != null) {
-        change.key().fill(row);
-      }
       row.endRow();
     }
     if (conversion.wish() != null || row.fieldCount() == 0) {
@@ -38,21 +53,28 @@ record ChangeLogDecoder(Input input, StructSlot row, Conversion conversion, IntP
     row.amend(
         Keys.BEFORE,
         change.after() == null || change.before() == null ? null : json(change.before()));
+    row.amend(Keys.UNCHANGED, change.unchanged().isEmpty() ? null : change.unchanged());
     return true;
   }
 
   private String json(Change.Image image) {
-    StructType type = row.type().asStructType();
-    List<NestedField> columns =
-        image.names().stream()
-            .map(row::indexOf)
-            .filter(place -> place >= 0)
-            .distinct()
-            .map(place -> type.fields().get(place).asOptional())
-            .toList();
-    StructSlot old = StructSlot.forRows(new Schema(columns), conversion.ignoringChanges());
+    List<String> names = image.names();
+    if (old == null || !names.equals(oldNames)) {
+      List<NestedField> fields = row.type().asStructType().fields();
+      List<NestedField> columns =
+          names.stream()
+              .map(row::indexOf)
+              .filter(place -> place >= 0)
+              .distinct()
+              .map(place -> fields.get(place).asOptional())
+              .toList();
+      old = StructSlot.forRows(new Schema(columns), ofOldRows);
+      oldNames = names;
+    }
+    old.rows().truncate(0);
+    ofOldRows.startRecord();
     image.fill(old);
     old.endRowWithNulls();
-    return PlainJson.write(Values.plain(old.rows(), 0, StructType.of(columns)));
+    return PlainJson.write(Values.plain(old.rows(), 0, old.type()));
   }
 }

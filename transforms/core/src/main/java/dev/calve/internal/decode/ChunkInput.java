@@ -88,6 +88,11 @@ public final class ChunkInput implements Input {
   }
 
   @Override
+  public boolean isReplayed() {
+    return isReplayed;
+  }
+
+  @Override
   public @Nullable Change change(int index) {
     if (!hasChanges) {
       byte[] key = records.values().isNull(index) ? records.keys().copy(index) : null;
@@ -100,18 +105,10 @@ public final class ChunkInput implements Input {
                   codecs.of(records.header()),
                   format == Format.AVRO || format == Format.PROTOBUF));
     }
-    if (index != changeIndex) {
-      changeIndex = -1;
+    // Other inputs share the codec, and may have used it since.
+    if (index != changeIndex || change == null || !codecs.changes().holds(change)) {
       requireWhole(index);
-      change = codecs.changes().read(records.keys().copy(index), records.values().copy(index));
-      if (isReplayed
-          && change != null
-          && (change.operation() == Change.Operation.TRUNCATE || !change.unchanged().isEmpty())) {
-        throw new Misfit(
-            Reason.MISSING_VALUE,
-            "Cannot replay a truncate, or a change that leaves unchanged values out: the rows that"
-                + " it was for may have changed since. Snapshot them again.");
-      }
+      change = codecs.changes().read(records.keys(), records.values(), index);
       changeIndex = index;
     }
     return change;
@@ -153,8 +150,12 @@ public final class ChunkInput implements Input {
     if (observed.row() != null) {
       observed.row().observe(draft);
     }
-    if (observed.key() != null) {
-      draft.suggestKey(observed.key().names());
+    try {
+      if (observed.key() != null) {
+        draft.suggestKey(observed.key().names());
+      }
+    } catch (Misfit unreadableKey) {
+      // It suggests nothing. The record is rejected later, if it needs its key.
     }
   }
 

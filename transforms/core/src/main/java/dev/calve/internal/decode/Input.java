@@ -32,6 +32,11 @@ public interface Input {
     return false;
   }
 
+  /** Whether its records come after others that followed them at their source. */
+  default boolean isReplayed() {
+    return false;
+  }
+
   /**
    * What the record at an index does, if it is such a change or a tombstone. It may throw {@link
    * Misfit}.

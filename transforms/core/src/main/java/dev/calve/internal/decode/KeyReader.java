@@ -6,6 +6,7 @@ import dev.calve.internal.batch.RowKey;
 import dev.calve.internal.convert.Conversion;
 import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.format.Change;
+import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
@@ -23,7 +24,11 @@ final class KeyReader {
   private final RowKey.Encoder ofImage;
 
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  record Found(byte[] bytes, long version) {}
+  record Found(byte[] bytes, long version) {
+    boolean is(KeyBytes key) {
+      return Arrays.equals(bytes, 0, bytes.length, key.array(), 0, key.length());
+    }
+  }
 
   KeyReader(RowKey definition, Schema schema, Conversion rows) {
     this.definition = definition;

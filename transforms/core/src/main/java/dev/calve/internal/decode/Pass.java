@@ -68,7 +68,7 @@ final class Pass {
         keyed != null
             ? keyed
             : logs && input.hasChanges()
-                ? new ChangeLogDecoder(input, row, conversion, input.decoder(row))
+                ? new ChangeLogDecoder(input, row, conversion)
                 : input.decoder(row);
     int at = from;
     for (long bytes = 0; at < indexes.length && bytes < MOST_BYTES; at++) {

@@ -45,26 +45,38 @@ public record Change(
     default void observe(Draft draft) {}
   }
 
-  /**
-   * Where and when it happened.
-   *
-   * @param json all that the source says of itself, such as its position
-   */
-  public record Source(
-      @Nullable String database,
-      @Nullable String schema,
-      @Nullable String table,
-      @Nullable Instant time,
-      @Nullable String json) {
-    public static final Source UNKNOWN = new Source(null, null, null, null, null);
+  /** Where and when it happened, as far as the record says. */
+  public interface Source {
+    Source UNKNOWN = new Source() {};
+
+    default @Nullable String database() {
+      return null;
+    }
+
+    default @Nullable String schema() {
+      return null;
+    }
+
+    default @Nullable String table() {
+      return null;
+    }
+
+    default @Nullable Instant time() {
+      return null;
+    }
+
+    /** All that the source says of itself, such as its position. */
+    default @Nullable String json() {
+      return null;
+    }
   }
 
   public static Change tombstone(Image key) {
     return new Change(Operation.TOMBSTONE, null, null, Set.of(), key, Source.UNKNOWN);
   }
 
-  /** The image that stands for the change: the new row, or else the old one. */
+  /** The image that stands for the change: the new row, or else the old one, or a delete's key. */
   public @Nullable Image row() {
-    return after != null ? after : before;
+    return after != null ? after : before != null || operation != Operation.DELETE ? before : key;
   }
 }

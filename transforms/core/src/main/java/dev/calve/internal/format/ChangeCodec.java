@@ -1,5 +1,7 @@
 package dev.calve.internal.format;
 
+import dev.calve.internal.batch.BytesColumn;
+import dev.calve.internal.convert.Misfit;
 import org.jspecify.annotations.Nullable;
 
 /** Decodes a format whose records are changes to rows. Not thread-safe. */
@@ -10,5 +12,8 @@ public interface ChangeCodec {
    * @return null if it changes no row, and so is skipped
    * @throws Misfit if it is damaged, or its operation is unknown
    */
-  @Nullable Change read(byte @Nullable [] key, byte @Nullable [] value);
+  @Nullable Change read(BytesColumn keys, BytesColumn values, int index);
+
+  /** Whether a change is still valid: nothing has been read since. */
+  boolean holds(Change change);
 }

@@ -104,24 +104,10 @@ public final class JsonDecoder {
    */
   private void value(Slot slot, Names parent, int index, int depth) {
     int first = json.peek();
-    switch (first) {
-      case '"' -> {
-        json.string();
-        slot.putText(json.text, json.textStart, json.textEnd);
-      }
-      case 't', 'f' -> {
-        json.word(first == 't' ? "true" : "false");
-        slot.putBoolean(first == 't');
-      }
-      case 'n' -> {
-        json.word("null");
-        slot.putNull();
-      }
-      case '{', '[' -> nested(first == '{', slot, parent, index, depth);
-      default -> {
-        json.number();
-        slot.putNumber(json.number);
-      }
+    if (first == '{' || first == '[') {
+      nested(first == '{', slot, parent, index, depth);
+    } else {
+      json.scalar(slot);
     }
   }
 

@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.Numeral;
+import dev.calve.internal.convert.Slot;
 import dev.calve.internal.rejects.Reason;
 import java.nio.ByteOrder;
 import java.util.Arrays;
@@ -16,20 +17,20 @@ import java.util.stream.Stream;
  * Strict JSON tokens from UTF-8 bytes. It stands in for a parser library because making a parser
  * and strings for each record would cost more than all the rest of decoding.
  */
-final class JsonScanner {
+public final class JsonScanner {
   private static final java.lang.invoke.VarHandle LONGS =
       java.lang.invoke.MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long ONES = 0x0101010101010101L;
   private static final long HIGH_BITS = 0x8080808080808080L;
-  static final int END = -1;
+  public static final int END = -1;
 
-  final Numeral number = new Numeral();
+  public final Numeral number = new Numeral();
 
   /** The last string or compacted value, valid until the next one. */
-  byte[] text = new byte[0];
+  public byte[] text = new byte[0];
 
-  int textStart;
-  int textEnd;
+  public int textStart;
+  public int textEnd;
 
   private byte[] data = new byte[0];
   private byte[] scratch = new byte[256];
@@ -37,7 +38,7 @@ final class JsonScanner {
   private int at;
   private int end;
 
-  void reset(byte[] bytes, int from, int limit) {
+  public void reset(byte[] bytes, int from, int limit) {
     data = bytes;
     start = from;
     end = limit;
@@ -50,7 +51,7 @@ final class JsonScanner {
   }
 
   /** The next byte that is not white space, or {@link #END}. */
-  int peek() {
+  public int peek() {
     for (; at < end; at++) {
       int next = data[at] & 0xFF;
       if (next > ' ' || !isSpace(next)) {
@@ -60,21 +61,21 @@ final class JsonScanner {
     return END;
   }
 
-  void expect(char wanted) {
+  public void expect(char wanted) {
     if (peek() != wanted) {
       throw malformed("expected '" + wanted + "'");
     }
     at++;
   }
 
-  void expectEnd() {
+  public void expectEnd() {
     if (peek() != END) {
       throw malformed("expected the record to end");
     }
   }
 
   /** Steps into the object or array that is next, and says whether it has anything in it. */
-  boolean enter(char close, int depth) {
+  public boolean enter(char close, int depth) {
     if (depth >= Limits.NESTING) {
       throw new Misfit(
           Reason.TOO_LARGE,
@@ -89,7 +90,7 @@ final class JsonScanner {
   }
 
   /** After a member or element: whether another follows. */
-  boolean more(char close) {
+  public boolean more(char close) {
     int next = peek();
     if (next != ',' && next != close) {
       throw malformed("expected ',' or '" + close + "'");
@@ -99,7 +100,7 @@ final class JsonScanner {
   }
 
   /** Takes these very bytes if they are next. */
-  boolean take(byte[] wanted) {
+  public boolean take(byte[] wanted) {
     int after = at + wanted.length;
     if (after <= end && Arrays.equals(data, at, after, wanted, 0, wanted.length)) {
       at = after;
@@ -108,22 +109,22 @@ final class JsonScanner {
     return false;
   }
 
-  int position() {
+  public int position() {
     return at;
   }
 
-  byte[] bytesSince(int position) {
+  public byte[] bytesSince(int position) {
     return Arrays.copyOfRange(data, position, at);
   }
 
   /** Reads a member's name and its colon. */
-  String name() {
+  public String name() {
     string();
     expect(':');
     return new String(text, textStart, textEnd - textStart, UTF_8);
   }
 
-  void string() {
+  public void string() {
     expect('"');
     int first = at;
     skipPlain();
@@ -136,7 +137,7 @@ final class JsonScanner {
     }
   }
 
-  void number() {
+  public void number() {
     int after = number.scan(data, at, end);
     if (after < 0) {
       throw malformed("expected a value");
@@ -144,7 +145,7 @@ final class JsonScanner {
     at = after;
   }
 
-  void word(String word) {
+  public void word(String word) {
     for (int i = 0; i < word.length(); i++, at++) {
       if (at == end || data[at] != word.charAt(i)) {
         throw malformed("expected a value");
@@ -152,8 +153,31 @@ final class JsonScanner {
     }
   }
 
+  /** Reads a value that is neither an object nor an array into a slot. */
+  public void scalar(Slot slot) {
+    int first = peek();
+    switch (first) {
+      case '"' -> {
+        string();
+        slot.putText(text, textStart, textEnd);
+      }
+      case 't', 'f' -> {
+        word(first == 't' ? "true" : "false");
+        slot.putBoolean(first == 't');
+      }
+      case 'n' -> {
+        word("null");
+        slot.putNull();
+      }
+      default -> {
+        number();
+        slot.putNumber(number);
+      }
+    }
+  }
+
   /** Checks and passes a value. Returns whether there is anything but null in it, at any depth. */
-  boolean skip(int depth) {
+  public boolean skip(int depth) {
     int first = peek();
     switch (first) {
       case '{', '[' -> {
@@ -178,7 +202,7 @@ final class JsonScanner {
   }
 
   /** Reads a value as text: its JSON without white space. */
-  void compact(int depth) {
+  public void compact(int depth) {
     int from = at;
     skip(depth);
     reserve(at - from);
@@ -197,7 +221,7 @@ final class JsonScanner {
     useScratch(length);
   }
 
-  Misfit malformed(String what) {
+  public Misfit malformed(String what) {
     return malformed(what, likelyCause());
   }
 

@@ -69,7 +69,8 @@ public final class SchemaCache<T> {
   private T load(int id) {
     try {
       RegisteredSchema schema = registry.apply(id);
-      if (!schema.type().equals(format.name())) {
+      // Debezium's changes come in several encodings, so their parser judges the type.
+      if (format != Format.DEBEZIUM && !schema.type().equals(format.name())) {
         String type = schema.type().toLowerCase(Locale.ROOT);
         throw new UnusableSchemaException(
             "its type is %s, but --format is %s. Read such records with a job of their own format"

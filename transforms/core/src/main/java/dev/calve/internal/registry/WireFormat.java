@@ -27,7 +27,7 @@ public final class WireFormat {
                 : " Check that --sourceSchema is the schema that it was written with."));
   }
 
-  static int schemaId(byte[] data, int start, int end) {
+  public static int schemaId(byte[] data, int start, int end) {
     if (!hasPrefix(data, start, end)) {
       throw new Misfit(
           Reason.MALFORMED,

@@ -27,6 +27,7 @@ public record Keys(List<String> primaryKey, @Nullable String versionColumn, Chan
   public static final String TIME = "_changed_at";
   public static final String BEFORE = "_before";
   public static final String SOURCE = "_source";
+  public static final String UNCHANGED = "_unchanged";
 
   private static final Set<TypeID> VERSION_TYPES =
       Set.of(TypeID.INTEGER, TypeID.LONG, TypeID.DATE, TypeID.TIMESTAMP);
@@ -68,7 +69,9 @@ public record Keys(List<String> primaryKey, @Nullable String versionColumn, Chan
                       + BEFORE
                       + ":string,"
                       + SOURCE
-                      + ":string";
+                      + ":string,"
+                      + UNCHANGED
+                      + ":list<string>";
             }));
   }
 

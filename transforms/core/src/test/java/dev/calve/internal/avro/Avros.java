@@ -39,7 +39,7 @@ final class Avros {
   }
 
   static Codec codec(String schema) {
-    return AvroCodecs.forSchema(Json.bytes(schema));
+    return AvroCodecs.forSchema(AvroCodecs.parseGiven(Json.bytes(schema)));
   }
 
   /** Encodes a datum that is given in Avro's JSON encoding. */

@@ -1,0 +1,13 @@
+package dev.calve.internal.debezium;
+
+import org.jspecify.annotations.Nullable;
+
+/** Reads keys, or values, in some encoding. Not thread-safe. */
+interface MessageReader {
+  /**
+   * Null if the message says that it is null.
+   *
+   * @throws dev.calve.internal.convert.Misfit if it is damaged, or not a struct
+   */
+  @Nullable Struct read(byte[] data, int start, int end);
+}
