@@ -51,11 +51,6 @@ final class KeyIndex implements Closeable {
     this.key = key;
   }
 
-  /** The bytes on disk. */
-  long size() {
-    return file.size();
-  }
-
   void find(
       Table table, Collection<Target> targets, Wanted wanted, IntPredicate isWanted, Matches out)
       throws IOException {

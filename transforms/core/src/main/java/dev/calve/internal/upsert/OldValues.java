@@ -4,41 +4,108 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.Iterator;
-import java.util.List;
+import java.util.Map;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableGroup;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.parquet.ParquetReadOptions;
+import org.apache.parquet.conf.PlainParquetConfiguration;
+import org.apache.parquet.hadoop.ParquetFileReader;
+import org.apache.parquet.io.DelegatingSeekableInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Some columns of some rows of a data file, to be asked for in the order of their positions. */
 final class OldValues implements Closeable {
-  private final List<NestedField> columns;
-  private final CloseableIterable<Record> rows;
-  private final Iterator<Record> next;
-  private @Nullable Record row;
-  private int at = -1;
+  private final Table table;
+  private final @Nullable Target target;
+  private final int[] positions;
+  private final CloseableGroup open = new CloseableGroup();
+  private final Map<Integer, Source> byField = new HashMap<>();
+  private @Nullable ParquetFileReader file;
 
-  OldValues(Table table, @Nullable Target file, List<NestedField> columns, int[] positions) {
-    this.columns = columns;
-    this.rows =
-        file == null || columns.isEmpty() || positions.length == 0
-            ? CloseableIterable.empty()
-            : file.read(table, new Schema(columns));
-    this.next = rows.iterator();
+  interface Source {
+    @Nullable Object get(int position) throws IOException;
   }
 
-  @Nullable Object get(NestedField column, int position) {
-    for (; at < position; at++) {
-      row = next.next();
+  /** It opens nothing until a value is asked for. */
+  OldValues(Table table, @Nullable Target target, int[] positions) {
+    this.table = table;
+    this.target = target;
+    this.positions = positions;
+  }
+
+  @Nullable Object get(NestedField column, int position) throws IOException {
+    Source source = byField.get(column.fieldId());
+    if (source == null) {
+      source = open(requireNonNull(target), column);
+      byField.put(column.fieldId(), source);
     }
-    return requireNonNull(row).get(columns.indexOf(column));
+    return source.get(position);
   }
 
   @Override
   public void close() throws IOException {
-    rows.close();
+    open.close();
+  }
+
+  private Source open(Target from, NestedField column) throws IOException {
+    if (file == null) {
+      file =
+          ParquetFileReader.open(
+              new Stored(table.io().newInputFile(from.file)),
+              ParquetReadOptions.builder(new PlainParquetConfiguration()).build());
+      open.addCloseable(file);
+    }
+    if (file.getFileMetaData().getSchema().getFields().stream()
+        .anyMatch(field -> field.getId() != null && field.getId().intValue() == column.fieldId())) {
+      return new ColumnPages(file, column, positions);
+    }
+    // Iceberg knows where else a value can be: under a mapped name, in the partition, or in a
+    // default.
+    CloseableIterable<Record> rows = from.read(table, new Schema(column));
+    open.addCloseable(rows);
+    return new Source() {
+      private final Iterator<Record> next = rows.iterator();
+      private @Nullable Object value;
+      private int at = -1;
+
+      @Override
+      public @Nullable Object get(int position) {
+        for (; at < position; at++) {
+          value = next.next().get(0);
+        }
+        return value;
+      }
+    };
+  }
+
+  private record Stored(InputFile file) implements org.apache.parquet.io.InputFile {
+    @Override
+    public long getLength() {
+      return file.getLength();
+    }
+
+    @Override
+    public org.apache.parquet.io.SeekableInputStream newStream() {
+      SeekableInputStream in = file.newStream();
+      return new DelegatingSeekableInputStream(in) {
+        @Override
+        public long getPos() throws IOException {
+          return in.getPos();
+        }
+
+        @Override
+        public void seek(long position) throws IOException {
+          in.seek(position);
+        }
+      };
+    }
   }
 }

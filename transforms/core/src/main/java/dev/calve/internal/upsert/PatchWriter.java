@@ -68,22 +68,11 @@ final class PatchWriter {
 
   private void add(@Nullable Target file, List<Map.Entry<ByteBuffer, Version>> versions)
       throws IOException {
-    List<NestedField> needed =
-        schema.columns().stream()
-            .filter(
-                field ->
-                    versions.stream()
-                        .anyMatch(
-                            each ->
-                                requireNonNull(each.getValue().patched())
-                                    .sourceOf(field.fieldId())
-                                    .isEmpty()))
-            .toList();
+
     try (OldValues old =
         new OldValues(
             table,
             file,
-            needed,
             versions.stream().mapToInt(each -> each.getValue().position()).distinct().toArray())) {
       for (Map.Entry<ByteBuffer, Version> each : versions) {
         add(each.getKey().array(), each.getValue(), old);

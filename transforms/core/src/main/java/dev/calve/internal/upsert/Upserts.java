@@ -113,11 +113,6 @@ public final class Upserts implements AutoCloseable {
     return update;
   }
 
-  /** The bytes that the key index takes on local disk. */
-  public long indexBytes() {
-    return index == null ? 0 : index.size();
-  }
-
   @Override
   public void close() {
     KeyIndex open = index;

@@ -3,6 +3,7 @@ package dev.calve.bench.flink;
 import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.apache.avro.Schema;
 import org.apache.flink.api.common.RuntimeExecutionMode;
@@ -17,6 +18,7 @@ import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.connector.kafka.source.KafkaSource;
+import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
 import org.apache.flink.connector.kafka.source.enumerator.initializer.OffsetsInitializer;
 import org.apache.flink.formats.avro.AvroDeserializationSchema;
 import org.apache.flink.formats.avro.AvroRowDataDeserializationSchema;
@@ -43,7 +45,11 @@ import org.apache.iceberg.jdbc.JdbcCatalog;
  */
 public final class KafkaToIceberg {
   private static final int PARALLELISM = 2;
-  private static final Duration COMMIT_INTERVAL = Duration.ofSeconds(10);
+  private static final Duration COMMIT_INTERVAL =
+      Duration.ofSeconds(Long.getLong("commit.seconds", 10));
+
+  /** With a key it upserts, and runs until it is stopped. */
+  private static final String KEY = System.getProperty("upsert.key", "");
 
   private KafkaToIceberg() {}
 
@@ -61,11 +67,13 @@ public final class KafkaToIceberg {
     DataStream<RowData> rows =
         flink.fromSource(
             source(arguments[0], arguments[1], format), WatermarkStrategy.noWatermarks(), "Kafka");
-    // With no shuffle, source and writer run as one chain and no row is serialized.
+    // With no shuffle, source and writer run as one chain. With a key, the sink shuffles by it.
     FlinkSink.forRowData(rows)
         .table(table)
         .tableLoader(loader)
         .distributionMode(DistributionMode.NONE)
+        .upsert(!KEY.isEmpty())
+        .equalityFieldColumns(KEY.isEmpty() ? List.of() : List.of(KEY))
         .append();
     flink.execute();
     // Idle library threads must not add to the wall time.
@@ -103,11 +111,14 @@ public final class KafkaToIceberg {
 
   private static KafkaSource<RowData> source(
       String servers, String topic, DeserializationSchema<RowData> format) {
-    return KafkaSource.<RowData>builder()
+    KafkaSourceBuilder<RowData> source = KafkaSource.builder();
+    if (KEY.isEmpty()) {
+      source.setBounded(OffsetsInitializer.latest());
+    }
+    return source
         .setBootstrapServers(servers)
         .setTopics(topic)
         .setStartingOffsets(OffsetsInitializer.earliest())
-        .setBounded(OffsetsInitializer.latest())
         .setValueOnlyDeserializer(format)
         .setProperty("isolation.level", "read_committed")
         // Fewer hand-overs between threads, and fewer reads of the socket.

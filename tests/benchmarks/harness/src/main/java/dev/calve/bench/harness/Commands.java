@@ -39,7 +39,6 @@ final class Commands {
             "--topics=" + topic.name(),
             "--warehouse=" + warehouse,
             "--table=" + Warehouse.TABLE,
-            "--partitionBy=hour(ts)",
             "--parallelism=2");
     command.command().addAll(List.of(flags));
     if (topic.input() == Input.AVRO) {
@@ -56,7 +55,7 @@ final class Commands {
     Path target = Checkout.root().resolve("tests/benchmarks/" + peer.id() + "-sink/target");
     String libraries = Files.readString(target.resolve("classpath.txt")).strip();
     List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.add(java());
     command.addAll(PEER_OPTIONS);
     command.addAll(options(heapGigabytes));
     command.addAll(List.of("-cp", target.resolve("classes") + ":" + libraries));
@@ -67,6 +66,10 @@ final class Commands {
       command.add(AvroClicks.SCHEMA_FILE.toString());
     }
     return new ProcessBuilder(command);
+  }
+
+  static String java() {
+    return Path.of(System.getProperty("java.home"), "bin", "java").toString();
   }
 
   private static List<String> options(int heapGigabytes) {

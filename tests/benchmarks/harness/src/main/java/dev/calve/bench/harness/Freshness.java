@@ -6,7 +6,6 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Callable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.jdbc.UncheckedSQLException;
@@ -18,7 +17,6 @@ record Freshness(int seconds) implements Benchmark {
   // Calve infers the schema from these. They wait for its start, so they are not timed.
   private static final int FIRST_EVENTS = 100;
   private static final Duration WARM_UP = Duration.ofSeconds(15);
-  private static final Duration WAIT_LIMIT = Duration.ofMinutes(2);
 
   private record Observed(Instant loadStart, Map<Long, Instant> firstSeen) {}
 
@@ -34,12 +32,17 @@ record Freshness(int seconds) implements Benchmark {
       topic.flush();
 
       ProcessBuilder command =
-          Commands.calve(topic, warehouse.directory(), 1, "--commitInterval=" + COMMIT_INTERVAL);
+          Commands.calve(
+              topic,
+              warehouse.directory(),
+              1,
+              Warehouse.PARTITIONED,
+              "--commitInterval=" + COMMIT_INTERVAL);
       Observed observed;
       try (Program calve = Program.start(command, directory)) {
         observed = observe(calve, topic, warehouse);
         calve.terminate();
-        calve.await(WAIT_LIMIT);
+        calve.await(Program.WAIT_LIMIT);
       }
 
       System.err.println("Reading the table");
@@ -53,45 +56,17 @@ record Freshness(int seconds) implements Benchmark {
   }
 
   private Observed observe(Program calve, Topic topic, Warehouse warehouse) throws Exception {
-    await(calve, "catalog", warehouse::hasCatalog);
+    calve.until("catalog", warehouse::hasCatalog);
     try (JdbcCatalog catalog = warehouse.open()) {
-      await(calve, "table", () -> hasTable(catalog));
+      calve.until("table", () -> hasTable(catalog));
       try (SnapshotWatcher watcher = new SnapshotWatcher(catalog.loadTable(Warehouse.TABLE))) {
-        await(calve, "first commit", () -> watcher.rows() > 0);
+        calve.until("first commit", () -> watcher.rows() > 0);
         Instant loadStart = now();
-        sendSteadily(calve, topic, WARM_UP.plusSeconds(seconds));
-        await(calve, "last event", () -> watcher.rows() >= topic.size());
+        calve.pace(EVENTS_PER_SECOND, WARM_UP.plusSeconds(seconds), () -> topic.send(now()));
+        topic.flush();
+        calve.until("last event", () -> watcher.rows() >= topic.size());
         return new Observed(loadStart, watcher.firstSeen());
       }
-    }
-  }
-
-  private static void sendSteadily(Program calve, Topic topic, Duration length)
-      throws InterruptedException {
-    System.err.printf("Sending events for %d s%n", length.toSeconds());
-    long start = System.nanoTime();
-    long sent = 0;
-    for (long elapsed = 0; elapsed < length.toNanos(); elapsed = System.nanoTime() - start) {
-      if (sent < elapsed / 1e9 * EVENTS_PER_SECOND) {
-        topic.send(now());
-        sent++;
-      } else {
-        calve.checkRunning();
-        Thread.sleep(1);
-      }
-    }
-    topic.flush();
-  }
-
-  private static void await(Program calve, String what, Callable<Boolean> condition)
-      throws Exception {
-    long deadline = System.nanoTime() + WAIT_LIMIT.toNanos();
-    while (!condition.call()) {
-      calve.checkRunning();
-      if (System.nanoTime() - deadline > 0) {
-        throw calve.failure("the " + what + " did not appear in " + WAIT_LIMIT.toSeconds() + " s");
-      }
-      Thread.sleep(SnapshotWatcher.PERIOD.toMillis());
     }
   }
 

@@ -10,6 +10,8 @@ public final class Main {
       Usage: tests/benchmarks/run throughput [--events=10000000] [--repeats=1] [--only=calve,flink,beam]
                                              [--input=json|avro|nested]
              tests/benchmarks/run freshness [--seconds=120]
+        tests/benchmarks/run upsert [--rows=10000000] [--commits=100] [--changes=100000] [--seconds=4]
+            [--formatVersion=2] [--only=calve,flink]
       """;
 
   private Main() {}
@@ -48,6 +50,18 @@ public final class Main {
             flags.number("events", 10_000_000, Throughput.START_UP_EVENTS + 1),
             flags.number("repeats", 1, 1),
             flags.text("only").map(Contender::parseList).orElse(input.contenders()));
+      }
+      case "upsert" -> {
+        Flags flags =
+            Flags.parse(
+                rest, Set.of("rows", "commits", "changes", "seconds", "formatVersion", "only"));
+        yield new Upsert(
+            flags.number("rows", 10_000_000, 1),
+            flags.number("commits", 100, 1),
+            flags.number("changes", 100_000, 1_000),
+            flags.number("seconds", 4, 1),
+            flags.number("formatVersion", 2, 2),
+            Contender.parseList(flags.text("only").orElse("calve,flink")));
       }
       case "freshness" ->
           new Freshness(Flags.parse(rest, Set.of("seconds")).number("seconds", 120, 1));

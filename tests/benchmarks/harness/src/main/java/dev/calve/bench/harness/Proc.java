@@ -2,9 +2,11 @@ package dev.calve.bench.harness;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What Linux counts about processes. */
 final class Proc {
@@ -19,10 +21,34 @@ final class Proc {
    * live process, it misses nothing at the exit.
    */
   static double endedChildrenCpuSeconds() throws IOException {
-    String stat = Files.readString(Path.of("/proc/self/stat"));
-    // The name may hold spaces. Of the fields after it, cutime is the 14th and cstime the 15th.
+    return seconds("self", 13);
+  }
+
+  /** The user and system time of a live process. */
+  static double cpuSeconds(long pid) throws IOException {
+    return seconds(String.valueOf(pid), 11);
+  }
+
+  /** The size of the files that a process has open and whose names have this in them. */
+  static long openFileBytes(long pid, String name) throws IOException {
+    long bytes = 0;
+    try (Stream<Path> open = Files.list(Path.of("/proc/" + pid + "/fd"))) {
+      for (Path link : open.toList()) {
+        try {
+          bytes += Files.readSymbolicLink(link).toString().contains(name) ? Files.size(link) : 0;
+        } catch (NoSuchFileException closed) {
+          // It was closed meanwhile.
+        }
+      }
+    }
+    return bytes;
+  }
+
+  /** The sum of two fields. They are counted from after the name, which may hold spaces. */
+  private static double seconds(String process, int field) throws IOException {
+    String stat = Files.readString(Path.of("/proc/" + process + "/stat"));
     String[] fields = stat.substring(stat.lastIndexOf(')') + 2).split(" ");
-    return (Long.parseLong(fields[13]) + Long.parseLong(fields[14])) / TICKS_PER_SECOND;
+    return (Long.parseLong(fields[field]) + Long.parseLong(fields[field + 1])) / TICKS_PER_SECOND;
   }
 
   /** The most memory that the process has had resident, or 0 once it has ended. */

@@ -7,10 +7,13 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
 
 /** A measured child process, which does not outlive the benchmark. Run one at a time. */
 final class Program implements AutoCloseable {
   record Usage(double cpuSeconds, double wallSeconds, long peakResidentBytes) {}
+
+  static final Duration WAIT_LIMIT = Duration.ofMinutes(2);
 
   private static final int SAMPLE_MILLIS = 50;
 
@@ -47,6 +50,38 @@ final class Program implements AutoCloseable {
     } while (!process.waitFor(SAMPLE_MILLIS, MILLISECONDS));
     double wallSeconds = (System.nanoTime() - startNanos) / 1e9;
     return new Usage(Proc.endedChildrenCpuSeconds() - cpuBefore, wallSeconds, peakResident);
+  }
+
+  /** Waits for something that the program is to bring about. */
+  void until(String what, Callable<Boolean> condition) throws Exception {
+    long deadline = System.nanoTime() + WAIT_LIMIT.toNanos();
+    while (!condition.call()) {
+      checkRunning();
+      if (System.nanoTime() - deadline > 0) {
+        throw failure("the " + what + " did not appear in " + WAIT_LIMIT.toSeconds() + " s");
+      }
+      Thread.sleep(SnapshotWatcher.PERIOD.toMillis());
+    }
+  }
+
+  /** Sends it events at a steady rate. */
+  void pace(int perSecond, Duration length, Runnable send) throws InterruptedException {
+    System.err.printf("Sending events for %d s%n", length.toSeconds());
+    long start = System.nanoTime();
+    long sent = 0;
+    for (long elapsed = 0; elapsed < length.toNanos(); elapsed = System.nanoTime() - start) {
+      if (sent < elapsed / 1e9 * perSecond) {
+        send.run();
+        sent++;
+      } else {
+        checkRunning();
+        Thread.sleep(1);
+      }
+    }
+  }
+
+  long pid() {
+    return process.pid();
   }
 
   /** Sends SIGTERM. */

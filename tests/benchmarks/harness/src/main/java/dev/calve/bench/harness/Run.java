@@ -19,7 +19,12 @@ record Run(int events, int heapGigabytes, Program.Usage usage, long peakHeapByte
     if (contender == Contender.CALVE) {
       command =
           Commands.calve(
-              topic, warehouse.directory(), heapGigabytes, "--commitInterval=10s", "--stopAtEnd");
+              topic,
+              warehouse.directory(),
+              heapGigabytes,
+              Warehouse.PARTITIONED,
+              "--commitInterval=10s",
+              "--stopAtEnd");
     } else {
       warehouse.createTable(topic.input().columns());
       command = Commands.peer(contender, topic, warehouse.directory(), heapGigabytes);

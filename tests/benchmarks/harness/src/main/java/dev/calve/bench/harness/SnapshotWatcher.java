@@ -10,6 +10,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
@@ -31,7 +32,7 @@ final class SnapshotWatcher implements AutoCloseable {
     polling = thread.scheduleAtFixedRate(() -> poll(table), 0, PERIOD.toMillis(), MILLISECONDS);
   }
 
-  /** The rows in the newest snapshot seen. */
+  /** The rows that the snapshots seen so far have added. */
   long rows() throws ExecutionException, InterruptedException {
     if (polling.isDone()) {
       // Polling only ends by failing, and this throws the cause.
@@ -53,15 +54,20 @@ final class SnapshotWatcher implements AutoCloseable {
   private void poll(Table table) {
     table.refresh();
     Instant now = Instant.now();
-    Snapshot newest = table.currentSnapshot();
-    if (newest == null) {
-      return;
-    }
+    long all = rows;
     for (Snapshot snapshot : SnapshotUtil.currentAncestors(table)) {
       if (firstSeen.putIfAbsent(snapshot.snapshotId(), now) != null) {
         break;
       }
+      all += added(snapshot);
     }
-    rows = PropertyUtil.propertyAsLong(newest.summary(), SnapshotSummary.TOTAL_RECORDS_PROP, 0);
+    rows = all;
+  }
+
+  /** Compaction adds files, but no rows. */
+  static long added(Snapshot snapshot) {
+    return snapshot.operation().equals(DataOperations.REPLACE)
+        ? 0
+        : PropertyUtil.propertyAsLong(snapshot.summary(), SnapshotSummary.ADDED_RECORDS_PROP, 0);
   }
 }

@@ -3,6 +3,7 @@ package dev.calve.bench.harness;
 import dev.calve.sandbox.LocalKafka;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.BitSet;
 import java.util.Map;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
@@ -23,6 +24,7 @@ final class Topic implements AutoCloseable {
   private final KafkaProducer<byte[], byte[]> producer;
   private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
   private final Callback noteFailure = (metadata, error) -> failure.compareAndSet(null, error);
+  private final BitSet started = new BitSet();
   private int size;
 
   Topic(LocalKafka kafka, String name, Input input)
@@ -38,20 +40,23 @@ final class Topic implements AutoCloseable {
   void fill(int events) {
     for (long i = 0; i < events; i++) {
       send(START.plusMillis(i * SPAN.toMillis() / events));
-      // A new partition may refuse its first batch, which later ones must not overtake.
-      if (i == PARTITIONS - 1) {
-        flush();
-      }
     }
     flush();
   }
 
   void send(Instant time) {
+    send(size % PARTITIONS, input.event(size, time));
+  }
+
+  void send(int partition, byte[] event) {
     checkDelivered();
-    byte[] event = input.event(size, time);
-    var unused =
-        producer.send(new ProducerRecord<>(name, size % PARTITIONS, null, event), noteFailure);
+    var unused = producer.send(new ProducerRecord<>(name, partition, null, event), noteFailure);
     size++;
+    // A new partition may refuse its first batch, which later ones must not overtake.
+    if (!started.get(partition)) {
+      started.set(partition);
+      flush();
+    }
   }
 
   void flush() {

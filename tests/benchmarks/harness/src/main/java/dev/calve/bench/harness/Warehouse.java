@@ -15,6 +15,8 @@ import org.apache.iceberg.jdbc.JdbcCatalog;
 record Warehouse(Path directory) {
   static final TableIdentifier TABLE = TableIdentifier.of("db", "clicks");
 
+  static final String PARTITIONED = "--partitionBy=hour(ts)";
+
   /** Creates the table that Calve would infer, for a peer. */
   void createTable(Schema columns) throws IOException {
     Files.createDirectories(directory);
@@ -26,6 +28,12 @@ record Warehouse(Path directory) {
           PartitionSpec.builderFor(columns).hour("ts").build(),
           Map.of(TableProperties.PARQUET_COMPRESSION, "zstd"));
     }
+  }
+
+  /** A catalog of its own, whose table starts with this one's files. */
+  Warehouse fork(Path other) throws IOException {
+    Files.copy(database(), other.resolve("catalog.db"));
+    return new Warehouse(other);
   }
 
   boolean hasCatalog() {

@@ -1,0 +1,75 @@
+package dev.calve.bench.harness;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+
+/**
+ * One read of all of a table with Iceberg's own Java reader, on one thread, in a process of its
+ * own.
+ */
+record FullScan(boolean finished, double seconds, long rows, long checksum) {
+  static final Duration LIMIT = Duration.ofMinutes(2);
+
+  static FullScan of(Warehouse warehouse, Path directory) throws IOException, InterruptedException {
+    ProcessBuilder command =
+        new ProcessBuilder(
+            Commands.java(),
+            "-Xmx8g",
+            "-XX:+UseParallelGC",
+            "-cp",
+            System.getProperty("java.class.path"),
+            FullScan.class.getName(),
+            warehouse.directory().toString());
+    try (Program reader = Program.start(command, directory)) {
+      reader.await(LIMIT.multipliedBy(2));
+      reader.checkSucceeded();
+    }
+    List<String> result = Files.readAllLines(directory.resolve("result"));
+    return new FullScan(
+        Boolean.parseBoolean(result.get(0)),
+        Double.parseDouble(result.get(1)),
+        Long.parseLong(result.get(2)),
+        Long.parseLong(result.get(3)));
+  }
+
+  static long mix(long id) {
+    return new SplittableRandom(id).nextLong();
+  }
+
+  public static void main(String[] arguments) throws Exception {
+    Table table = new Warehouse(Path.of(arguments[0])).open().loadTable(Warehouse.TABLE);
+    AtomicLong rows = new AtomicLong();
+    AtomicLong checksum = new AtomicLong();
+    long start = System.nanoTime();
+    CompletableFuture<Boolean> finished =
+        CompletableFuture.supplyAsync(
+            () -> {
+              for (Record row : IcebergGenerics.read(table).reuseContainers().build()) {
+                rows.incrementAndGet();
+                checksum.addAndGet(mix((Long) row.getField("id")));
+              }
+              return true;
+            });
+    Files.write(
+        Path.of("result"),
+        Stream.of(
+                finished.completeOnTimeout(false, LIMIT.toSeconds(), TimeUnit.SECONDS).get(),
+                (System.nanoTime() - start) / 1e9,
+                rows,
+                checksum)
+            .map(String::valueOf)
+            .toList());
+    System.exit(0);
+  }
+}

@@ -1,0 +1,108 @@
+package dev.calve.bench.harness;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** What it costs to keep a large table up to date by key, and to read it afterwards. */
+record Upsert(
+    int rows,
+    int commits,
+    int changes,
+    int intervalSeconds,
+    int formatVersion,
+    List<Contender> contenders)
+    implements Benchmark {
+  private static final double MEGABYTE = 1 << 20;
+
+  Upsert {
+    if (contenders.contains(Contender.BEAM)) {
+      throw new IllegalArgumentException("Cannot run 'beam': IcebergIO has no upserts.");
+    }
+  }
+
+  @Override
+  public String run(Workbench workbench) throws Exception {
+    Commands.buildCalve(workbench);
+    Warehouse full = fill(workbench);
+    FullScan before = FullScan.of(full, workbench.newDirectory("first-scan"));
+    List<UpsertRun> runs = new ArrayList<>();
+    for (Contender contender : contenders) {
+      Warehouse own = full.fork(workbench.newDirectory(contender.id() + "-catalog"));
+      try (Topic topic = new Topic(workbench.kafka(), contender.id(), Input.JSON)) {
+        runs.add(UpsertRun.of(contender, this, own, topic, workbench));
+      }
+    }
+    Workbench.delete(full.directory());
+    return report(runs, before);
+  }
+
+  private Warehouse fill(Workbench workbench) throws Exception {
+    System.err.printf("Filling a table with %,d rows%n", rows);
+    Path directory = workbench.newDirectory("fill");
+    Warehouse warehouse = new Warehouse(directory.resolve("warehouse"));
+    try (Topic topic = new Topic(workbench.kafka(), "first", Input.JSON)) {
+      Updates.fill(topic, rows);
+      try (Program load =
+          Program.start(
+              Commands.calve(
+                  topic,
+                  warehouse.directory(),
+                  1,
+                  "--stopAtEnd",
+                  "--commitInterval=10s",
+                  "--formatVersion=" + formatVersion),
+              directory)) {
+        load.await(Duration.ofHours(1));
+        load.checkSucceeded();
+      }
+    }
+    return warehouse;
+  }
+
+  private String report(List<UpsertRun> runs, FullScan before) {
+    Map<String, Function<UpsertRun, String>> lines = new LinkedHashMap<>();
+    lines.put("Commits", run -> Markdown.number(run.commitSeconds().count(), 0));
+    lines.put(
+        "Changes in a commit, median", run -> Markdown.number(run.changesPerCommit().median(), 0));
+    lines.put("Commit, median, s", run -> Markdown.number(run.commitSeconds().median(), 2));
+    lines.put("Commit, longest, s", run -> Markdown.number(run.commitSeconds().max(), 2));
+    lines.put("First commit, s", run -> Markdown.number(run.coldSeconds(), 2));
+    lines.put("Changes per CPU-second", run -> Markdown.number(run.changesPerCpuSecond(), 0));
+    lines.put("Index on disk, MB", run -> Markdown.number(run.indexBytes() / MEGABYTE, 0));
+    lines.put("Peak heap after GC, MB", run -> Markdown.number(run.peakHeapBytes() / MEGABYTE, 0));
+    lines.put("Data files", run -> String.valueOf(run.summary().get("total-data-files")));
+    lines.put("Delete files", run -> String.valueOf(run.summary().get("total-delete-files")));
+    lines.put("Full scan, s", run -> describe(run.scan()));
+
+    StringBuilder table =
+        new StringBuilder(
+            Markdown.header(
+                Stream.concat(Stream.of(""), runs.stream().map(run -> run.contender().title()))
+                    .toList()));
+    lines.forEach(
+        (title, cell) ->
+            table.append(
+                Markdown.row(Stream.concat(Stream.of(title), runs.stream().map(cell)).toList())));
+    return "%s rows in a version %d table, a commit every %d s, %s.\n\n%s\nBefore the updates, a full scan took %s s.\n"
+        .formatted(
+            Markdown.number(rows, 0),
+            formatVersion,
+            intervalSeconds,
+            Markdown.machine(),
+            table,
+            describe(before));
+  }
+
+  private static String describe(FullScan scan) {
+    return scan.finished()
+        ? Markdown.number(scan.seconds(), 1)
+        : "stopped at %d, after %s rows"
+            .formatted(FullScan.LIMIT.toSeconds(), Markdown.number(scan.rows(), 0));
+  }
+}

@@ -1,0 +1,123 @@
+package dev.calve.bench.harness;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/**
+ * One contender under a steady stream of updates to a full table.
+ *
+ * @param coldSeconds the first commit, which has no index
+ * @param commitSeconds each later one, from when its last data file was closed until a reader saw
+ *     it
+ */
+record UpsertRun(
+    Contender contender,
+    double coldSeconds,
+    Samples commitSeconds,
+    Samples changesPerCommit,
+    double changesPerCpuSecond,
+    long indexBytes,
+    long peakHeapBytes,
+    Map<String, String> summary,
+    FullScan scan) {
+  private static final int FIRST_CHANGES = 1_000;
+
+  static UpsertRun of(
+      Contender contender, Upsert benchmark, Warehouse warehouse, Topic topic, Workbench workbench)
+      throws Exception {
+    Path directory = workbench.newDirectory(contender.id());
+    Updates updates = new Updates(benchmark.rows());
+    IntStream.range(0, FIRST_CHANGES).forEach(any -> updates.sendOne(topic));
+    topic.flush();
+
+    try (JdbcCatalog catalog = warehouse.open()) {
+      Table table = catalog.loadTable(Warehouse.TABLE);
+      long base = table.currentSnapshot().snapshotId();
+      double cpuSeconds;
+      long indexBytes;
+      Map<Long, Instant> seen;
+      try (SnapshotWatcher watcher = new SnapshotWatcher(catalog.loadTable(Warehouse.TABLE));
+          Program job =
+              Program.start(
+                  command(contender, topic, warehouse, benchmark.intervalSeconds()), directory)) {
+        job.until("first commit", () -> watcher.rows() >= benchmark.rows() + FIRST_CHANGES);
+        cpuSeconds = -Proc.cpuSeconds(job.pid());
+        job.pace(
+            benchmark.changes() / benchmark.intervalSeconds(),
+            Duration.ofSeconds((long) benchmark.commits() * benchmark.intervalSeconds()),
+            () -> updates.sendOne(topic));
+        topic.flush();
+        job.until("last change", () -> watcher.rows() >= (long) benchmark.rows() + topic.size());
+        cpuSeconds += Proc.cpuSeconds(job.pid());
+        indexBytes = Proc.openFileBytes(job.pid(), "calve-index-");
+        seen = watcher.firstSeen();
+      }
+
+      table.refresh();
+      List<Snapshot> commits = new ArrayList<>();
+      SnapshotUtil.ancestorsBetween(table, table.currentSnapshot().snapshotId(), base)
+          .forEach(snapshot -> commits.add(0, snapshot));
+      commits.removeIf(snapshot -> SnapshotWatcher.added(snapshot) == 0);
+      List<Snapshot> warm = commits.subList(1, commits.size());
+      System.err.println("Reading the table");
+      FullScan scan = FullScan.of(warehouse, workbench.newDirectory(contender.id() + "-scan"));
+      if (scan.finished()
+          ? scan.rows() != benchmark.rows() || scan.checksum() != updates.checksum()
+          : contender == Contender.CALVE) {
+        throw new BenchmarkFailure(
+            "Cannot accept the table of "
+                + contender.title()
+                + ": it does not show the newest click of each key, and only that.");
+      }
+      return new UpsertRun(
+          contender,
+          seconds(table, commits.get(0), seen),
+          new Samples(warm.stream().mapToDouble(snapshot -> seconds(table, snapshot, seen))),
+          new Samples(warm.stream().mapToDouble(SnapshotWatcher::added)),
+          (topic.size() - FIRST_CHANGES) / cpuSeconds,
+          indexBytes,
+          GcLog.peakBytesAfterCollection(directory),
+          table.currentSnapshot().summary(),
+          scan);
+    }
+  }
+
+  private static ProcessBuilder command(
+      Contender contender, Topic topic, Warehouse warehouse, int intervalSeconds)
+      throws IOException {
+    if (contender == Contender.CALVE) {
+      return Commands.calve(
+          topic,
+          warehouse.directory(),
+          1,
+          "--primaryKey=key",
+          "--commitInterval=" + intervalSeconds + "s");
+    }
+    ProcessBuilder peer = Commands.peer(contender, topic, warehouse.directory(), 1);
+    peer.command().addAll(1, List.of("-Dupsert.key=key", "-Dcommit.seconds=" + intervalSeconds));
+    return peer;
+  }
+
+  private static double seconds(Table table, Snapshot snapshot, Map<Long, Instant> seen) {
+    long closed = 0;
+    for (DataFile file : snapshot.addedDataFiles(table.io())) {
+      closed =
+          Math.max(closed, new File(file.location().replaceFirst("^file:", "")).lastModified());
+    }
+    return (requireNonNull(seen.get(snapshot.snapshotId())).toEpochMilli() - closed) / 1e3;
+  }
+}
