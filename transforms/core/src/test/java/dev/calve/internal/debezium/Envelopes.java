@@ -1,4 +1,6 @@
 package dev.calve.internal.debezium;
+import java.math.BigInteger;
+import java.util.Base64;
 
 import static java.util.stream.Collectors.joining;
 
@@ -9,8 +11,8 @@ import dev.calve.internal.format.TextSettings;
 import java.util.stream.Stream;
 
 /** Debezium's events in JSON, with single quotes, laid out as Kafka Connect writes them. */
-final class Envelopes {
-  static final String UNCHANGED = "'__debezium_unavailable_value'";
+public final class Envelopes {
+  public static final String UNCHANGED = "'__debezium_unavailable_value'";
   static final FormatSettings FORMAT = format(SchemaSettings.NONE);
 
   private final String table;
@@ -19,7 +21,7 @@ final class Envelopes {
   /**
    * With no columns the events have no schema. Each is {@code name:type}, or {@code name:{...}}.
    */
-  Envelopes(String table, String... columns) {
+  public Envelopes(String table, String... columns) {
     this.table = table;
     this.columns = columns;
   }
@@ -28,8 +30,17 @@ final class Envelopes {
     return new FormatSettings(Format.DEBEZIUM, schemas, TextSettings.AUTO);
   }
 
-  static String logical(String type, String name) {
+  public static String logical(String type, String name) {
     return "{'type':'" + type + "','name':'" + name + "'}";
+  }
+
+    public static String decimal(Integer precision, int scale) {
+    return "{'type':'bytes','name':'org.apache.kafka.connect.data.Decimal','parameters':{'scale':'%d'%s}}"
+        .formatted(scale, precision == null ? "" : ",'connect.decimal.precision':'" + precision + "'");
+  }
+
+  public static String unscaled(String digits) {
+    return "'" + Base64.getEncoder().encodeToString(new BigInteger(digits).toByteArray()) + "'";
   }
 
   static String struct(String... fields) {
@@ -47,26 +58,26 @@ final class Envelopes {
   }
 
   /** The key of a table whose first column is its key. */
-  String key(Object value) {
+  public String key(Object value) {
     return columns.length == 0
         ? "{'id':" + value + "}"
         : "{'schema':%s,'payload':{'%s':%s}}"
             .formatted(struct(columns[0]), columns[0].split(":")[0], value);
   }
 
-  String insert(String after) {
+  public String insert(String after) {
     return event("c", null, after);
   }
 
-  String update(String before, String after) {
+  public String update(String before, String after) {
     return event("u", before, after);
   }
 
-  String delete(String before) {
+  public String delete(String before) {
     return event("d", before, null);
   }
 
-  String truncate() {
+  public String truncate() {
     return event("t", null, null);
   }
 
