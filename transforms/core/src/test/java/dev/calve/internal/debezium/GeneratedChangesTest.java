@@ -1,4 +1,5 @@
 package dev.calve.internal.debezium;
+import dev.calve.internal.fixtures.Envelopes;
 import static org.assertj.core.api.Assertions.assertThat;
 import dev.calve.internal.batch.PlainJson;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -21,8 +22,8 @@ import java.math.BigInteger;
 import dev.calve.ChangeMode;
 import dev.calve.internal.fixtures.Damage;
 
-import static dev.calve.internal.debezium.Envelopes.UNCHANGED;
-import static dev.calve.internal.debezium.Envelopes.logical;
+import static dev.calve.internal.fixtures.Envelopes.UNCHANGED;
+import static dev.calve.internal.fixtures.Envelopes.logical;
 import static java.util.stream.Collectors.joining;
 
 import dev.calve.internal.debezium.Wire.Encoding;
@@ -141,3 +142,4 @@ class GeneratedChangesTest {
     return row.stream().map(Value::read).collect(joining("|"));
   }
 }
+

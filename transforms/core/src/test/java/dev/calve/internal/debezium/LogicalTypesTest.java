@@ -1,4 +1,5 @@
 package dev.calve.internal.debezium;
+import dev.calve.internal.fixtures.Envelopes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.calve.internal.batch.PlainJson;
@@ -22,11 +23,11 @@ import dev.calve.internal.fixtures.ScratchTable;
 import java.util.UUID;
 import dev.calve.internal.rejects.Reason;
 
-import static dev.calve.internal.debezium.Envelopes.UNCHANGED;
-import static dev.calve.internal.debezium.Envelopes.logical;
-import static dev.calve.internal.debezium.Envelopes.decimal;
-import static dev.calve.internal.debezium.Envelopes.unscaled;
-import static dev.calve.internal.debezium.Envelopes.struct;
+import static dev.calve.internal.fixtures.Envelopes.UNCHANGED;
+import static dev.calve.internal.fixtures.Envelopes.logical;
+import static dev.calve.internal.fixtures.Envelopes.decimal;
+import static dev.calve.internal.fixtures.Envelopes.unscaled;
+import static dev.calve.internal.fixtures.Envelopes.struct;
 import static java.util.stream.Collectors.joining;
 
 import dev.calve.internal.debezium.Wire.Encoding;
@@ -166,10 +167,10 @@ class LogicalTypesTest {
 
   @Test
   void jsonCanBeAVariant() throws IOException {
-    table.formatVersion(3).columnTypes("doc:variant").format(Envelopes.FORMAT);
+    table.formatVersion(3).columnTypes("doc:variant,id:int").format(Envelopes.FORMAT);
     Envelopes events = new Envelopes("t", "doc:" + logical("string", DATA + "Json"), "id:int32");
     table.create();
-    table.load(events.insert("{'id':1}"));
+    
 
     ColumnBatch batch = table.decode(events.insert("{'doc':'[1, true]'}"), events.insert("{'doc':'[1'}"));
 
@@ -270,3 +271,4 @@ class LogicalTypesTest {
     return "{'type':'map','keys':{'type':'" + keys + "'},'values':{'type':'" + values + "'}}";
   }
 }
+

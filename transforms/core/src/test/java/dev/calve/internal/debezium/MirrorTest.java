@@ -1,6 +1,7 @@
 package dev.calve.internal.debezium;
+import dev.calve.internal.fixtures.Envelopes;
 
-import static dev.calve.internal.debezium.Envelopes.UNCHANGED;
+import static dev.calve.internal.fixtures.Envelopes.UNCHANGED;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
@@ -395,3 +396,4 @@ class MirrorTest {
     return events.update(null, "{'id':1,'v':'" + v + "','body':" + UNCHANGED + "}");
   }
 }
+

@@ -44,3 +44,4 @@ final class Rows {
     return String.valueOf(value);
   }
 }
+

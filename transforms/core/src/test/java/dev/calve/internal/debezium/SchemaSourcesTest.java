@@ -1,4 +1,6 @@
 package dev.calve.internal.debezium;
+import dev.calve.internal.fixtures.Envelopes;
+import dev.calve.internal.fixtures.AvroConverter;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -82,3 +84,4 @@ class SchemaSourcesTest {
     return Envelopes.format(new SchemaSettings(schema.getBytes(UTF_8), null, null, Map.of()));
   }
 }
+

@@ -1,4 +1,6 @@
 package dev.calve.internal.debezium;
+import dev.calve.internal.fixtures.Envelopes;
+import dev.calve.internal.fixtures.AvroConverter;
 import java.io.IOException;
 import dev.calve.internal.format.SchemaSettings;
 import java.util.Map;
@@ -49,3 +51,4 @@ final class Wire implements AutoCloseable {
     registry.close();
   }
 }
+
