@@ -1,4 +1,5 @@
 package dev.calve.e2e;
+import java.util.stream.IntStream;
 import static org.assertj.core.api.Assertions.assertThat;
 import java.util.Map;
 import java.util.List;
@@ -47,7 +48,7 @@ class DebeziumIT extends Scenario {
       start(topic, flags).awaitEnd();
     }
 
-    assertThat(rows()).containsExactly("Record(1, 19.99, 1970-01-03, long)", "Record(4, null, 1970-01-02, long)");
+    assertThat(rows()).containsExactly("[1, 19.99, 1970-01-03, long]", "[4, null, 1970-01-02, long]");
     assertThat(lake.rows(Lake.REJECTS)).map(row -> row.getField("reason")).containsExactly("missing_value");
   }
 
@@ -63,12 +64,12 @@ class DebeziumIT extends Scenario {
         .contains("id: long, required", "day: date", "note: string");
     startFiles(input, "--format=debezium", "--primaryKey=id").awaitEnd();
 
-    assertThat(rows()).containsExactly("Record(1, 19.99, null, null)");
+    assertThat(rows()).containsExactly("[1, 19.99, null, null]");
     assertThat(lake.rows(Lake.REJECTS)).map(row -> row.getField("reason")).containsExactly("malformed");
   }
 
   private List<String> rows() {
-    return lake.rows(Lake.TABLE).stream().map(String::valueOf).sorted().toList();
+    return lake.rows(Lake.TABLE).stream().map(row -> IntStream.range(0, COLUMNS.length).mapToObj(row::get).toList().toString()).sorted().toList();
   }
 
   private static void write(Path file, String... lines) throws IOException {

@@ -1,4 +1,5 @@
 package dev.calve.internal.debezium;
+import java.util.Set;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -24,15 +25,19 @@ final class Times {
   private static final LocalDateTime FIRST = LocalDate.of(1, 1, 1).atStartOfDay();
   private static final LocalDateTime LAST = LocalDate.of(9999, 12, 31).atTime(LocalTime.MAX);
 
-  // The JDBC driver's marks for infinity, and the dates that Debezium's overflow makes of them.
+  // The JDBC driver's marks for infinity.
   private static final long PLUS_INFINITY = 9_223_372_036_825_200_000L;
   private static final long MINUS_INFINITY = -9_223_372_036_832_400_000L;
-  private static final long PLUS_INFINITE_DAY = LocalDate.of(-5_877_611, 6, 21).toEpochDay();
-  private static final long MINUS_INFINITE_DAY = PLUS_INFINITE_DAY + 1;
+  
+  // As dates they overflow: one way in the log, and another in a snapshot, where the day also
+  // depends on the connector's time zone.
+  private static final Set<Long> PLUS_INFINITE_DAYS = Set.of(-2_147_472_692L, -622_191_235L, -622_191_234L, -622_191_233L);
+  private static final Set<Long> MINUS_INFINITE_DAYS = Set.of(-2_147_472_691L, -625_821_273L, -625_821_272L, -625_821_271L);
+  private static final long FIRST_DAY = FIRST.toLocalDate().toEpochDay();
   private static final Pattern PLUS_INFINITE_TEXT =
-      Pattern.compile("infinity|\\+294247-01-10T.*|-5877611-06-21Z");
+      Pattern.compile("infinity|\\+294247-01-10T.*|-5877611-06-21Z|\\+292278994-08-.*");
   private static final Pattern MINUS_INFINITE_TEXT =
-      Pattern.compile("-infinity|-290308-12-21T.*|-5877611-06-22Z");
+      Pattern.compile("-infinity|-290308-12-21T.*|-5877611-06-22Z|\\+292269055-12-.*");
 
   private Times() {}
 
@@ -44,8 +49,8 @@ final class Times {
     }
     switch (logical) {
       case DATE -> {
-        if (units == PLUS_INFINITE_DAY || units == MINUS_INFINITE_DAY) {
-          putInfinity(logical, units == PLUS_INFINITE_DAY, slot);
+        if (units < FIRST_DAY && (PLUS_INFINITE_DAYS.contains(units) || MINUS_INFINITE_DAYS.contains(units))) {
+          putInfinity(logical, PLUS_INFINITE_DAYS.contains(units), slot);
         } else {
           slot.putDate((int) Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, units)));
         }

@@ -117,7 +117,12 @@ class LogicalTypesTest {
         time("string", "ZonedTimestamp", "'-infinity'", "timestamptz", first + "Z"),
         time("string", "IsoTimestamp", "'" + Instant.ofEpochMilli(9_223_372_036_825_200L) + "'", "timestamp", last),
         time("string", "IsoTimestamp", "'" + minusInfinity + "'", "timestamp", first),
-        time("int32", "Date", "" + LocalDate.parse("-5877611-06-21").toEpochDay(), "date", "9999-12-31"),
+        time("int32", "Date", "-2147472692", "date", "9999-12-31"),
+        time("int32", "Date", "-2147472691", "date", "0001-01-01"),
+        time("int32", "Date", "-622191234", "date", "9999-12-31"),
+        time("int32", "Date", "-625821272", "date", "0001-01-01"),
+        time("string", "IsoDate", "'+292278994-08-16Z'", "date", "9999-12-31"),
+        time("string", "IsoDate", "'+292269055-12-02Z'", "date", "0001-01-01"),
         time("string", "IsoDate", "'-5877611-06-22Z'", "date", "0001-01-01"));
   }
 

@@ -300,6 +300,49 @@ class MirrorTest {
   }
 
   @Test
+  void versionsLetAReplayAndADeleteYieldToNewerRows() throws IOException {
+    table.versionColumn("n").changes(SchemaChanges.REJECT);
+    for (int id = 1; id <= 3; id++) {
+      job.sendKeyed(BARE.key(id), BARE.insert("{'id':" + id + ",'n':2}"));
+    }
+    job.run();
+    job.sendKeyed(BARE.key(1), BARE.update(null, "{'id':1,'n':3,'v':'late'}"))
+        .sendKeyed(BARE.key(1), BARE.update(null, "{'id':1,'n':4}"))
+        .sendKeyed(BARE.key(2), BARE.delete("{'id':2,'n':1}"))
+        .sendKeyed(BARE.key(3), BARE.delete("{'id':3,'n':0}"))
+        .run();
+
+    table.changes(SchemaChanges.EVOLVE);
+    assertThat(job.replay().moved()).isOne();
+    assertThat(Rows.of(table, "id", "n", "v")).containsExactly("1|4|null", "2|2|null");
+  }
+
+  @Test
+  void logReplaysAChangeWithUnchangedValues() throws IOException {
+    table.changeMode(ChangeMode.LOG).changes(SchemaChanges.REJECT);
+    job.send(BARE.insert("{'id':1,'body':'long'}")).run();
+    job.send(keepingBody(BARE, "new")).run();
+
+    table.changes(SchemaChanges.EVOLVE);
+    assertThat(job.replay().moved()).isOne();
+    assertThat(Rows.of(table, "_op", "v", "_unchanged")).containsExactly("insert|null|null", "update|new|[body]");
+  }
+
+  @Test
+  void fieldRoutesADeleteByItsOldRowAndNeverATruncate() throws IOException {
+    table.routeTo("db.{table}_{v}");
+    job.sendKeyed(TYPED.key(1), TYPED.insert("{'id':1,'v':'a'}"))
+        .sendKeyed(TYPED.key(2), TYPED.insert("{'id':2,'v':'a'}"))
+        .sendKeyed(TYPED.key(1), TYPED.delete("{'id':1,'v':'a'}"))
+        .sendKeyed(TYPED.key(2), TYPED.delete("{'id':2}"))
+        .send(TYPED.truncate())
+        .run();
+
+    assertThat(Rows.of(table.rows("db.t_a"), "id")).containsExactly("2");
+    assertThat(table.rejectReasons()).containsExactlyInAnyOrder("missing_value", "unroutable");
+  }
+
+  @Test
   void eventsThatChangeNoRowAreSkipped() throws IOException {
     job.sendKeyed("{'serverName':'s'}", "{'ts_ms':1}")
         .sendKeyed(null, "{'schema':" + Envelopes.struct("ts_ms:int64") + ",'payload':{'ts_ms':1}}")
