@@ -1,5 +1,4 @@
 package dev.calve.internal.debezium;
-import java.util.Set;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,6 +10,7 @@ import java.time.LocalTime;
 import java.time.OffsetTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.iceberg.types.Type.TypeID;
 
@@ -28,11 +28,13 @@ final class Times {
   // The JDBC driver's marks for infinity.
   private static final long PLUS_INFINITY = 9_223_372_036_825_200_000L;
   private static final long MINUS_INFINITY = -9_223_372_036_832_400_000L;
-  
+
   // As dates they overflow: one way in the log, and another in a snapshot, where the day also
   // depends on the connector's time zone.
-  private static final Set<Long> PLUS_INFINITE_DAYS = Set.of(-2_147_472_692L, -622_191_235L, -622_191_234L, -622_191_233L);
-  private static final Set<Long> MINUS_INFINITE_DAYS = Set.of(-2_147_472_691L, -625_821_273L, -625_821_272L, -625_821_271L);
+  private static final Set<Long> PLUS_INFINITE_DAYS =
+      Set.of(-2_147_472_692L, -622_191_235L, -622_191_234L, -622_191_233L);
+  private static final Set<Long> MINUS_INFINITE_DAYS =
+      Set.of(-2_147_472_691L, -625_821_273L, -625_821_272L, -625_821_271L);
   private static final long FIRST_DAY = FIRST.toLocalDate().toEpochDay();
   private static final Pattern PLUS_INFINITE_TEXT =
       Pattern.compile("infinity|\\+294247-01-10T.*|-5877611-06-21Z|\\+292278994-08-.*");
@@ -49,7 +51,8 @@ final class Times {
     }
     switch (logical) {
       case DATE -> {
-        if (units < FIRST_DAY && (PLUS_INFINITE_DAYS.contains(units) || MINUS_INFINITE_DAYS.contains(units))) {
+        if (units < FIRST_DAY
+            && (PLUS_INFINITE_DAYS.contains(units) || MINUS_INFINITE_DAYS.contains(units))) {
           putInfinity(logical, PLUS_INFINITE_DAYS.contains(units), slot);
         } else {
           slot.putDate((int) Math.max(Integer.MIN_VALUE, Math.min(Integer.MAX_VALUE, units)));

@@ -1,33 +1,33 @@
 package dev.calve.internal.debezium;
-import dev.calve.internal.fixtures.Envelopes;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.calve.internal.batch.PlainJson;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.time.LocalDate;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.ArrayList;
-import java.io.IOException;
-import java.util.Map;
-import java.util.Random;
-import java.util.List;
-import java.util.Arrays;
-import java.math.BigDecimal;
-import dev.calve.SchemaChanges;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.calve.internal.fixtures.ScratchTable;
-import java.util.HashMap;
-import dev.calve.internal.fixtures.Json;
-import java.math.BigInteger;
-import dev.calve.ChangeMode;
-import dev.calve.internal.fixtures.Damage;
 
 import static dev.calve.internal.fixtures.Envelopes.UNCHANGED;
 import static dev.calve.internal.fixtures.Envelopes.logical;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.calve.ChangeMode;
+import dev.calve.SchemaChanges;
+import dev.calve.internal.batch.PlainJson;
 import dev.calve.internal.debezium.Wire.Encoding;
+import dev.calve.internal.fixtures.Damage;
+import dev.calve.internal.fixtures.Envelopes;
+import dev.calve.internal.fixtures.Json;
+import dev.calve.internal.fixtures.ScratchTable;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.LocalDate;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Seeded random events, against what they were made from. */
 class GeneratedChangesTest {
@@ -69,12 +69,15 @@ class GeneratedChangesTest {
           }
           wire.send(
               EVENTS.key(next),
-              old == null ? EVENTS.insert(sent(row)) : EVENTS.update(next == id ? null : "{'id':" + id + "}", sent(row)));
+              old == null
+                  ? EVENTS.insert(sent(row))
+                  : EVENTS.update(next == id ? null : "{'id':" + id + "}", sent(row)));
           model.put(next, row);
         }
         if (step % 300 == 0) {
           wire.job.runInBundlesOf(130);
-          assertThat(Rows.of(table, COLUMNS)).isEqualTo(model.values().stream().map(GeneratedChangesTest::read).sorted().toList());
+          assertThat(Rows.of(table, COLUMNS))
+              .isEqualTo(model.values().stream().map(GeneratedChangesTest::read).sorted().toList());
         }
       }
     }
@@ -83,7 +86,8 @@ class GeneratedChangesTest {
 
   @ParameterizedTest
   @CsvSource({"JSON,MIRROR,3", "AVRO,MIRROR,4", "JSON,LOG,5", "AVRO,LOG,6"})
-  void damagedMessagesHarmNoNeighbour(Encoding encoding, ChangeMode mode, long seed) throws IOException {
+  void damagedMessagesHarmNoNeighbour(Encoding encoding, ChangeMode mode, long seed)
+      throws IOException {
     Random random = new Random(seed);
     List<String> whole = new ArrayList<>();
     // Damage to a schema can make a valid one, with other names.
@@ -100,24 +104,33 @@ class GeneratedChangesTest {
         byte[] key = wire.encode(EVENTS.key(-1));
         byte[] value =
             encoding == Encoding.JSON && id % 3 == 0
-                ? Json.bytes(new Envelopes("t").update("{'id':-1}", "{'id':-1,'body':" + UNCHANGED + ",'tags':[1]}"))
+                ? Json.bytes(
+                    new Envelopes("t")
+                        .update("{'id':-1}", "{'id':-1,'body':" + UNCHANGED + ",'tags':[1]}"))
                 : wire.encode(victim);
         boolean hitsKey = random.nextInt(4) == 0;
-        wire.job.sendBytes(hitsKey ? Damage.to(key, random) : key, hitsKey ? value : Damage.to(value, random));
+        wire.job.sendBytes(
+            hitsKey ? Damage.to(key, random) : key, hitsKey ? value : Damage.to(value, random));
       }
       wire.job.run();
     }
 
     assertThat(Rows.of(table, COLUMNS)).containsSubsequence(whole);
-    assertThat(Rows.of(table.rejectRows(), "message")).hasSizeGreaterThan(300).allMatch(message -> message.startsWith("Cannot"));
+    assertThat(Rows.of(table.rejectRows(), "message"))
+        .hasSizeGreaterThan(300)
+        .allMatch(message -> message.startsWith("Cannot"));
   }
 
   private static List<Value> row(int id, Random random) {
     // Now and then a message is too large for the columns that its schema keeps.
     int length = random.nextInt(random.nextInt(100) == 0 ? 40_000 : 12);
     StringBuilder body = new StringBuilder();
-    random.ints(length, 0, 6).forEach(i -> body.append(List.of("a", "\"", "\\", "\n", "é", "😀").get(i)));
-    BigInteger amount = new BigInteger(random.nextInt(96), random).subtract(new BigInteger(random.nextInt(96), random));
+    random
+        .ints(length, 0, 6)
+        .forEach(i -> body.append(List.of("a", "\"", "\\", "\n", "é", "😀").get(i)));
+    BigInteger amount =
+        new BigInteger(random.nextInt(96), random)
+            .subtract(new BigInteger(random.nextInt(96), random));
     long micros = random.nextLong(-60_000_000_000_000_000L, 250_000_000_000_000_000L);
     float ratio = Float.intBitsToFloat(random.nextInt(0x7F80_0000));
     String tags = Arrays.toString(random.longs(random.nextInt(4)).toArray());
@@ -126,8 +139,12 @@ class GeneratedChangesTest {
             List.of(
                 new Value("" + id, "" + id),
                 new Value(PlainJson.write(body.toString()), body.toString()),
-                new Value(Envelopes.unscaled(amount.toString()), new BigDecimal(amount, 4).toPlainString()),
-                new Value("" + micros, LocalDate.EPOCH.atStartOfDay().plus(micros, ChronoUnit.MICROS).toString()),
+                new Value(
+                    Envelopes.unscaled(amount.toString()),
+                    new BigDecimal(amount, 4).toPlainString()),
+                new Value(
+                    "" + micros,
+                    LocalDate.EPOCH.atStartOfDay().plus(micros, ChronoUnit.MICROS).toString()),
                 new Value("" + ratio, "" + ratio),
                 new Value(tags, tags)));
     row.set(1 + random.nextInt(row.size() - 1), new Value("null", "null"));
@@ -135,11 +152,12 @@ class GeneratedChangesTest {
   }
 
   private static String sent(List<Value> row) {
-    return IntStream.range(0, row.size()).mapToObj(i -> "'" + COLUMNS[i] + "':" + row.get(i).sent()).collect(joining(",", "{", "}"));
+    return IntStream.range(0, row.size())
+        .mapToObj(i -> "'" + COLUMNS[i] + "':" + row.get(i).sent())
+        .collect(joining(",", "{", "}"));
   }
 
   private static String read(List<Value> row) {
     return row.stream().map(Value::read).collect(joining("|"));
   }
 }
-

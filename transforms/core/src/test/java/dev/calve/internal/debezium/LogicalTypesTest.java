@@ -1,38 +1,37 @@
 package dev.calve.internal.debezium;
-import dev.calve.internal.fixtures.Envelopes;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import dev.calve.internal.batch.PlainJson;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Test;
-import java.time.LocalDate;
-import java.util.stream.IntStream;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.io.IOException;
-import java.util.function.Function;
-import java.util.List;
-import java.util.Arrays;
-import dev.calve.internal.batch.Values;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.calve.internal.rejects.Reject;
-import dev.calve.internal.batch.ColumnBatch;
-import java.time.Instant;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.stream.Stream;
-import dev.calve.internal.fixtures.ScratchTable;
-import java.util.UUID;
-import dev.calve.internal.rejects.Reason;
 
 import static dev.calve.internal.fixtures.Envelopes.UNCHANGED;
-import static dev.calve.internal.fixtures.Envelopes.logical;
 import static dev.calve.internal.fixtures.Envelopes.decimal;
-import static dev.calve.internal.fixtures.Envelopes.unscaled;
+import static dev.calve.internal.fixtures.Envelopes.logical;
 import static dev.calve.internal.fixtures.Envelopes.struct;
+import static dev.calve.internal.fixtures.Envelopes.unscaled;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.calve.internal.batch.ColumnBatch;
+import dev.calve.internal.batch.PlainJson;
+import dev.calve.internal.batch.Values;
 import dev.calve.internal.debezium.Wire.Encoding;
+import dev.calve.internal.fixtures.Envelopes;
+import dev.calve.internal.fixtures.ScratchTable;
+import dev.calve.internal.rejects.Reason;
+import dev.calve.internal.rejects.Reject;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.Arrays;
 import java.util.Base64;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.data.Record;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The columns and values that Debezium's types make, which are the same in JSON and in Avro. */
 class LogicalTypesTest {
@@ -40,7 +39,8 @@ class LogicalTypesTest {
   private static final String DATA = "io.debezium.data.";
   private static final String CONNECT = "org.apache.kafka.connect.data.";
   private static final String UUID_TEXT = "123e4567-e89b-12d3-a456-426614174000";
-  private static final String VARIABLE = named(DATA + "VariableScaleDecimal", "scale:int32", "value:bytes");
+  private static final String VARIABLE =
+      named(DATA + "VariableScaleDecimal", "scale:int32", "value:bytes");
   private static final byte[] PLACEHOLDER = "__debezium_unavailable_value".getBytes(UTF_8);
 
   @RegisterExtension final ScratchTable table = new ScratchTable();
@@ -67,11 +67,15 @@ class LogicalTypesTest {
         new Case(logical("string", DATA + "EnumSet"), "'a,b'", "string", "a,b"),
         new Case(logical("bytes", DATA + "Bits"), "'AQI='", "binary", "0102"),
         new Case(logical("string", TIME + "Date"), "'x'", "string", "x"),
-        new Case(array(logical("int32", TIME + "Date")), "[1,null]", "list<date>", "[1970-01-02, null]"),
+        new Case(
+            array(logical("int32", TIME + "Date")), "[1,null]", "list<date>", "[1970-01-02, null]"),
         new Case(array("{'type':'string'}"), "[]", "list<string>", "[]"),
         new Case(map("string", "string"), "{'k':null}", "map<string,string>", "{k=null}"),
         new Case(
-            named(DATA + "SparseDoubleVector", "dimensions:int16", "vector:" + map("int16", "double")),
+            named(
+                DATA + "SparseDoubleVector",
+                "dimensions:int16",
+                "vector:" + map("int16", "double")),
             "{'dimensions':9,'vector':[[3,0.5]]}",
             "struct<dimensions:int,vector:map<int,double>>",
             "(9, {3=0.5})"),
@@ -97,7 +101,12 @@ class LogicalTypesTest {
         time("int64", "Timestamp", "-1", "timestamp", "1969-12-31T23:59:59.999"),
         time("int64", "MicroTimestamp", "5", "timestamp", "1970-01-01T00:00:00.000005"),
         time("int64", "NanoTimestamp", "-1", "timestamp", "1969-12-31T23:59:59.999999"),
-        time("string", "ZonedTimestamp", "'2025-01-01T01:00:00.5+02:00'", "timestamptz", "2024-12-31T23:00:00.500Z"),
+        time(
+            "string",
+            "ZonedTimestamp",
+            "'2025-01-01T01:00:00.5+02:00'",
+            "timestamptz",
+            "2024-12-31T23:00:00.500Z"),
         time("string", "ZonedTime", "'13:45:00.25Z'", "time", "13:45:00.250"),
         time("string", "ZonedTime", "'01:00:00+02:00'", "time", "23:00"),
         time("string", "IsoDate", "'2025-01-31Z'", "date", "2025-01-31"),
@@ -108,14 +117,20 @@ class LogicalTypesTest {
         time("string", "Interval", "'P1Y2M3DT4H5M6.78S'", "string", "P1Y2M3DT4H5M6.78S"),
         new Case(logical("int32", CONNECT + "Date"), "1", "date", "1970-01-02"),
         new Case(logical("int32", CONNECT + "Time"), "1000", "time", "00:00:01"),
-        new Case(logical("int64", CONNECT + "Timestamp"), "1000", "timestamp", "1970-01-01T00:00:01"),
+        new Case(
+            logical("int64", CONNECT + "Timestamp"), "1000", "timestamp", "1970-01-01T00:00:01"),
         time("int64", "MicroTimestamp", "9223372036825200000", "timestamp", last),
         time("int64", "MicroTimestamp", "-9223372036832400000", "timestamp", first),
         time("int64", "Timestamp", "9223372036825200", "timestamp", last),
         time("int64", "Timestamp", "-9223372036832400000", "timestamp", first),
         time("string", "ZonedTimestamp", "'infinity'", "timestamptz", last + "Z"),
         time("string", "ZonedTimestamp", "'-infinity'", "timestamptz", first + "Z"),
-        time("string", "IsoTimestamp", "'" + Instant.ofEpochMilli(9_223_372_036_825_200L) + "'", "timestamp", last),
+        time(
+            "string",
+            "IsoTimestamp",
+            "'" + Instant.ofEpochMilli(9_223_372_036_825_200L) + "'",
+            "timestamp",
+            last),
         time("string", "IsoTimestamp", "'" + minusInfinity + "'", "timestamp", first),
         time("int32", "Date", "-2147472692", "date", "9999-12-31"),
         time("int32", "Date", "-2147472691", "date", "0001-01-01"),
@@ -139,7 +154,11 @@ class LogicalTypesTest {
         new Case(decimal(3, -2), unscaled("123"), "decimal(5,0)", "12300"),
         new Case(decimal(2, 5), unscaled("12"), "decimal(5,5)", "0.00012"),
         new Case(VARIABLE, "{'scale':9,'value':" + unscaled("10") + "}", "string", "0.000000010"),
-        new Case(array(VARIABLE), "[{'scale':-2,'value':" + unscaled("1") + "}]", "list<string>", "[100]"));
+        new Case(
+            array(VARIABLE),
+            "[{'scale':-2,'value':" + unscaled("1") + "}]",
+            "list<string>",
+            "[100]"));
   }
 
   @Test
@@ -175,11 +194,13 @@ class LogicalTypesTest {
     table.formatVersion(3).columnTypes("doc:variant,id:int").format(Envelopes.FORMAT);
     Envelopes events = new Envelopes("t", "doc:" + logical("string", DATA + "Json"), "id:int32");
     table.create();
-    
 
-    ColumnBatch batch = table.decode(events.insert("{'doc':'[1, true]'}"), events.insert("{'doc':'[1'}"));
+    ColumnBatch batch =
+        table.decode(events.insert("{'doc':'[1, true]'}"), events.insert("{'doc':'[1'}"));
 
-    assertThat(PlainJson.write(Values.plain(batch.rows().values(), 0, batch.rows().schema().asStruct())))
+    assertThat(
+            PlainJson.write(
+                Values.plain(batch.rows().values(), 0, batch.rows().schema().asStruct())))
         .isEqualTo("{\"doc\":[1,true],\"id\":null}");
     assertThat(batch.rejects()).map(Reject::reason).containsExactly(Reason.MALFORMED);
   }
@@ -188,9 +209,15 @@ class LogicalTypesTest {
   @EnumSource(Encoding.class)
   void timesThatNoColumnHoldsAreRejectedByName(Encoding encoding) throws IOException {
     Envelopes events =
-        new Envelopes("t", "t:" + logical("int64", TIME + "MicroTime"), "d:" + logical("int32", TIME + "Date"), "z:" + logical("string", TIME + "ZonedTimestamp"));
+        new Envelopes(
+            "t",
+            "t:" + logical("int64", TIME + "MicroTime"),
+            "d:" + logical("int32", TIME + "Date"),
+            "z:" + logical("string", TIME + "ZonedTimestamp"));
     try (Wire wire = new Wire(encoding, table)) {
-      for (String row : List.of("{'t':0}", "{'t':86400000000}", "{'d':3000000}", "{'z':'-0001-01-01T00:00:00Z'}")) {
+      for (String row :
+          List.of(
+              "{'t':0}", "{'t':86400000000}", "{'d':3000000}", "{'z':'-0001-01-01T00:00:00Z'}")) {
         wire.send(null, events.insert(row));
       }
       wire.job.run();
@@ -198,12 +225,15 @@ class LogicalTypesTest {
 
     assertThat(table.rows()).hasSize(1);
     assertThat(table.rejectRows())
-        .zipSatisfy(List.of("'t'", "'d'", "'z'"), (reject, column) -> assertThat((String) reject.getField("message")).contains(column));
+        .zipSatisfy(
+            List.of("'t'", "'d'", "'z'"),
+            (reject, column) -> assertThat((String) reject.getField("message")).contains(column));
   }
 
   @ParameterizedTest
   @CsvSource({"JSON,true", "JSON,false", "AVRO,true"})
-  void everyFormOfPlaceholderKeepsTheOldValue(Encoding encoding, boolean hasSchema) throws IOException {
+  void everyFormOfPlaceholderKeepsTheOldValue(Encoding encoding, boolean hasSchema)
+      throws IOException {
     String bytes = "'" + Base64.getEncoder().encodeToString(PLACEHOLDER) + "'";
     String hstore = "{" + UNCHANGED + ":" + UNCHANGED + "}";
     String nearMiss = "'__debezium_unavailable_ value'";
@@ -212,18 +242,35 @@ class LogicalTypesTest {
       new Case("string", nearMiss, UNCHANGED, "__debezium_unavailable_ value"),
       new Case("bytes", "'AQ=='", bytes, hasSchema ? "01" : "AQ=="),
       new Case(logical("string", DATA + "Json"), "'{}'", UNCHANGED, "{}"),
-      new Case(logical("string", DATA + "Json"), "'{}'", "'" + hstore.replace("'", "\\'") + "'", "{}"),
+      new Case(
+          logical("string", DATA + "Json"), "'{}'", "'" + hstore.replace("'", "\\'") + "'", "{}"),
       new Case(map("string", "string"), "{'k':'v'}", hstore, hasSchema ? "{k=v}" : "(v)"),
-      new Case(array("{'type':'string'}"), "['a'," + UNCHANGED + "]", "[ " + UNCHANGED + " ]", "[a, __debezium_unavailable_value]"),
-      new Case(array("{'type':'bytes'}"), "['AQ==']", "[" + bytes + "]", hasSchema ? "[01]" : "[AQ==]"),
+      new Case(
+          array("{'type':'string'}"),
+          "['a'," + UNCHANGED + "]",
+          "[ " + UNCHANGED + " ]",
+          "[a, __debezium_unavailable_value]"),
+      new Case(
+          array("{'type':'bytes'}"), "['AQ==']", "[" + bytes + "]", hasSchema ? "[01]" : "[AQ==]"),
       new Case(array("{'type':'int64'}"), "[95]", Arrays.toString(PLACEHOLDER), "[95]"),
-      new Case(array(logical("int32", TIME + "Date")), "[0]", Arrays.toString(PLACEHOLDER), hasSchema ? "[1970-01-01]" : "[0]"),
-      new Case(array(logical("string", DATA + "Uuid")), "['" + UUID_TEXT + "']", "['" + UUID.nameUUIDFromBytes(PLACEHOLDER) + "']", "[" + UUID_TEXT + "]")
+      new Case(
+          array(logical("int32", TIME + "Date")),
+          "[0]",
+          Arrays.toString(PLACEHOLDER),
+          hasSchema ? "[1970-01-01]" : "[0]"),
+      new Case(
+          array(logical("string", DATA + "Uuid")),
+          "['" + UUID_TEXT + "']",
+          "['" + UUID.nameUUIDFromBytes(PLACEHOLDER) + "']",
+          "[" + UUID_TEXT + "]")
     };
     Envelopes events = hasSchema ? events(cases) : new Envelopes("t");
     try (Wire wire = new Wire(encoding, table)) {
-      wire.send(events.key(1), events.insert("{'id':1," + each(cases, "'c%d':%s", Case::sent) + "}"));
-      wire.send(events.key(2), events.update("{'id':1}", "{'id':2," + each(cases, "'c%d':%s", Case::column) + "}"));
+      wire.send(
+          events.key(1), events.insert("{'id':1," + each(cases, "'c%d':%s", Case::sent) + "}"));
+      wire.send(
+          events.key(2),
+          events.update("{'id':1}", "{'id':2," + each(cases, "'c%d':%s", Case::column) + "}"));
       wire.job.run();
     }
 
@@ -238,7 +285,11 @@ class LogicalTypesTest {
       wire.send(events.key(1), events.insert("{'id':1}")).job.run();
       assertThat(table.columns()).isEqualTo("id:int," + each(cases, "c%d:%s", Case::column));
 
-      wire.send(events.key(1), events.update(null, "{'id':1," + each(cases, "'c%d':%s", Case::sent) + "}")).job.run();
+      wire.send(
+              events.key(1),
+              events.update(null, "{'id':1," + each(cases, "'c%d':%s", Case::sent) + "}"))
+          .job
+          .run();
     }
     assertThat(table.rejectRows()).isEmpty();
     assertThat(table.rows()).singleElement().satisfies(row -> assertValues(row, cases));
@@ -252,12 +303,16 @@ class LogicalTypesTest {
   private static Envelopes events(Case[] cases) {
     return new Envelopes(
         "t",
-        Stream.concat(Stream.of("id:int32"), IntStream.range(0, cases.length).mapToObj(i -> "c" + i + ":" + cases[i].type()))
+        Stream.concat(
+                Stream.of("id:int32"),
+                IntStream.range(0, cases.length).mapToObj(i -> "c" + i + ":" + cases[i].type()))
             .toArray(String[]::new));
   }
 
   private static String each(Case[] cases, String pattern, Function<Case, String> part) {
-    return IntStream.range(0, cases.length).mapToObj(i -> pattern.formatted(i, part.apply(cases[i]))).collect(joining(","));
+    return IntStream.range(0, cases.length)
+        .mapToObj(i -> pattern.formatted(i, part.apply(cases[i])))
+        .collect(joining(","));
   }
 
   private static Case time(String type, String name, String sent, String column, String value) {
@@ -276,4 +331,3 @@ class LogicalTypesTest {
     return "{'type':'map','keys':{'type':'" + keys + "'},'values':{'type':'" + values + "'}}";
   }
 }
-

@@ -1,5 +1,4 @@
 package dev.calve.internal.debezium;
-import dev.calve.internal.fixtures.Envelopes;
 
 import static dev.calve.internal.fixtures.Envelopes.UNCHANGED;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +7,7 @@ import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
 import dev.calve.ChangeMode;
 import dev.calve.SchemaChanges;
+import dev.calve.internal.fixtures.Envelopes;
 import dev.calve.internal.fixtures.FakeRegistry;
 import dev.calve.internal.fixtures.Json;
 import dev.calve.internal.fixtures.ScratchJob;
@@ -325,7 +325,8 @@ class MirrorTest {
 
     table.changes(SchemaChanges.EVOLVE);
     assertThat(job.replay().moved()).isOne();
-    assertThat(Rows.of(table, "_op", "v", "_unchanged")).containsExactly("insert|null|null", "update|new|[body]");
+    assertThat(Rows.of(table, "_op", "v", "_unchanged"))
+        .containsExactly("insert|null|null", "update|new|[body]");
   }
 
   @Test
@@ -439,4 +440,3 @@ class MirrorTest {
     return events.update(null, "{'id':1,'v':'" + v + "','body':" + UNCHANGED + "}");
   }
 }
-

@@ -44,4 +44,3 @@ final class Rows {
     return String.valueOf(value);
   }
 }
-

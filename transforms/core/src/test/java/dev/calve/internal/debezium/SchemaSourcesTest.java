@@ -1,25 +1,26 @@
 package dev.calve.internal.debezium;
-import dev.calve.internal.fixtures.Envelopes;
-import dev.calve.internal.fixtures.AvroConverter;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.calve.internal.fixtures.Json;
-import java.io.IOException;
-import dev.calve.internal.codecs.Codecs;
-import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.calve.internal.catalog.Retry;
+import dev.calve.internal.codecs.Codecs;
+import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.debezium.Wire.Encoding;
 import dev.calve.internal.decode.ChunkInput;
+import dev.calve.internal.fixtures.AvroConverter;
+import dev.calve.internal.fixtures.Envelopes;
 import dev.calve.internal.fixtures.FakeRegistry;
-import dev.calve.internal.format.SchemaSettings;
+import dev.calve.internal.fixtures.Json;
 import dev.calve.internal.fixtures.ScratchJob;
-import org.junit.jupiter.api.Test;
 import dev.calve.internal.fixtures.ScratchTable;
 import dev.calve.internal.format.FormatSettings;
-import dev.calve.internal.config.BadOptionException;
-
-import dev.calve.internal.debezium.Wire.Encoding;
+import dev.calve.internal.format.SchemaSettings;
+import java.io.IOException;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Where the schemas of Debezium's messages come from. */
 class SchemaSourcesTest {
@@ -32,7 +33,11 @@ class SchemaSourcesTest {
     try (Wire wire = new Wire(Encoding.AVRO, table)) {
       wire.registry.register(70, "JSON", "{}");
       wire.registry.register(71, "PROTOBUF", "");
-      wire.registry.register(72, "AVRO", "{'type':'record','name':'R','fields':[{'name':'r','type':['null','R']}]}".replace('\'', '"'));
+      wire.registry.register(
+          72,
+          "AVRO",
+          "{'type':'record','name':'R','fields':[{'name':'r','type':['null','R']}]}"
+              .replace('\'', '"'));
       byte[] bare = Json.bytes(new Envelopes("t").insert("{'id':3,'v':'json'}"));
       wire.send(EVENTS.key(1), EVENTS.insert("{'id':1,'v':'a'}"))
           .send(EVENTS.key(2), EVENTS.insert("{'id':2,'v':'a'}"))
@@ -44,7 +49,10 @@ class SchemaSourcesTest {
 
       assertThat(Rows.of(table, "id", "v")).containsExactly("1|a", "3|json");
       assertThat(table.rejectReasons()).hasSize(3).containsOnly("unknown_schema");
-      assertThat(wire.registry.requests).filteredOn(path -> path.startsWith("/schemas/ids/")).hasSize(6).doesNotHaveDuplicates();
+      assertThat(wire.registry.requests)
+          .filteredOn(path -> path.startsWith("/schemas/ids/"))
+          .hasSize(6)
+          .doesNotHaveDuplicates();
     }
   }
 
@@ -54,26 +62,35 @@ class SchemaSourcesTest {
     table.format(given(insert.schema()));
     new ScratchJob(table)
         .sendBytes(Json.bytes("{'id':1}"), insert.datum())
-        .sendBytes(Json.bytes("{'id':1}"), new AvroConverter(EVENTS.update(null, "{'id':1,'v':'b'}")).datum())
+        .sendBytes(
+            Json.bytes("{'id':1}"),
+            new AvroConverter(EVENTS.update(null, "{'id':1,'v':'b'}")).datum())
         .sendBytes(null, FakeRegistry.framed(1, insert.datum()))
         .run();
 
     assertThat(Rows.of(table, "id", "v")).containsExactly("1|b");
-    assertThat(Rows.of(table.rejectRows(), "message")).singleElement().asString().contains("--schemaRegistryUrl");
+    assertThat(Rows.of(table.rejectRows(), "message"))
+        .singleElement()
+        .asString()
+        .contains("--schemaRegistryUrl");
   }
 
   @Test
   void givenSchemaMustBeAnEnvelopes() throws IOException {
     Codecs codecs = new Codecs(given(new AvroConverter(EVENTS.key(1)).schema()), Retry.LAUNCH);
 
-    assertThatThrownBy(() -> codecs.check(false)).isInstanceOf(BadOptionException.class).hasMessageContaining("envelope");
+    assertThatThrownBy(() -> codecs.check(false))
+        .isInstanceOf(BadOptionException.class)
+        .hasMessageContaining("envelope");
   }
 
   @Test
   void inputsThatShareACodecKeepTheirOwnChanges() {
     Codecs codecs = new Codecs(Envelopes.FORMAT, Retry.LAUNCH);
-    ChunkInput one = new ChunkInput(Json.chunk(new Envelopes("one", "id:int32").truncate()), codecs);
-    ChunkInput two = new ChunkInput(Json.chunk(new Envelopes("two", "id:int32").truncate()), codecs);
+    ChunkInput one =
+        new ChunkInput(Json.chunk(new Envelopes("one", "id:int32").truncate()), codecs);
+    ChunkInput two =
+        new ChunkInput(Json.chunk(new Envelopes("two", "id:int32").truncate()), codecs);
     one.change(0);
     two.change(0);
 
@@ -84,4 +101,3 @@ class SchemaSourcesTest {
     return Envelopes.format(new SchemaSettings(schema.getBytes(UTF_8), null, null, Map.of()));
   }
 }
-

@@ -1,15 +1,16 @@
 package dev.calve.internal.debezium;
-import dev.calve.internal.fixtures.Envelopes;
+
 import dev.calve.internal.fixtures.AvroConverter;
-import java.io.IOException;
-import dev.calve.internal.format.SchemaSettings;
-import java.util.Map;
+import dev.calve.internal.fixtures.Envelopes;
 import dev.calve.internal.fixtures.FakeRegistry;
-import dev.calve.internal.fixtures.ScratchJob;
-import java.util.List;
-import dev.calve.internal.fixtures.ScratchTable;
-import java.util.ArrayList;
 import dev.calve.internal.fixtures.Json;
+import dev.calve.internal.fixtures.ScratchJob;
+import dev.calve.internal.fixtures.ScratchTable;
+import dev.calve.internal.format.SchemaSettings;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 
 /** Sends messages that are given as JSON with a schema, as they are or as a registry's Avro. */
 final class Wire implements AutoCloseable {
@@ -26,7 +27,10 @@ final class Wire implements AutoCloseable {
 
   Wire(Encoding encoding, ScratchTable table) {
     this.encoding = encoding;
-    this.job = new ScratchJob(table.format(Envelopes.format(new SchemaSettings(null, null, registry.url(), Map.of()))));
+    this.job =
+        new ScratchJob(
+            table.format(
+                Envelopes.format(new SchemaSettings(null, null, registry.url(), Map.of()))));
   }
 
   Wire send(String key, String value) throws IOException {
@@ -51,4 +55,3 @@ final class Wire implements AutoCloseable {
     registry.close();
   }
 }
-
