@@ -1,20 +1,21 @@
 package dev.calve.e2e;
-import java.util.stream.IntStream;
-import static org.assertj.core.api.Assertions.assertThat;
-import java.util.Map;
-import java.util.List;
-import org.apache.kafka.clients.producer.ProducerRecord;
-import java.io.IOException;
-import org.junit.jupiter.api.Test;
-import dev.calve.internal.fixtures.Json;
-import dev.calve.internal.fixtures.Schemas;
-import dev.calve.internal.fixtures.FakeRegistry;
-import dev.calve.internal.fixtures.AvroConverter;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import dev.calve.internal.fixtures.Envelopes;
 
 import static dev.calve.internal.fixtures.Envelopes.UNCHANGED;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.calve.internal.fixtures.AvroConverter;
+import dev.calve.internal.fixtures.Envelopes;
+import dev.calve.internal.fixtures.FakeRegistry;
+import dev.calve.internal.fixtures.Json;
+import dev.calve.internal.fixtures.Schemas;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Test;
 
 /** Debezium's events from a real broker and registry, and from files. */
 class DebeziumIT extends Scenario {
@@ -32,15 +33,25 @@ class DebeziumIT extends Scenario {
     try (Registry registry = new Registry()) {
       Topic topic = new Topic(3);
       registry.awaitStart();
-      String[] flags = {"--format=debezium", "--schemaRegistryUrl=" + registry.url(), "--partitionBy=day", "--stopAtEnd"};
+      String[] flags = {
+        "--format=debezium",
+        "--schemaRegistryUrl=" + registry.url(),
+        "--partitionBy=day",
+        "--stopAtEnd"
+      };
       for (int id = 1; id <= 4; id++) {
         send(topic, registry, id, ORDERS.insert("{'id':%d,'day':1,'note':'long'}".formatted(id)));
       }
       start(topic, flags).awaitEnd();
-      assertThat(Schemas.text(lake.table().schema())).isEqualTo("id:long,total:decimal(9,2),day:date,note:string");
+      assertThat(Schemas.text(lake.table().schema()))
+          .isEqualTo("id:long,total:decimal(9,2),day:date,note:string");
       assertThat(lake.table().schema().identifierFieldNames()).containsExactly("id");
 
-      send(topic, registry, 1, ORDERS.update(null, "{'id':1,'total':" + CENTS + ",'day':2,'note':" + UNCHANGED + "}"));
+      send(
+          topic,
+          registry,
+          1,
+          ORDERS.update(null, "{'id':1,'total':" + CENTS + ",'day':2,'note':" + UNCHANGED + "}"));
       send(topic, registry, 2, ORDERS.delete("{'id':2}"));
       send(topic, registry, 2, null);
       send(topic, registry, 3, null);
@@ -48,14 +59,22 @@ class DebeziumIT extends Scenario {
       start(topic, flags).awaitEnd();
     }
 
-    assertThat(rows()).containsExactly("[1, 19.99, 1970-01-03, long]", "[4, null, 1970-01-02, long]");
-    assertThat(lake.rows(Lake.REJECTS)).map(row -> row.getField("reason")).containsExactly("missing_value");
+    assertThat(rows())
+        .containsExactly("[1, 19.99, 1970-01-03, long]", "[4, null, 1970-01-02, long]");
+    assertThat(lake.rows(Lake.REJECTS))
+        .map(row -> row.getField("reason"))
+        .containsExactly("missing_value");
   }
 
   @Test
   void filesApplyInTheOrderOfTheirPathsAndADryRunShowsTheirTypes() throws Exception {
     Path input = Files.createDirectory(folder.resolve("in"));
-    write(input.resolve("2.jsonl"), ORDERS.update(null, "{'id':1,'total':" + CENTS + "}"), "{'op':", ORDERS.delete("{'id':2}"), "null");
+    write(
+        input.resolve("2.jsonl"),
+        ORDERS.update(null, "{'id':1,'total':" + CENTS + "}"),
+        "{'op':",
+        ORDERS.delete("{'id':2}"),
+        "null");
     write(input.resolve("1.jsonl"), ORDERS.insert("{'id':1}"), "", ORDERS.insert("{'id':2}"));
     List<String> source = List.of("--input=" + input, "--format=debezium");
 
@@ -65,11 +84,16 @@ class DebeziumIT extends Scenario {
     startFiles(input, "--format=debezium", "--primaryKey=id").awaitEnd();
 
     assertThat(rows()).containsExactly("[1, 19.99, null, null]");
-    assertThat(lake.rows(Lake.REJECTS)).map(row -> row.getField("reason")).containsExactly("malformed");
+    assertThat(lake.rows(Lake.REJECTS))
+        .map(row -> row.getField("reason"))
+        .containsExactly("malformed");
   }
 
   private List<String> rows() {
-    return lake.rows(Lake.TABLE).stream().map(row -> IntStream.range(0, COLUMNS.length).mapToObj(row::get).toList().toString()).sorted().toList();
+    return lake.rows(Lake.TABLE).stream()
+        .map(row -> IntStream.range(0, COLUMNS.length).mapToObj(row::get).toList().toString())
+        .sorted()
+        .toList();
   }
 
   private static void write(Path file, String... lines) throws IOException {
@@ -86,6 +110,7 @@ class DebeziumIT extends Scenario {
 
   private static byte[] avro(Registry registry, String subject, String json) throws Exception {
     AvroConverter message = new AvroConverter(json);
-    return FakeRegistry.framed(registry.register(subject, "AVRO", message.schema(), Map.of()), message.datum());
+    return FakeRegistry.framed(
+        registry.register(subject, "AVRO", message.schema(), Map.of()), message.datum());
   }
 }

@@ -53,6 +53,7 @@ public final class Changes {
     this.patchRows = StructColumn.of(schema.columns());
   }
 
+  @SuppressWarnings("EnumOrdinal") // Step says that its order is stored.
   public void add(Step step, byte[] rowKey, int length, long version) {
     steps.add(step.ordinal());
     keys.add(rowKey, 0, length);

@@ -13,6 +13,7 @@ import java.time.format.DateTimeParseException;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.util.DateTimeUtil;
 
 /**
  * Puts Debezium's dates and times into slots. PostgreSQL's infinities, which Iceberg lacks, become
@@ -93,9 +94,7 @@ final class Times {
     if (logical == Logical.DATE || logical == Logical.DATE_TEXT) {
       slot.putDate((int) time.toLocalDate().toEpochDay());
     } else {
-      slot.putTimestamp(
-          time.toEpochSecond(ZoneOffset.UTC) * MICROS_PER_SECOND + time.getNano() / 1_000,
-          logical == Logical.INSTANT_TEXT);
+      slot.putTimestamp(DateTimeUtil.microsFromTimestamp(time), logical == Logical.INSTANT_TEXT);
     }
   }
 
@@ -105,7 +104,7 @@ final class Times {
         Duration.ofSeconds(
             Math.floorDiv(units, perSecond),
             Math.floorMod(units, perSecond) * (NANOS_PER_SECOND / perSecond));
-    if (!span.isNegative() && span.getSeconds() < SECONDS_PER_DAY) {
+    if (!span.isNegative() && span.toSeconds() < SECONDS_PER_DAY) {
       slot.put(LocalTime.ofNanoOfDay(span.toNanos()));
     } else if (slot.type().typeId() == TypeID.STRING) {
       slot.put(span);

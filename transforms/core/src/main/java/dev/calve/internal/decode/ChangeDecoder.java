@@ -30,17 +30,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class ChangeDecoder implements IntPredicate {
   private static final RowKey ANY_KEY = new RowKey(List.of(), true, null);
-  private static final Misfit NO_OLD_ROW =
-      new Misfit(
-          Reason.MISSING_VALUE,
-          "Cannot apply a change that leaves unchanged values out: the table has no row to take"
-              + " them from. Snapshot the source table again, or give it REPLICA IDENTITY FULL.");
-
-  private static final Misfit TOO_LATE =
-      new Misfit(
-          Reason.MISSING_VALUE,
-          "Cannot replay a truncate, or a change that leaves unchanged values out: the rows that"
-              + " it was for may have changed since. Snapshot them again.");
 
   private final Input input;
   private final String table;
@@ -79,11 +68,14 @@ final class ChangeDecoder implements IntPredicate {
     }
     if (input.isReplayed()
         && (change.operation() == Operation.TRUNCATE || !change.unchanged().isEmpty())) {
-      throw TOO_LATE;
+      throw new Misfit(
+          Reason.MISSING_VALUE,
+          "Cannot replay a truncate, or a change that leaves unchanged values out: the rows that"
+              + " it was for may have changed since. Snapshot them again.");
     }
     switch (change.operation()) {
       case TRUNCATE -> {
-        rows.test(index);
+        askForColumns(index);
         if (conversion.wish() == null && row.fieldCount() > 0) {
           into(changes.isEmpty() ? ANY_KEY : changes.get(changes.size() - 1).key())
               .add(Step.TRUNCATE, new byte[0], 0, RowKey.NO_VERSION);
@@ -141,7 +133,7 @@ final class ChangeDecoder implements IntPredicate {
           new Changes.Patch(
               ids(change.unchanged()),
               old == null ? own : old.bytes(),
-              input.reject(index, table, NO_OLD_ROW));
+              input.reject(index, table, noOldRow()));
       into(key.definition).addPatch(own, version, patch, values, last);
       values.truncate(last);
     } else {
@@ -162,9 +154,7 @@ final class ChangeDecoder implements IntPredicate {
     }
     if (key == null) {
       // The old row brings the columns. An earlier record may yet add one with this key.
-      int size = row.rows().size();
-      rows.test(index);
-      row.rows().truncate(size);
+      askForColumns(index);
       if (conversion.wish() == null) {
         throw noKey(names);
       }
@@ -179,6 +169,13 @@ final class ChangeDecoder implements IntPredicate {
     } else if (!(isTombstone && input.hasChanges())) {
       // Debezium's tombstones follow a delete, which has the columns that their key may lack.
       throw noKey(names);
+    }
+  }
+
+  /** Lets a record that adds no row say which columns the table should have. */
+  private void askForColumns(int index) {
+    if (rows.test(index)) {
+      row.rows().truncate(row.rows().size() - 1);
     }
   }
 
@@ -254,6 +251,13 @@ final class ChangeDecoder implements IntPredicate {
       changes.add(new Changes(key, schema));
     }
     return changes.get(changes.size() - 1);
+  }
+
+  private static Misfit noOldRow() {
+    return new Misfit(
+        Reason.MISSING_VALUE,
+        "Cannot apply a change that leaves unchanged values out: the table has no row to take"
+            + " them from. Snapshot the source table again, or give it REPLICA IDENTITY FULL.");
   }
 
   private static Misfit noKey(List<String> names) {
