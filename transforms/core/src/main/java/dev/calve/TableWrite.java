@@ -152,6 +152,40 @@ public abstract sealed class TableWrite<
     return with(c -> c.maxPendingAge = age);
   }
 
+  /**
+   * What upkeep the job does. By default all, but it deletes history only in tables that Calve
+   * created.
+   */
+  public SelfT withMaintenance(Maintenance maintenance) {
+    return with(c -> c.maintenance = maintenance);
+  }
+
+  /** The most CPU that maintenance takes in each process, in cores. By default half a core. */
+  public SelfT withMaintenanceCpu(double cores) {
+    require(
+        cores >= 0.01,
+        "--maintenanceCpu="
+            + cores
+            + ": it must be at least 0.01. For none, use --maintenance=off.");
+    return with(c -> c.maintenanceCpu = cores);
+  }
+
+  /** How long history is kept. By default as the table's properties say, or else 7 days. */
+  public SelfT withSnapshotRetention(Duration retention) {
+    require(
+        retention.toMillis() > 0, "--snapshotRetention=" + retention + ": it must be above zero.");
+    return with(c -> c.snapshotRetention = retention);
+  }
+
+  /**
+   * How many of the newest snapshots may all be kept. Of older ones, one for each hour is. By
+   * default 500.
+   */
+  public SelfT withMaxSnapshots(int count) {
+    require(count >= 10, "--maxSnapshots=" + count + ": it must be at least 10.");
+    return with(c -> c.maxSnapshots = count);
+  }
+
   /** The unit of numbers that are written to timestamp columns. By default their size tells it. */
   public SelfT withEpochUnit(EpochUnit unit) {
     return with(c -> c.epochUnit = unit);

@@ -3,6 +3,7 @@ package dev.calve;
 import dev.calve.internal.catalog.CatalogSpec;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.commit.CommitSettings;
+import dev.calve.internal.commit.Committed;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.config.TablePattern;
@@ -10,6 +11,7 @@ import dev.calve.internal.config.Units;
 import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.format.SchemaSettings;
 import dev.calve.internal.format.TextSettings;
+import dev.calve.internal.maintain.MaintenanceSettings;
 import dev.calve.internal.pipeline.SinkSettings;
 import dev.calve.internal.schema.Declared;
 import dev.calve.internal.schema.Keys;
@@ -41,6 +43,11 @@ final class WriteConfig {
   double maxRejectRate = 1;
   OnDataLoss onTableLoss = OnDataLoss.FAIL;
   DeleteMode deleteMode = DeleteMode.MERGE_ON_READ;
+
+  Maintenance maintenance = Maintenance.AUTO;
+  @Nullable Duration snapshotRetention;
+  int maxSnapshots = MaintenanceSettings.DEFAULT_SNAPSHOTS;
+  double maintenanceCpu = MaintenanceSettings.DEFAULT_CORES;
 
   String schemaJson = "";
   String columnTypes = "";
@@ -143,10 +150,7 @@ final class WriteConfig {
               .formatted(Units.format(maxPendingAge)));
     }
     problems.throwIfAny();
-    return new SinkSettings(
-        destination,
-        rules,
-        format(),
+    CommitSettings commit =
         new CommitSettings(
             heartbeatInterval,
             maxPendingAge,
@@ -154,7 +158,21 @@ final class WriteConfig {
             snapshotProperties,
             maxRejectRate,
             onTableLoss,
-            deleteMode),
+            deleteMode);
+    return new SinkSettings(
+        destination,
+        rules,
+        format(),
+        commit,
+        new MaintenanceSettings(
+            maintenance,
+            targetFileSize,
+            snapshotRetention,
+            maxSnapshots,
+            maxPendingAge,
+            MaintenanceSettings.quietAfter(interval),
+            maintenanceCpu,
+            Committed.summary(commit)),
         epochUnit,
         targetFileSize,
         commitBytes,

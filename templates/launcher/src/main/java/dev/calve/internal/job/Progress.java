@@ -10,6 +10,7 @@ import dev.calve.internal.commit.Committed;
 import dev.calve.internal.config.Causes;
 import dev.calve.internal.config.TablePattern;
 import dev.calve.internal.config.Units;
+import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.options.Catalogs;
 import dev.calve.internal.options.RejectsOptions;
 import dev.calve.internal.options.SinkOptions;
@@ -27,9 +28,9 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.util.SnapshotUtil;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,8 +54,11 @@ final class Progress implements AutoCloseable {
   private long snapshots;
   private long commits;
 
-  /** This job's snapshots, as long as they are part of the table. */
-  private final Set<Long> own = new HashSet<>();
+  private long compacted;
+  private long compactedInto;
+
+  /** This job's newest snapshot, as long as it is part of the table. */
+  private Ledger.@Nullable SnapshotMark own;
 
   private @Nullable String uuid;
   private boolean undone;
@@ -63,7 +67,7 @@ final class Progress implements AutoCloseable {
     this.options = options;
     this.catalog = new SharedCatalog(CatalogSpec.of(Catalogs.from(options)));
     this.handle = new TableHandle(catalog::get, RejectsOptions.anchorOf(options));
-    look(commit -> {});
+    look(false);
     Future<?> unused =
         timer.scheduleWithFixedDelay(
             this::commits, PERIOD_SECONDS, PERIOD_SECONDS, TimeUnit.SECONDS);
@@ -71,7 +75,7 @@ final class Progress implements AutoCloseable {
 
   /** Reports what is new, and returns how many commits the job has made. */
   synchronized long commits() {
-    look(this::report);
+    look(true);
     return commits;
   }
 
@@ -96,6 +100,14 @@ final class Progress implements AutoCloseable {
                 Terminal.count(snapshots, "snapshot"),
                 options.getTable(),
                 Units.format(Duration.ofNanos(System.nanoTime() - startedAt))));
+    if (compacted > 0 && !TablePattern.isPattern(options.getTable())) {
+      Terminal.note(
+          "Compacted "
+              + Terminal.count(compacted, "file")
+              + " into "
+              + Terminal.count(compactedInto, "file")
+              + ".");
+    }
     if (!rejects.isEmpty()) {
       Terminal.note(
           "Rejected %s (%s). They are in %s, each with its cause. Once that is fixed, 'calve replay' moves them."
@@ -109,7 +121,7 @@ final class Progress implements AutoCloseable {
     }
   }
 
-  private void look(Consumer<Committed> onNew) {
+  private void look(boolean reports) {
     try {
       Set<Long> present = new HashSet<>();
       PinnedTable table = handle.load();
@@ -117,13 +129,15 @@ final class Progress implements AutoCloseable {
         present.add(snapshot.snapshotId());
         if (!seen.contains(snapshot.snapshotId())
             && Committed.isBy(options.getJobName(), snapshot)) {
-          onNew.accept(Committed.of(table.name(), snapshot));
-          own.add(snapshot.snapshotId());
+          if (reports) {
+            report(table, snapshot);
+          }
+          undone |= takeIfUndone(table);
+          own = Ledger.SnapshotMark.of(snapshot);
         }
       }
       seen = present;
-      own.retainAll(present);
-      undone |= own.retainAll(new HashSet<>(SnapshotUtil.currentAncestorIds(table.table())));
+      undone |= takeIfUndone(table);
       undone |= uuid != null && !uuid.equals(table.uuid());
       uuid = table.uuid();
     } catch (RuntimeException e) {
@@ -131,7 +145,20 @@ final class Progress implements AutoCloseable {
     }
   }
 
-  private void report(Committed commit) {
+  private boolean takeIfUndone(PinnedTable table) {
+    boolean isUndone = own != null && own.isUndoneIn(table);
+    own = isUndone ? null : own;
+    return isUndone;
+  }
+
+  private void report(PinnedTable table, Snapshot snapshot) {
+    Committed commit = Committed.of(table.name(), snapshot);
+    if (snapshot.summary().containsKey(Committed.MAINTENANCE)) {
+      compacted +=
+          PropertyUtil.propertyAsLong(snapshot.summary(), SnapshotSummary.DELETED_FILES_PROP, 0);
+      compactedInto += commit.files();
+      return;
+    }
     boolean routed = TablePattern.isPattern(options.getTable());
     Committed.Routed added =
         routed ? commit.routed() : new Committed.Routed(commit.rows(), commit.files(), 1);

@@ -6,9 +6,13 @@ import dev.calve.internal.config.CommaList;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.config.Units;
 import dev.calve.internal.options.Catalogs;
+import dev.calve.internal.options.FileSizeOptions;
 import dev.calve.internal.options.Flags;
 import dev.calve.internal.options.FormatOptions;
 import dev.calve.internal.options.LayoutOptions;
+import dev.calve.internal.options.MaintainOptions;
+import dev.calve.internal.options.MaintenanceOptions;
+import dev.calve.internal.options.RejectsOptions;
 import dev.calve.internal.options.SinkOptions;
 import dev.calve.internal.options.SmallFile;
 import dev.calve.internal.options.WriteOptions;
@@ -34,9 +38,10 @@ public final class Sinks {
     sink.set(
         o.getHeartbeatInterval(),
         (w, text) -> w.withHeartbeatInterval(Units.duration("heartbeatInterval", text)));
+    sink.setMaintenance(o);
     sink.set(
-        o.getMaxPendingAge(),
-        (w, text) -> w.withMaxPendingAge(Units.duration("maxPendingAge", text)));
+        o.getMaintenanceCpu(),
+        (w, text) -> w.withMaintenanceCpu(Units.share("maintenanceCpu", text)));
     sink.set(
         o.getMaxRejectRate(), (w, text) -> w.withMaxRejectRate(Units.share("maxRejectRate", text)));
     return sink.write;
@@ -44,25 +49,49 @@ public final class Sinks {
 
   /** The same, without what only a running job is told. */
   public static WriteEvents writing(WriteOptions o, Problems problems) {
+    Sinks sink = to(o, o, problems);
+    sink.set(o.getPipelineId(), WriteEvents::withPipelineId);
+    sink.set(o.getOnTableLoss(), WriteEvents::withOnTableLoss);
+    sink.set(
+        o.getSnapshotProperties(),
+        (w, json) -> w.withSnapshotProperties(Flags.map("snapshotProperties", json)));
+
+    sink.set(o.getDeleteMode(), WriteEvents::withDeleteMode);
+    sink.setFormat(o);
+    sink.setLayout(o);
+    problems.check(() -> Flags.tables(o.getTables()).forEach(sink::setTable));
+    return sink.write;
+  }
+
+  /** A sink that is never applied, for its tables and how to look after them. */
+  public static WriteEvents maintaining(MaintainOptions o, Problems problems) {
+    Sinks sink = to(o, o, problems);
+    sink.setMaintenance(o);
+    return sink.write;
+  }
+
+  private static Sinks to(RejectsOptions o, FileSizeOptions size, Problems problems) {
     Sinks sink =
         new Sinks(
             problems.check(WriteEvents.to("any.table"), () -> WriteEvents.to(o.getTable())),
             problems);
     sink.set(o, (w, all) -> w.withCatalog(Catalogs.from(all)));
     sink.set(o.getRejectsTable(), WriteEvents::withRejectsTable);
-    sink.set(o.getPipelineId(), WriteEvents::withPipelineId);
-    sink.set(o.getOnTableLoss(), WriteEvents::withOnTableLoss);
     sink.set(
-        o.getSnapshotProperties(),
-        (w, json) -> w.withSnapshotProperties(Flags.map("snapshotProperties", json)));
-    sink.set(
-        o.getTargetFileSize(),
+        size.getTargetFileSize(),
         (w, text) -> w.withTargetFileSize(Units.size("targetFileSize", text)));
-    sink.set(o.getDeleteMode(), WriteEvents::withDeleteMode);
-    sink.setFormat(o);
-    sink.setLayout(o);
-    problems.check(() -> Flags.tables(o.getTables()).forEach(sink::setTable));
-    return sink.write;
+    return sink;
+  }
+
+  private void setMaintenance(MaintenanceOptions o) {
+    set(o.getMaintenance(), WriteEvents::withMaintenance);
+    set(
+        o.getSnapshotRetention(),
+        (w, text) -> w.withSnapshotRetention(Units.duration("snapshotRetention", text)));
+    set(o.getMaxSnapshots(), WriteEvents::withMaxSnapshots);
+    set(
+        o.getMaxPendingAge(),
+        (w, text) -> w.withMaxPendingAge(Units.duration("maxPendingAge", text)));
   }
 
   private void setFormat(FormatOptions o) {

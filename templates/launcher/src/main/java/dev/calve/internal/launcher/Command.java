@@ -8,6 +8,7 @@ import dev.calve.internal.options.DemoOptions;
 import dev.calve.internal.options.FilesOptions;
 import dev.calve.internal.options.Help;
 import dev.calve.internal.options.KafkaOptions;
+import dev.calve.internal.options.MaintainOptions;
 import dev.calve.internal.options.ReplayOptions;
 import dev.calve.internal.options.ScanOptions;
 import dev.calve.internal.options.SinkOptions;
@@ -42,6 +43,11 @@ enum Command {
       "--warehouse=lake --table=db.clicks",
       ReplayOptions.class,
       ReplayCommand::run),
+  MAINTAIN(
+      "Compacts any Iceberg table, and expires its history. A running job does this by itself.",
+      "--warehouse=lake --table=db.clicks --dryRun",
+      MaintainOptions.class,
+      MaintainCommand::run),
   STATUS(
       "Shows a table's size, its rejects, and how far each source is committed.",
       "--warehouse=lake --table=db.clicks",

@@ -33,7 +33,8 @@ public final class Flags {
     Problems problems = new Problems();
     Map<String, Flag> known = new HashMap<>();
     boolean isJob = SinkOptions.class.isAssignableFrom(type);
-    if (isJob) {
+    boolean runsPipeline = isJob || type == MaintainOptions.class;
+    if (runsPipeline) {
       known.putAll(beamFlags());
     }
     known.putAll(Flag.own(type));
@@ -50,7 +51,7 @@ public final class Flags {
           .removeIf(name -> !isJob && !known.containsKey(name) && jobFlags().containsKey(name));
       saved.forEach(values::putIfAbsent);
     }
-    if (isJob) {
+    if (runsPipeline) {
       values.putIfAbsent("runner", FlinkRunner.class.getSimpleName());
     }
     return create(type, values, known, problems);

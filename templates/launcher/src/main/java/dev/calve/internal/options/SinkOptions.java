@@ -6,7 +6,7 @@ import org.apache.beam.sdk.options.Description;
 import org.jspecify.annotations.Nullable;
 
 /** What every template takes. A flag with no default here leaves it to the library. */
-public interface SinkOptions extends WriteOptions, CalveOptions {
+public interface SinkOptions extends WriteOptions, MaintenanceOptions, CalveOptions {
   @Description(
       "Commit before the interval is over once a reader has this much input waiting, such as"
           + " 512MB.")
@@ -19,12 +19,10 @@ public interface SinkOptions extends WriteOptions, CalveOptions {
 
   void setHeartbeatInterval(@Nullable String value);
 
-  @Description(
-      "How long written files may wait for their commit before their records are read again. By"
-          + " default 3d.")
-  @Nullable String getMaxPendingAge();
+  @Description("The most CPU that maintenance takes in each process, in cores. By default 0.5.")
+  @Nullable String getMaintenanceCpu();
 
-  void setMaxPendingAge(@Nullable String value);
+  void setMaintenanceCpu(@Nullable String value);
 
   @Description(
       "Stop once more than this share of the records is rejected, such as 0.9 or 90%. By default"
@@ -32,11 +30,6 @@ public interface SinkOptions extends WriteOptions, CalveOptions {
   @Nullable String getMaxRejectRate();
 
   void setMaxRejectRate(@Nullable String value);
-
-  @Description("Check everything, show the schema that would be used, and write nothing.")
-  boolean getDryRun();
-
-  void setDryRun(boolean value);
 
   @Description(
       "Columns to add to each row. Kafka has topic, partition, offset, timestamp, key and headers;"

@@ -7,7 +7,8 @@ import org.apache.beam.sdk.options.Description;
 import org.jspecify.annotations.Nullable;
 
 /** How records become rows: what the templates share with {@code replay}. */
-public interface WriteOptions extends RejectsOptions, FormatOptions, LayoutOptions {
+public interface WriteOptions
+    extends RejectsOptions, FormatOptions, LayoutOptions, FileSizeOptions {
   @Description(
       "The name under which the table keeps this job's positions. By default the --table text.")
   @Nullable String getPipelineId();
@@ -31,13 +32,6 @@ public interface WriteOptions extends RejectsOptions, FormatOptions, LayoutOptio
   @Nullable String getSnapshotProperties();
 
   void setSnapshotProperties(@Nullable String value);
-
-  @Description(
-      "The size at which a file is closed. By default the table's write.target-file-size-bytes, or"
-          + " else 256MB.")
-  @Nullable String getTargetFileSize();
-
-  void setTargetFileSize(@Nullable String value);
 
   @Description("How an upsert or a delete takes the old row out.")
   @Default.Enum("MERGE_ON_READ")

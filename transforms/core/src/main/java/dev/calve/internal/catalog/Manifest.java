@@ -1,13 +1,13 @@
 package dev.calve.internal.catalog;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.GenericManifestFile;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestReader;
@@ -16,9 +16,13 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.io.CloseableIterable;
 
 /** A list of data files that are written but not yet committed, kept as an Iceberg manifest. */
 public record Manifest(String location, long length, int specId, int files, long rows) {
+  /** Begins the name of each file that only waits for a commit. */
+  public static final String STAGED_PREFIX = "calve-staged-";
+
   private static final org.apache.avro.Schema POINTER =
       AvroSchemaUtil.convert(
           new Schema(
@@ -36,9 +40,7 @@ public record Manifest(String location, long length, int specId, int files, long
 
   /** A place for a file that only waits for a commit. */
   public static String newLocation(PinnedTable table, String suffix) {
-    return ((HasTableOperations) table.table())
-        .operations()
-        .metadataFileLocation("calve-staged-" + UUID.randomUUID() + suffix);
+    return table.metadataFileLocation(STAGED_PREFIX + UUID.randomUUID() + suffix);
   }
 
   /** Closes the list. */
@@ -63,13 +65,9 @@ public record Manifest(String location, long length, int specId, int files, long
 
   /** The files, or nothing if the list itself is gone. */
   public Optional<List<DataFile>> read(Table table) {
-    GenericManifestFile pointer = new GenericManifestFile(POINTER);
-    pointer.put(0, location);
-    pointer.put(1, length);
-    pointer.put(2, specId);
-    pointer.put(3, 0L);
     List<DataFile> listed = new ArrayList<>();
-    try (ManifestReader<DataFile> reader = ManifestFiles.read(pointer, table.io(), table.specs())) {
+    try (ManifestReader<DataFile> reader =
+        ManifestFiles.read(pointer(location, length, specId), table.io(), table.specs())) {
       reader.forEach(listed::add);
       return Optional.of(listed);
     } catch (IOException | RuntimeException e) {
@@ -79,5 +77,26 @@ public record Manifest(String location, long length, int specId, int files, long
       }
       throw new IllegalStateException("Cannot read " + location, e);
     }
+  }
+
+  /** The locations in a list of which nothing more is known. */
+  public static List<String> locations(Table table, String location, long length) {
+    List<String> listed = new ArrayList<>();
+    try (CloseableIterable<String> paths =
+        ManifestFiles.readPaths(pointer(location, length, 0), table.io())) {
+      paths.forEach(listed::add);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return listed;
+  }
+
+  private static ManifestFile pointer(String location, long length, int specId) {
+    GenericManifestFile pointer = new GenericManifestFile(POINTER);
+    pointer.put(0, location);
+    pointer.put(1, length);
+    pointer.put(2, specId);
+    pointer.put(3, 0L);
+    return pointer;
   }
 }

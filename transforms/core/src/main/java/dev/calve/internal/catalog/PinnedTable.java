@@ -1,6 +1,7 @@
 package dev.calve.internal.catalog;
 
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.BaseTable;
@@ -62,7 +63,23 @@ public final class PinnedTable {
     return metadata().currentSnapshot();
   }
 
-  private static final class Operations implements TableOperations {
+  /**
+   * Commits a change that makes no snapshot. A REST catalog checks only the refs that it moves.
+   *
+   * @throws CommitStateUnknownException on any failure of the catalog
+   */
+  public void commit(Consumer<TableMetadata.Builder> change) {
+    TableMetadata.Builder next = TableMetadata.buildFrom(metadata());
+    change.accept(next);
+    operations.commit(metadata(), next.build());
+  }
+
+  /** A place beside the table's metadata. */
+  String metadataFileLocation(String name) {
+    return operations.metadataFileLocation(name);
+  }
+
+  private final class Operations implements TableOperations {
     private final TableOperations live;
     private TableMetadata base;
     private UnaryOperator<TableMetadata> amend = UnaryOperator.identity();
@@ -85,6 +102,7 @@ public final class PinnedTable {
     @Override
     public void commit(TableMetadata expected, TableMetadata next) {
       TableMetadata amended = amend.apply(next);
+      Turn.await(PinnedTable.this);
       try {
         live.commit(expected, amended);
       } catch (RuntimeException e) {

@@ -1,7 +1,5 @@
 package dev.calve.internal.catalog;
 
-import static java.util.Objects.requireNonNull;
-
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -29,7 +27,6 @@ import org.apache.iceberg.mapping.NameMappingParser;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.util.PartitionUtil;
-import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
 /** Row-by-row access to data files. Users' rows pass through here only once they are in a table. */
@@ -96,28 +93,7 @@ public final class Records {
 
   public static DataWriter<Record> open(
       Table table, PartitionSpec spec, @Nullable StructLike partition) throws IOException {
-    return builder(table, spec, partition).build();
-  }
 
-  /** Opens a file that takes another's place, with its partition and its order. */
-  public static DataWriter<Record> openCopy(Table table, DataFile of, Schema schema)
-      throws IOException {
-    long rowGroup =
-        Math.min(
-            Runtime.getRuntime().maxMemory() / 32,
-            PropertyUtil.propertyAsLong(
-                table.properties(),
-                TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
-                TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT));
-    return builder(table, requireNonNull(table.specs().get(of.specId())), of.partition())
-        .schema(schema)
-        .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, String.valueOf(rowGroup))
-        .withSortOrder(of.sortOrderId() == null ? null : table.sortOrders().get(of.sortOrderId()))
-        .build();
-  }
-
-  private static Parquet.DataWriteBuilder builder(
-      Table table, PartitionSpec spec, @Nullable StructLike partition) {
     OutputFile file =
         table
             .io()
@@ -127,6 +103,7 @@ public final class Records {
         .forTable(table)
         .withSpec(spec)
         .withPartition(spec.isPartitioned() ? partition : null)
-        .createWriterFunc(GenericParquetWriter::create);
+        .createWriterFunc(GenericParquetWriter::create)
+        .build();
   }
 }

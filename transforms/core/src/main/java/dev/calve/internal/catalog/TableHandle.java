@@ -21,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A table by name, which may be dropped and re-created at any time. Not thread-safe. */
 public final class TableHandle {
+  /** The property that marks the tables which Calve made. */
+  public static final String CREATED = "calve.created";
+
   private static final Duration RELOAD_AFTER = Duration.ofMinutes(2);
 
   private final Supplier<Catalog> catalog;
@@ -82,7 +85,7 @@ public final class TableHandle {
         () -> catalog.get().tableExists(id),
         () ->
             layout
-                .apply(catalog.get().buildTable(id, schema).withProperty("calve.created", "true"))
+                .apply(catalog.get().buildTable(id, schema).withProperty(CREATED, "true"))
                 .create());
     return load();
   }

@@ -6,9 +6,15 @@ import dev.calve.internal.catalog.SharedCatalog;
 import dev.calve.internal.config.Causes;
 import dev.calve.internal.ledger.Mirror;
 import dev.calve.internal.ledger.Pending;
+import dev.calve.internal.ledger.RoutedTables;
 import java.time.Clock;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.values.Row;
+import org.apache.beam.sdk.values.TupleTag;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,6 +33,17 @@ public class CommitFn extends DoFn<Pending, Row> {
           .addInt64Field("files")
           .addInt64Field("rejects")
           .build();
+
+  public static final TupleTag<Row> COMMITS = new TupleTag<>("commits");
+  public static final TupleTag<Round> ROUNDS = new TupleTag<>("rounds");
+
+  /**
+   * One call of the committer.
+   *
+   * @param tables all of the job's
+   * @param last whether the input has ended
+   */
+  public record Round(List<String> tables, List<String> changed, boolean last) {}
 
   private final Destination destination;
   private final CommitSettings settings;
@@ -51,7 +68,7 @@ public class CommitFn extends DoFn<Pending, Row> {
     @Override
     @RequiresStableInput
     @ProcessElement
-    public void process(@Element Pending pending, OutputReceiver<Row> out) {
+    public void process(@Element Pending pending, MultiOutputReceiver out) {
       super.process(pending, out);
     }
   }
@@ -63,7 +80,7 @@ public class CommitFn extends DoFn<Pending, Row> {
   }
 
   @ProcessElement
-  public void process(@Element Pending pending, OutputReceiver<Row> out) {
+  public void process(@Element Pending pending, MultiOutputReceiver out) {
     Committer.Outcome outcome = committer.commit(pending);
     if (mirror != null) {
       try {
@@ -73,17 +90,34 @@ public class CommitFn extends DoFn<Pending, Row> {
       }
     }
     for (Committed commit : outcome.commits()) {
-      out.output(
-          Row.withSchema(SCHEMA)
-              .addValues(
-                  commit.table(),
-                  commit.snapshotId(),
-                  org.joda.time.Instant.ofEpochMilli(commit.timeMillis()),
-                  commit.rows(),
-                  commit.files(),
-                  commit.rejected())
-              .build());
+      out.get(COMMITS)
+          .output(
+              Row.withSchema(SCHEMA)
+                  .addValues(
+                      commit.table(),
+                      commit.snapshotId(),
+                      org.joda.time.Instant.ofEpochMilli(commit.timeMillis()),
+                      commit.rows(),
+                      commit.files(),
+                      commit.rejected())
+                  .build());
     }
+    out.get(ROUNDS).output(round(outcome, pending.last()));
+  }
+
+  private Round round(Committer.Outcome outcome, boolean last) {
+    Set<String> tables =
+        new LinkedHashSet<>(
+            List.of(destination.anchor(), destination.rejectsTable(), destination.archiveTable()));
+    tables.addAll(RoutedTables.read(outcome.anchor(), destination.pipelineId()).uuids().keySet());
+    Stream<String> changed =
+        outcome.commits().stream()
+            .flatMap(
+                commit ->
+                    commit.rejected() > 0
+                        ? Stream.of(commit.table(), destination.rejectsTable())
+                        : Stream.of(commit.table()));
+    return new Round(List.copyOf(tables), changed.distinct().toList(), last);
   }
 
   @Teardown

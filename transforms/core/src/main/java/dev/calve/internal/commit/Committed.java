@@ -29,6 +29,9 @@ public record Committed(
     long deletes,
     Map<String, Long> rejects,
     Routed routed) {
+  /** In the summary of a snapshot that maintenance made: its kind. */
+  public static final String MAINTENANCE = "calve.maintenance";
+
   private static final String JOB_NAME = "calve.job-name";
   private static final String REJECTED = "calve.rejected.";
   private static final String DELETES = "calve.deletes";

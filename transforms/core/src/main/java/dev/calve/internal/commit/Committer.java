@@ -53,7 +53,8 @@ public final class Committer implements AutoCloseable {
   private Follower.@Nullable Applied settled;
 
   /** What became of some bundles, and the positions that are now committed. */
-  public record Outcome(List<Committed> commits, Map<String, Position> positions) {}
+  public record Outcome(
+      List<Committed> commits, Map<String, Position> positions, PinnedTable anchor) {}
 
   public Committer(
       Supplier<Catalog> catalog,
@@ -112,7 +113,7 @@ public final class Committer implements AutoCloseable {
                 .forEach(staged -> StagedFiles.discardList(table, staged));
           }
         });
-    return new Outcome(commits, after.ledger().streams());
+    return new Outcome(commits, after.ledger().streams(), after.anchor());
   }
 
   @Override

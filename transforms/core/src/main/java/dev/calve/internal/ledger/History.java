@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.config.RefusedException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
@@ -71,6 +73,48 @@ public record History(Ledger ledger, long lastCommit) {
               .formatted(table.name()));
     }
     return new History(Ledger.EMPTY, stored.commit());
+  }
+
+  /**
+   * The ledgers of all of a table's pipelines, for the summary of a snapshot that changes no rows.
+   */
+  public static Map<String, String> summaries(PinnedTable table) {
+    Map<String, String> summaries = new HashMap<>();
+    for (String id : Ledger.pipelines(table.metadata().properties())) {
+      try {
+        summaries.put(Ledger.key(id), read(table, id).ledger().toSummary());
+      } catch (RefusedException unknown) {
+        // Its job gets the same refusal, with the remedy.
+      }
+    }
+    return summaries;
+  }
+
+  /**
+   * A property that names a snapshot which has been undone, as long as its job has not committed
+   * since.
+   */
+  public static Optional<String> unnoticedRollback(PinnedTable table) {
+    Map<String, String> properties = table.metadata().properties();
+    return Stream.concat(
+            Ledger.pipelines(properties).stream()
+                .map(Ledger::key)
+                .filter(
+                    key ->
+                        requireNonNull(
+                                    Ledger.parse(table.name(), requireNonNull(properties.get(key)))
+                                        .snapshot())
+                                .isUndoneIn(table)
+                            && !String.valueOf(rootId(table)).equals(properties.get(KEPT_ROWS))),
+            properties.keySet().stream()
+                .filter(key -> key.startsWith(Receipt.PAID_PREFIX))
+                .filter(key -> Receipt.read(table, key).orElseThrow().snapshot().isUndoneIn(table)))
+        .findFirst();
+  }
+
+  private static long rootId(PinnedTable table) {
+    Snapshot root = root(table.metadata());
+    return root == null ? 0 : root.snapshotId();
   }
 
   static boolean isUndone(TableMetadata metadata, Ledger.SnapshotMark mark) {

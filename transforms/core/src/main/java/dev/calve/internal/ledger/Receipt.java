@@ -14,12 +14,13 @@ import java.util.Optional;
  * @param snapshot this table's snapshot that added them
  */
 public record Receipt(String debtor, long sequence, Ledger.SnapshotMark snapshot) {
+  static final String PAID_PREFIX = "calve.paid.";
   private static final int VERSION = 1;
   private static final String REPLAY_PREFIX = "calve.replayed.";
 
   /** Without the anchor's name, so that a job that is given another anchor still finds it. */
   public static String key(Destination routed) {
-    return "calve.paid." + routed.pipelineId();
+    return PAID_PREFIX + routed.pipelineId();
   }
 
   public static String replayKey(String rejectsTable) {

@@ -7,6 +7,7 @@ import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.commit.CommitSettings;
 import dev.calve.internal.decode.DecodeSettings;
 import dev.calve.internal.format.FormatSettings;
+import dev.calve.internal.maintain.MaintenanceSettings;
 import dev.calve.internal.schema.Rulebook;
 import dev.calve.internal.write.WriteSettings;
 import java.time.Duration;
@@ -18,6 +19,7 @@ public record SinkSettings(
     Rulebook rules,
     FormatSettings format,
     CommitSettings commit,
+    MaintenanceSettings maintenance,
     EpochUnit epochUnit,
     @Nullable Long targetFileSize,
     @Nullable Long commitBytes,

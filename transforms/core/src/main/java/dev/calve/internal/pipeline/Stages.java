@@ -1,6 +1,7 @@
 package dev.calve.internal.pipeline;
 
 import dev.calve.internal.batch.ColumnBatch;
+import dev.calve.internal.catalog.CatalogSpec;
 import dev.calve.internal.commit.CommitFn;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.config.StoredJsonCoder;
@@ -13,6 +14,9 @@ import dev.calve.internal.sequence.SequenceSettings;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.write.WriteFilesFn;
+import org.apache.beam.sdk.coders.Coder;
+import org.apache.beam.sdk.coders.KvCoder;
+import org.apache.beam.sdk.coders.VarIntCoder;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.Redistribute;
@@ -62,13 +66,17 @@ public final class Stages {
               + (isBounded(input) ? "once, when it ends" : "only with a checkpoint")
               + ". Leave out withCommitBytes.");
     }
-    if (settings.destination().catalog().sqliteFile().isPresent()
-        && !profile.isInProcess(options)) {
+    checkCatalog(settings.destination().catalog(), profile, options, problems);
+    problems.throwIfAny();
+  }
+
+  public static void checkCatalog(
+      CatalogSpec catalog, RunnerProfile profile, PipelineOptions options, Problems problems) {
+    if (catalog.sqliteFile().isPresent() && !profile.isInProcess(options)) {
       problems.add(
           "Cannot use a SQLite catalog from a cluster: only one machine can open it. Use"
               + " --catalogUri.");
     }
-    problems.throwIfAny();
   }
 
   public Outputs writeChunks(PCollection<Chunk> chunks) {
@@ -129,8 +137,26 @@ public final class Stages {
                 settings.commit(),
                 connector == null ? null : connector.mirror());
     PCollection<Pending> durable = checkpoints ? pending : shuffle(pending);
-    return new Outputs(
-        rejects, durable.apply("Commit", ParDo.of(commit)).setRowSchema(CommitFn.SCHEMA));
+    PCollectionTuple committed =
+        durable.apply(
+            "Commit",
+            ParDo.of(commit).withOutputTags(CommitFn.COMMITS, TupleTagList.of(CommitFn.ROUNDS)));
+    PCollection<Row> commits = committed.get(CommitFn.COMMITS).setRowSchema(CommitFn.SCHEMA);
+    // Also when it is off, so that a savepoint fits whichever way it is set.
+    Coder<CommitFn.Round> rounds = new StoredJsonCoder<>(CommitFn.Round.class, 1);
+    committed
+        .get(CommitFn.ROUNDS)
+        .setCoder(rounds)
+        .apply("DealMaintenance", ParDo.of(new MaintainFn.Deal()))
+        .setCoder(KvCoder.of(VarIntCoder.of(), rounds))
+        .apply(
+            "Maintain",
+            ParDo.of(
+                new MaintainFn(
+                    settings.destination(),
+                    settings.maintenance(),
+                    connector == null ? isBounded(input) : connector.isBounded())));
+    return new Outputs(rejects, commits);
   }
 
   // One key, so that commits do not race each other.

@@ -43,7 +43,7 @@ public final class Writable {
     }
   }
 
-  static void checkTypes(String where, List<NestedField> fields) {
+  public static void checkTypes(String where, List<NestedField> fields) {
     for (NestedField field : fields) {
       String failure = "Cannot write column '" + field.name() + "' of " + where + ": ";
       if (UNSUPPORTED.contains(field.type().typeId())) {

@@ -17,7 +17,6 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.data.Record;
@@ -34,7 +33,7 @@ import org.roaringbitmap.RoaringBitmap;
  * Writes which rows a commit removes: a deletion vector or a position delete file for each data
  * file.
  */
-record DeleteWriter(Table table, Deletions deletions, RowDelta delta) {
+record DeleteWriter(Table table, Deletions deletions, Edits edits) {
   /**
    * A new position delete file takes in the older ones that are at most this many times its size.
    * So a data file has few of them, and a position is written only a few times.
@@ -42,7 +41,7 @@ record DeleteWriter(Table table, Deletions deletions, RowDelta delta) {
   private static final int FOLD = 4;
 
   void write(List<Target> targets) throws IOException {
-    if (TableUtil.formatVersion(table) >= 3) {
+    if (TableUtil.formatVersion(table) >= 3 && !targets.isEmpty()) {
       writeVectors(targets);
     } else {
       Parallel.forEach(targets, Upserts.THREADS, this::writePositions);
@@ -66,7 +65,7 @@ record DeleteWriter(Table table, Deletions deletions, RowDelta delta) {
         all.forEach((int position) -> writer.delete(location, position, spec, file.partition()));
         positions.put(location, all);
         byLocation.put(location, target);
-        target.ownDeletes().forEach(delta::removeDeletes);
+        edits.removedDeletes.addAll(target.ownDeletes());
       }
     }
     for (DeleteFile vector : writer.result().deleteFiles()) {
@@ -75,7 +74,7 @@ record DeleteWriter(Table table, Deletions deletions, RowDelta delta) {
           vector,
           requireNonNull(byLocation.get(location)).file,
           requireNonNull(positions.get(location)));
-      delta.addDeletes(vector);
+      edits.addedDeletes.add(vector);
     }
   }
 
@@ -93,10 +92,8 @@ record DeleteWriter(Table table, Deletions deletions, RowDelta delta) {
     }
     DeleteFile written = write(target.file, positions);
     deletions.remember(written, target.file, positions);
-    synchronized (delta) {
-      folded.forEach(delta::removeDeletes);
-      delta.addDeletes(written);
-    }
+    edits.removedDeletes.addAll(folded);
+    edits.addedDeletes.add(written);
   }
 
   private DeleteFile write(DataFile file, RoaringBitmap positions) {

@@ -10,7 +10,6 @@ import dev.calve.internal.batch.RowKey;
 import dev.calve.internal.batch.StructColumn;
 import dev.calve.internal.catalog.Records;
 import dev.calve.internal.config.Parallel;
-import dev.calve.internal.config.RefusedException;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -135,11 +134,7 @@ final class KeyIndex implements Closeable {
           positions.truncate(0);
         }
       }
-      if (position != target.file.recordCount()) {
-        throw new RefusedException(
-            "Cannot look for keys in %s: it has %d rows, and the table says %d."
-                .formatted(target.file.location(), position, target.file.recordCount()));
-      }
+      target.checkCount(position);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -99,4 +99,13 @@ final class Target {
         ? List.of()
         : task.deletes().stream().filter(ContentFileUtil::isFileScoped).toList();
   }
+
+  /** Positions mean nothing in a file that is not the one the table describes. */
+  void checkCount(int rows) {
+    if (rows != file.recordCount()) {
+      throw new RefusedException(
+          "Cannot use %s: it has %d rows, and the table says %d."
+              .formatted(file.location(), rows, file.recordCount()));
+    }
+  }
 }

@@ -3,9 +3,7 @@ package dev.calve.internal.upsert;
 import dev.calve.DeleteMode;
 import dev.calve.internal.batch.RowKey;
 import dev.calve.internal.catalog.PinnedTable;
-import dev.calve.internal.catalog.Records;
 import dev.calve.internal.config.Causes;
-import dev.calve.internal.config.Parallel;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.rejects.Reject;
 import java.io.IOException;
@@ -17,25 +15,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
-import org.apache.iceberg.AppendFiles;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.MetadataColumns;
-import org.apache.iceberg.RowDelta;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
-import org.apache.iceberg.TableUtil;
-import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.io.DataWriter;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 import org.slf4j.Logger;
@@ -89,7 +77,9 @@ public final class Upserts implements AutoCloseable {
   public SnapshotUpdate<?> update(PinnedTable pinned, List<Incoming> incoming, DeleteMode mode) {
     Table table = pinned.table();
     if (incoming.stream().allMatch(each -> each.staged().changes() == null)) {
-      return append(table, incoming.stream().flatMap(each -> each.files().stream()).toList());
+      Edits edits = new Edits();
+      incoming.forEach(each -> edits.added.addAll(each.files()));
+      return edits.asChange(table);
     }
     SnapshotUpdate<?> update =
         merge(
@@ -193,69 +183,26 @@ public final class Upserts implements AutoCloseable {
   private static SnapshotUpdate<?> apply(
       Table table, Collection<Target> targets, Deletions deletions, DeleteMode mode)
       throws IOException {
-    if (targets.stream()
-        .allMatch(target -> target.removed.isEmpty() || (target.task == null && target.isGone()))) {
-      return append(
-          table,
-          targets.stream()
-              .filter(target -> target.task == null && !target.isGone())
-              .map(target -> target.file)
-              .toList());
-    }
-    RowDelta delta = table.newRowDelta();
-    if (table.currentSnapshot() != null) {
-      delta.validateFromSnapshot(table.currentSnapshot().snapshotId());
-    }
+    Edits edits = new Edits();
     List<Target> thinned = new ArrayList<>();
     for (Target target : targets) {
       boolean gone = target.isGone();
       boolean stays = !gone && (target.removed.isEmpty() || mode == DeleteMode.MERGE_ON_READ);
       if (target.task == null && stays) {
-        delta.addRows(target.file);
+        edits.added.add(target.file);
       } else if (target.task != null && !stays) {
-        delta.removeRows(target.file);
-        target.ownDeletes().forEach(delta::removeDeletes);
+        edits.removed.add(target.file);
+        edits.removedDeletes.addAll(target.ownDeletes());
       }
       if (!gone && !target.removed.isEmpty()) {
         thinned.add(target);
       }
     }
     if (mode == DeleteMode.COPY_ON_WRITE) {
-      Queue<DataFile> copies = new ConcurrentLinkedQueue<>();
-      Parallel.forEach(thinned, THREADS, target -> copies.add(copyLiveRows(table, target)));
-      copies.forEach(delta::addRows);
-    } else if (!thinned.isEmpty()) {
-      new DeleteWriter(table, deletions, delta).write(thinned);
+      Copies.onWrite(table, thinned, edits);
+    } else {
+      new DeleteWriter(table, deletions, edits).write(thinned);
     }
-    return delta;
-  }
-
-  private static DataFile copyLiveRows(Table table, Target target) {
-    // A row that is only copied keeps its id and the number of the commit that last changed it.
-    Schema schema =
-        target.task != null && TableUtil.supportsRowLineage(table)
-            ? MetadataColumns.schemaWithRowLineage(table.schema())
-            : table.schema();
-    try {
-      DataWriter<Record> writer = Records.openCopy(table, target.file, schema);
-      try (writer;
-          CloseableIterable<Record> rows = target.read(table, schema)) {
-        int position = 0;
-        for (Record row : rows) {
-          if (target.isLive(position++)) {
-            writer.write(row);
-          }
-        }
-      }
-      return writer.toDataFile();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private static AppendFiles append(Table table, List<DataFile> files) {
-    AppendFiles append = table.newAppend();
-    files.forEach(append::appendFile);
-    return append;
+    return edits.asChange(table);
   }
 }

@@ -6,6 +6,7 @@ import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Causes;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.iceberg.MetricsConfig;
@@ -32,6 +33,8 @@ public final class ParquetFiles {
   private static final int LONGEST_PATH = 500;
 
   private final Table table;
+  private final PartitionSpec spec;
+  private final Map<String, String> properties;
   private final Schema schema;
   private final LocationProvider locations;
   private final MetricsConfig metrics;
@@ -40,7 +43,14 @@ public final class ParquetFiles {
 
   /** A row group is built in memory, so {@code memory} may make it smaller than the table asks. */
   ParquetFiles(Table table, Schema schema, long memory) {
+    this(table, table.spec(), table.properties(), schema, memory);
+  }
+
+  private ParquetFiles(
+      Table table, PartitionSpec spec, Map<String, String> properties, Schema schema, long memory) {
     this.table = table;
+    this.spec = spec;
+    this.properties = properties;
     this.schema = schema;
     this.memory = memory;
     this.locations = table.locationProvider();
@@ -52,6 +62,14 @@ public final class ParquetFiles {
                 table.properties(),
                 TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
                 TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT));
+  }
+
+  /** For a file that cannot be closed early, so Parquet must watch its row group's size closely. */
+  static ParquetFiles forCopies(Table table, PartitionSpec spec, Schema schema, long memory) {
+    Map<String, String> properties = new HashMap<>(table.properties());
+    properties.put(TableProperties.PARQUET_ROW_GROUP_CHECK_MIN_RECORD_COUNT, "1");
+    properties.put(TableProperties.PARQUET_ROW_GROUP_CHECK_MAX_RECORD_COUNT, "16");
+    return new ParquetFiles(table, spec, properties, schema, memory);
   }
 
   /** Refuses write properties that would fail the job at its first file. */
@@ -90,7 +108,7 @@ public final class ParquetFiles {
   String newLocation(StructLike partition) {
     // Never the name of an earlier attempt, whose commit may yet land.
     String name = UUID.randomUUID() + ".parquet";
-    PartitionSpec spec = table.spec();
+
     return spec.isPartitioned() && fits(spec.partitionToPath(partition))
         ? locations.newDataLocation(spec, partition, name)
         : locations.newDataLocation(name);
@@ -100,10 +118,10 @@ public final class ParquetFiles {
     EncryptedOutputFile file = table.encryption().encrypt(table.io().newOutputFile(location));
     return ParquetBuilders.quickly(() -> Parquet.writeData(file))
         .schema(schema)
-        .setAll(table.properties())
+        .setAll(properties)
         .set(TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES, String.valueOf(rowGroupBytes))
         .metricsConfig(metrics)
-        .withSpec(table.spec())
+        .withSpec(spec)
         .withPartition(partition)
         .withSortOrder(table.sortOrder())
         .createWriterFunc(type -> new ParquetRows(schema, type))

@@ -31,6 +31,7 @@ final class Sorter implements Closeable {
 
   private final Schema schema;
   private final long memory;
+  private final int mostRuns;
 
   /** Where each run starts in the file. */
   private final List<Long> runs = new ArrayList<>();
@@ -42,6 +43,11 @@ final class Sorter implements Closeable {
   private long mergeBytes;
 
   Sorter(Schema schema, long memory) {
+    this(schema, memory, MOST_RUNS);
+  }
+
+  Sorter(Schema schema, long memory, int mostRuns) {
+    this.mostRuns = mostRuns;
     this.schema = schema;
     this.memory = memory;
     this.buffer = newBlock();
@@ -63,7 +69,7 @@ final class Sorter implements Closeable {
       spill();
     }
     // A block ends only after a row, so large rows make large blocks.
-    return runs.size() >= MOST_RUNS || mergeBytes >= Math.max(memory, MOST_RUNS * 2L * BLOCK_BYTES);
+    return runs.size() >= mostRuns || mergeBytes >= Math.max(memory, mostRuns * 2L * BLOCK_BYTES);
   }
 
   /** Hands over all rows, and is then empty. */

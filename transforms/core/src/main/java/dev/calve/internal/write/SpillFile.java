@@ -14,27 +14,27 @@ import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 
-/** One temporary file that holds a sorter's runs end to end, however many there are. */
-final class SpillFile implements Closeable {
+/** One temporary file that holds runs end to end, however many there are. */
+public final class SpillFile implements Closeable {
   private final FileChannel file;
   private final DataOutputStream out;
 
-  SpillFile() throws IOException {
+  public SpillFile() throws IOException {
     file = TemporaryFiles.open("calve-sort-");
     out = new DataOutputStream(new BufferedOutputStream(Channels.newOutputStream(file)));
   }
 
-  DataOutput out() {
+  public DataOutput out() {
     return out;
   }
 
   /** Where the next byte will go. All earlier ones can then be read. */
-  long flush() throws IOException {
+  public long flush() throws IOException {
     out.flush();
     return file.position();
   }
 
-  DataInput from(long start) {
+  public DataInput from(long start) {
     InputStream positioned =
         new InputStream() {
           private long at = start;

@@ -40,6 +40,10 @@ public record WriteSettings(
   }
 
   long fileSize(Table table) {
+    return fileSize(targetFileSize, table);
+  }
+
+  public static long fileSize(@Nullable Long targetFileSize, Table table) {
     return targetFileSize != null
         ? targetFileSize
         : PropertyUtil.propertyAsLong(

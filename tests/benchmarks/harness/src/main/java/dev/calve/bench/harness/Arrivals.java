@@ -4,10 +4,10 @@ import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.OffsetDateTime;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -29,12 +29,13 @@ final class Arrivals {
   }
 
   /** Fails unless the snapshots that were seen added each of the events once. */
-  static Arrivals read(Table table, Map<Long, Instant> firstSeen, int events) throws IOException {
+  static Arrivals read(
+      Table table, List<Snapshot> snapshots, Map<Long, Instant> firstSeen, int events)
+      throws IOException {
     Arrivals arrivals = new Arrivals(events);
-    for (Snapshot snapshot : table.snapshots()) {
+    for (Snapshot snapshot : snapshots) {
       Instant seen = firstSeen.get(snapshot.snapshotId());
-      // Compaction adds files, but no rows.
-      if (seen != null && !snapshot.operation().equals(DataOperations.REPLACE)) {
+      if (seen != null && SnapshotWatcher.added(snapshot) > 0) {
         for (DataFile file : snapshot.addedDataFiles(table.io())) {
           arrivals.add(table, file, seen);
         }

@@ -6,9 +6,9 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.jdbc.JdbcCatalog;
-import org.apache.iceberg.jdbc.UncheckedSQLException;
 
 /** How long an event takes from the producer to a reader of Calve's table, under steady load. */
 record Freshness(int seconds) implements Benchmark {
@@ -18,7 +18,8 @@ record Freshness(int seconds) implements Benchmark {
   private static final int FIRST_EVENTS = 100;
   private static final Duration WARM_UP = Duration.ofSeconds(15);
 
-  private record Observed(Instant loadStart, Map<Long, Instant> firstSeen) {}
+  private record Observed(
+      Instant loadStart, List<Snapshot> snapshots, Map<Long, Instant> firstSeen) {}
 
   @Override
   public String run(Workbench workbench) throws Exception {
@@ -49,36 +50,27 @@ record Freshness(int seconds) implements Benchmark {
       try (JdbcCatalog catalog = warehouse.open()) {
         Table table = catalog.loadTable(Warehouse.TABLE);
         Audit audit = Audit.of(table, topic);
-        Arrivals arrivals = Arrivals.read(table, observed.firstSeen(), topic.size());
+        Arrivals arrivals =
+            Arrivals.read(table, observed.snapshots(), observed.firstSeen(), topic.size());
         return report(arrivals, observed, audit);
       }
     }
   }
 
   private Observed observe(Program calve, Topic topic, Warehouse warehouse) throws Exception {
-    calve.until("catalog", warehouse::hasCatalog);
-    try (JdbcCatalog catalog = warehouse.open()) {
-      calve.until("table", () -> hasTable(catalog));
+    try (JdbcCatalog catalog = warehouse.awaitTable(calve)) {
       try (SnapshotWatcher watcher = new SnapshotWatcher(catalog.loadTable(Warehouse.TABLE))) {
         calve.until("first commit", () -> watcher.rows() > 0);
         Instant loadStart = now();
         calve.pace(EVENTS_PER_SECOND, WARM_UP.plusSeconds(seconds), () -> topic.send(now()));
         topic.flush();
         calve.until("last event", () -> watcher.rows() >= topic.size());
-        return new Observed(loadStart, watcher.firstSeen());
+        return new Observed(loadStart, watcher.snapshots(), watcher.firstSeen());
       }
     }
   }
 
-  private static boolean hasTable(JdbcCatalog catalog) {
-    try {
-      return catalog.tableExists(Warehouse.TABLE);
-    } catch (UncheckedSQLException catalogNotYetInitialized) {
-      return false;
-    }
-  }
-
-  private static Instant now() {
+  static Instant now() {
     return Instant.now().truncatedTo(ChronoUnit.MILLIS);
   }
 

@@ -10,15 +10,17 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
 
 /**
  * One read of all of a table with Iceberg's own Java reader, on one thread, in a process of its
  * own.
  */
-record FullScan(boolean finished, double seconds, long rows, long checksum) {
+record FullScan(boolean finished, double seconds, long rows, long checksum, double planSeconds) {
   static final Duration LIMIT = Duration.ofMinutes(2);
 
   static FullScan of(Warehouse warehouse, Path directory) throws IOException, InterruptedException {
@@ -40,7 +42,8 @@ record FullScan(boolean finished, double seconds, long rows, long checksum) {
         Boolean.parseBoolean(result.get(0)),
         Double.parseDouble(result.get(1)),
         Long.parseLong(result.get(2)),
-        Long.parseLong(result.get(3)));
+        Long.parseLong(result.get(3)),
+        Double.parseDouble(result.get(4)));
   }
 
   static long mix(long id) {
@@ -49,6 +52,11 @@ record FullScan(boolean finished, double seconds, long rows, long checksum) {
 
   public static void main(String[] arguments) throws Exception {
     Table table = new Warehouse(Path.of(arguments[0])).open().loadTable(Warehouse.TABLE);
+    long planStart = System.nanoTime();
+    try (CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
+      tasks.forEach(task -> {});
+    }
+    double planSeconds = (System.nanoTime() - planStart) / 1e9;
     AtomicLong rows = new AtomicLong();
     AtomicLong checksum = new AtomicLong();
     long start = System.nanoTime();
@@ -67,7 +75,8 @@ record FullScan(boolean finished, double seconds, long rows, long checksum) {
                 finished.completeOnTimeout(false, LIMIT.toSeconds(), TimeUnit.SECONDS).get(),
                 (System.nanoTime() - start) / 1e9,
                 rows,
-                checksum)
+                checksum,
+                planSeconds)
             .map(String::valueOf)
             .toList());
     System.exit(0);

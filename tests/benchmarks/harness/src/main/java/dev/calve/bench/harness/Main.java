@@ -11,7 +11,8 @@ public final class Main {
                                              [--input=json|avro|nested]
              tests/benchmarks/run freshness [--seconds=120]
         tests/benchmarks/run upsert [--rows=10000000] [--commits=100] [--changes=100000] [--seconds=4]
-            [--formatVersion=2] [--only=calve,flink]
+            [--formatVersion=2] [--only=calve,flink] [--maintenance=off]
+             tests/benchmarks/run soak [--commits=2000] [--maintenance=auto,off]
       """;
 
   private Main() {}
@@ -54,14 +55,29 @@ public final class Main {
       case "upsert" -> {
         Flags flags =
             Flags.parse(
-                rest, Set.of("rows", "commits", "changes", "seconds", "formatVersion", "only"));
+                rest,
+                Set.of(
+                    "rows",
+                    "commits",
+                    "changes",
+                    "seconds",
+                    "formatVersion",
+                    "maintenance",
+                    "only"));
         yield new Upsert(
             flags.number("rows", 10_000_000, 1),
             flags.number("commits", 100, 1),
             flags.number("changes", 100_000, 1_000),
             flags.number("seconds", 4, 1),
             flags.number("formatVersion", 2, 2),
+            flags.text("maintenance").orElse("off"),
             Contender.parseList(flags.text("only").orElse("calve,flink")));
+      }
+      case "soak" -> {
+        Flags flags = Flags.parse(rest, Set.of("commits", "maintenance"));
+        yield new Soak(
+            flags.number("commits", 2_000, 4),
+            List.of(flags.text("maintenance").orElse("auto,off").split(",")));
       }
       case "freshness" ->
           new Freshness(Flags.parse(rest, Set.of("seconds")).number("seconds", 120, 1));

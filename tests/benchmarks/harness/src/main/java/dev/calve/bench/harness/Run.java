@@ -24,6 +24,7 @@ record Run(int events, int heapGigabytes, Program.Usage usage, long peakHeapByte
               heapGigabytes,
               Warehouse.PARTITIONED,
               "--commitInterval=10s",
+              "--maintenance=off",
               "--stopAtEnd");
     } else {
       warehouse.createTable(topic.input().columns());

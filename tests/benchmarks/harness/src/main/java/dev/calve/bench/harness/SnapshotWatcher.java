@@ -1,16 +1,22 @@
 package dev.calve.bench.harness;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import java.io.File;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
-import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
@@ -25,6 +31,7 @@ final class SnapshotWatcher implements AutoCloseable {
 
   private final ScheduledExecutorService thread = Executors.newSingleThreadScheduledExecutor();
   private final Map<Long, Instant> firstSeen = new ConcurrentHashMap<>();
+  private final Queue<Snapshot> snapshots = new ConcurrentLinkedQueue<>();
   private final Future<?> polling;
   private volatile long rows;
 
@@ -45,6 +52,21 @@ final class SnapshotWatcher implements AutoCloseable {
     return Map.copyOf(firstSeen);
   }
 
+  /** Oldest first, with those that have expired since. */
+  List<Snapshot> snapshots() {
+    return snapshots.stream().sorted(Comparator.comparingLong(Snapshot::sequenceNumber)).toList();
+  }
+
+  /** From when a snapshot's last data file was closed until a reader saw it. */
+  static long commitMillis(Table table, Snapshot snapshot, Map<Long, Instant> seen) {
+    long closed = 0;
+    for (DataFile file : snapshot.addedDataFiles(table.io())) {
+      closed =
+          Math.max(closed, new File(file.location().replaceFirst("^file:", "")).lastModified());
+    }
+    return requireNonNull(seen.get(snapshot.snapshotId())).toEpochMilli() - closed;
+  }
+
   @Override
   public void close() {
     thread.shutdown();
@@ -59,6 +81,7 @@ final class SnapshotWatcher implements AutoCloseable {
       if (firstSeen.putIfAbsent(snapshot.snapshotId(), now) != null) {
         break;
       }
+      snapshots.add(snapshot);
       all += added(snapshot);
     }
     rows = all;
@@ -66,7 +89,7 @@ final class SnapshotWatcher implements AutoCloseable {
 
   /** Compaction adds files, but no rows. */
   static long added(Snapshot snapshot) {
-    return snapshot.operation().equals(DataOperations.REPLACE)
+    return snapshot.summary().containsKey("calve.maintenance")
         ? 0
         : PropertyUtil.propertyAsLong(snapshot.summary(), SnapshotSummary.ADDED_RECORDS_PROP, 0);
   }

@@ -16,6 +16,7 @@ record Upsert(
     int changes,
     int intervalSeconds,
     int formatVersion,
+    String maintenance,
     List<Contender> contenders)
     implements Benchmark {
   private static final double MEGABYTE = 1 << 20;
@@ -55,6 +56,7 @@ record Upsert(
                   warehouse.directory(),
                   1,
                   "--stopAtEnd",
+                  "--maintenance=" + maintenance,
                   "--commitInterval=10s",
                   "--formatVersion=" + formatVersion),
               directory)) {

@@ -1,8 +1,5 @@
 package dev.calve.bench.harness;
 
-import static java.util.Objects.requireNonNull;
-
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -11,7 +8,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.jdbc.JdbcCatalog;
@@ -51,9 +47,7 @@ record UpsertRun(
       long indexBytes;
       Map<Long, Instant> seen;
       try (SnapshotWatcher watcher = new SnapshotWatcher(catalog.loadTable(Warehouse.TABLE));
-          Program job =
-              Program.start(
-                  command(contender, topic, warehouse, benchmark.intervalSeconds()), directory)) {
+          Program job = Program.start(command(contender, topic, warehouse, benchmark), directory)) {
         job.until("first commit", () -> watcher.rows() >= benchmark.rows() + FIRST_CHANGES);
         cpuSeconds = -Proc.cpuSeconds(job.pid());
         job.pace(
@@ -97,14 +91,15 @@ record UpsertRun(
   }
 
   private static ProcessBuilder command(
-      Contender contender, Topic topic, Warehouse warehouse, int intervalSeconds)
-      throws IOException {
+      Contender contender, Topic topic, Warehouse warehouse, Upsert benchmark) throws IOException {
+    int intervalSeconds = benchmark.intervalSeconds();
     if (contender == Contender.CALVE) {
       return Commands.calve(
           topic,
           warehouse.directory(),
           1,
           "--primaryKey=key",
+          "--maintenance=" + benchmark.maintenance(),
           "--commitInterval=" + intervalSeconds + "s");
     }
     ProcessBuilder peer = Commands.peer(contender, topic, warehouse.directory(), 1);
@@ -113,11 +108,6 @@ record UpsertRun(
   }
 
   private static double seconds(Table table, Snapshot snapshot, Map<Long, Instant> seen) {
-    long closed = 0;
-    for (DataFile file : snapshot.addedDataFiles(table.io())) {
-      closed =
-          Math.max(closed, new File(file.location().replaceFirst("^file:", "")).lastModified());
-    }
-    return (requireNonNull(seen.get(snapshot.snapshotId())).toEpochMilli() - closed) / 1e3;
+    return SnapshotWatcher.commitMillis(table, snapshot, seen) / 1e3;
   }
 }

@@ -36,8 +36,20 @@ record Warehouse(Path directory) {
     return new Warehouse(other);
   }
 
-  boolean hasCatalog() {
-    return Files.exists(database());
+  /** Opens the catalog once a job has made the table. */
+  JdbcCatalog awaitTable(Program job) throws Exception {
+    job.until("catalog", () -> Files.exists(database()));
+    JdbcCatalog catalog = open();
+    job.until(
+        "table",
+        () -> {
+          try {
+            return catalog.tableExists(TABLE);
+          } catch (org.apache.iceberg.jdbc.UncheckedSQLException notYetInitialized) {
+            return false;
+          }
+        });
+    return catalog;
   }
 
   /** Opens the catalog without writing to it. The caller closes it. */

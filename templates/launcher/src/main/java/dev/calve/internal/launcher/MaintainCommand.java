@@ -1,0 +1,115 @@
+package dev.calve.internal.launcher;
+
+import dev.calve.Calve;
+import dev.calve.Maintenance;
+import dev.calve.WriteEvents;
+import dev.calve.internal.catalog.CatalogSpec;
+import dev.calve.internal.catalog.Destination;
+import dev.calve.internal.catalog.PinnedTable;
+import dev.calve.internal.catalog.SharedCatalog;
+import dev.calve.internal.config.Problems;
+import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.config.TablePattern;
+import dev.calve.internal.job.Sinks;
+import dev.calve.internal.ledger.Ledger;
+import dev.calve.internal.ledger.RoutedTables;
+import dev.calve.internal.maintain.FullPass;
+import dev.calve.internal.maintain.Totals.Count;
+import dev.calve.internal.options.Flags;
+import dev.calve.internal.options.MaintainOptions;
+import dev.calve.internal.pipeline.MaintainTables;
+import dev.calve.internal.pipeline.SinkSettings;
+import dev.calve.internal.pipeline.Stages;
+import dev.calve.internal.runner.RunnerProfile;
+import dev.calve.internal.terminal.Terminal;
+import java.time.Clock;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.PipelineResult;
+
+/** The {@code maintain} command. */
+final class MaintainCommand {
+  private MaintainCommand() {}
+
+  static void run(String[] flags) {
+    MaintainOptions options = Flags.parse(MaintainOptions.class, flags);
+    Problems problems = new Problems();
+    WriteEvents write = Sinks.maintaining(options, problems);
+    if (options.getMaintenance() == Maintenance.OFF) {
+      problems.add("Cannot maintain with --maintenance=off. Choose auto, compact or full.");
+    }
+    problems.throwIfAny();
+    SinkSettings settings = write.settings(options);
+    Destination to = settings.destination();
+    List<String> debtors = List.of(to.anchor(), to.rejectsTable());
+    try (Lookup lookup = new Lookup(to.catalog());
+        SharedCatalog catalog = new SharedCatalog(to.catalog());
+        FullPass pass =
+            FullPass.asked(catalog::get, settings.maintenance(), debtors, Clock.systemUTC())) {
+      List<PinnedTable> tables = tables(lookup, to);
+      tables.forEach(
+          table -> pass.omissions(table).forEach(line -> Terminal.note(Terminal.inert(line))));
+      List<String> names = tables.stream().map(PinnedTable::name).toList();
+      if (options.getDryRun()) {
+        List<String> lines =
+            names.stream()
+                .flatMap(name -> pass.describe(name).stream())
+                .map(Terminal::inert)
+                .toList();
+        Terminal.result(lines.isEmpty() ? "There is nothing to do." : String.join("\n", lines));
+      } else {
+        run(
+            options,
+            to.catalog(),
+            new MaintainTables(to.catalog(), settings.maintenance(), names, debtors));
+      }
+    }
+  }
+
+  /** The table, or all that the pattern has routed to, and those that Calve keeps beside them. */
+  private static List<PinnedTable> tables(Lookup lookup, Destination to) {
+    PinnedTable anchor = lookup.require(to.anchor());
+    Set<String> names =
+        new LinkedHashSet<>(List.of(to.anchor(), to.rejectsTable(), to.archiveTable()));
+    if (to.isRouted()) {
+      Ledger.pipelines(anchor.table().properties()).stream()
+          .flatMap(id -> RoutedTables.read(anchor, id).uuids().keySet().stream())
+          .filter(TablePattern.parse(to.table())::matches)
+          .forEach(names::add);
+    }
+    return names.stream().flatMap(name -> lookup.find(name).stream()).toList();
+  }
+
+  private static void run(MaintainOptions options, CatalogSpec catalog, MaintainTables maintain) {
+    RunnerProfile profile = RunnerProfile.of(options);
+    Problems problems = new Problems();
+    Stages.checkCatalog(catalog, profile, options, problems);
+    problems.throwIfAny();
+    Pipeline pipeline = Pipeline.create(Calve.configure(options));
+    pipeline.apply("Maintain", maintain);
+    if (!profile.isInProcess(options)) {
+      pipeline.run();
+      return;
+    }
+    profile.leaveRestartsToCaller(options);
+    PipelineResult result = pipeline.run();
+    result.waitUntilFinish();
+    java.util.function.ToLongFunction<Count> total = count -> MaintainTables.total(result, count);
+    Terminal.note(
+        "Compacted %s into %,d, merged %s, expired %s and deleted %s."
+            .formatted(
+                Terminal.count(total.applyAsLong(Count.FILES_COMPACTED), "file"),
+                total.applyAsLong(Count.FILES_WRITTEN),
+                Terminal.count(total.applyAsLong(Count.MANIFESTS_MERGED), "manifest"),
+                Terminal.count(total.applyAsLong(Count.SNAPSHOTS_EXPIRED), "snapshot"),
+                Terminal.count(total.applyAsLong(Count.FILES_DELETED), "file")));
+    if (total.applyAsLong(Count.FAILURES) > 0) {
+      throw new RefusedException(
+          "Cannot finish the maintenance of "
+              + options.getTable()
+              + ": the warnings above say what failed. The rows are unharmed.");
+    }
+  }
+}

@@ -1,0 +1,104 @@
+package dev.calve.bench.harness;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.jdbc.JdbcCatalog;
+
+/** One job under a steady load, and then at rest. */
+record SoakRun(
+    SoakHistory history,
+    Samples freshness,
+    double cores,
+    Map<String, String> summary,
+    int snapshots,
+    FullScan scan) {
+  static final int EVENTS_PER_SECOND = 5_000;
+  private static final int FIRST_EVENTS = 100;
+  private static final Duration WARM_UP = Duration.ofSeconds(15);
+
+  /** A partition is quiet after five minutes, and is looked at within half that again. */
+  private static final Duration REST = Duration.ofMinutes(8);
+
+  static SoakRun of(String mode, int commits, Workbench workbench) throws Exception {
+    Path directory = workbench.newDirectory(mode);
+    Warehouse warehouse = new Warehouse(directory.resolve("warehouse"));
+    try (Topic topic = new Topic(workbench.kafka(), mode, Input.JSON)) {
+      IntStream.range(0, FIRST_EVENTS).forEach(any -> topic.send(Freshness.now()));
+      topic.flush();
+      Instant start;
+      double cores;
+      Map<Long, Instant> seen;
+      List<Snapshot> all;
+      try (Program job =
+              Program.start(
+                  Commands.calve(
+                      topic,
+                      warehouse.directory(),
+                      1,
+                      "--partitionBy=bucket(4,user_id)",
+                      "--commitInterval=1s",
+                      "--maintenance=" + mode),
+                  directory);
+          JdbcCatalog catalog = warehouse.awaitTable(job);
+          SnapshotWatcher watcher = new SnapshotWatcher(catalog.loadTable(Warehouse.TABLE))) {
+        job.until("first commit", () -> watcher.rows() > 0);
+        job.pace(EVENTS_PER_SECOND, WARM_UP, () -> topic.send(Freshness.now()));
+        start = Freshness.now();
+        double cpuBefore = Proc.cpuSeconds(job.pid());
+        job.pace(EVENTS_PER_SECOND, Duration.ofSeconds(commits), () -> topic.send(Freshness.now()));
+        cores = (Proc.cpuSeconds(job.pid()) - cpuBefore) / commits;
+        topic.flush();
+        job.until("last event", () -> watcher.rows() >= topic.size());
+        Instant latest = Instant.now().plus(mode.equals("off") ? Duration.ZERO : REST);
+        while (Instant.now().isBefore(latest)
+            && Long.parseLong(
+                    catalog
+                        .loadTable(Warehouse.TABLE)
+                        .currentSnapshot()
+                        .summary()
+                        .get("total-data-files"))
+                > 4) {
+          job.checkRunning();
+          Thread.sleep(1_000);
+        }
+        job.terminate();
+        job.await(Program.WAIT_LIMIT);
+        seen = watcher.firstSeen();
+        all = watcher.snapshots();
+      }
+      System.err.println("Reading the table");
+      try (JdbcCatalog catalog = warehouse.open()) {
+        Table table = catalog.loadTable(Warehouse.TABLE);
+        Audit.of(table, topic);
+        return new SoakRun(
+            SoakHistory.of(table, all, seen, start),
+            Arrivals.read(table, all, seen, topic.size())
+                .latencies(start, Duration.ofSeconds(commits)),
+            cores,
+            table.currentSnapshot().summary(),
+            (int) StreamSupport.stream(table.snapshots().spliterator(), false).count(),
+            FullScan.of(warehouse, workbench.newDirectory(mode + "-scan")));
+      } catch (NotFoundException swept) {
+        throw new BenchmarkFailure(
+            "Cannot read back a run of more than an hour: its first files have been deleted. Use"
+                + " fewer --commits.");
+      }
+    }
+  }
+
+  /** Of the commits between two quarters of the run. */
+  Samples commitSeconds(int from, int to) {
+    List<Long> all = history.commitMillis();
+    return new Samples(
+        all.subList(all.size() * from / 4, all.size() * to / 4).stream()
+            .mapToDouble(millis -> millis / 1e3));
+  }
+}

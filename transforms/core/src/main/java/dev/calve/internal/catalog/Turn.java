@@ -1,0 +1,133 @@
+package dev.calve.internal.catalog;
+
+import dev.calve.internal.config.Causes;
+import dev.calve.internal.config.RefusedException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.function.Function;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.io.InputFile;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Lets a slow commit land on a table that jobs commit to all the time: a small file asks them to
+ * wait. It is only a courtesy. Nothing is wrong if it is ignored, lost or left behind.
+ */
+public final class Turn {
+  private static final Logger LOG = LoggerFactory.getLogger(Turn.class);
+  private static final String FILE = "calve-turn";
+  private static final long LONGEST_MILLIS = 120_000;
+  private static final long POLL_MILLIS = 20;
+  private static final int MOST_TRIES = 20;
+  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final ThreadLocal<Boolean> HOLDS = ThreadLocal.withInitial(() -> false);
+
+  private final TableHandle handle;
+  private @Nullable PinnedTable held;
+  private int lost;
+  private long longestTry;
+
+  private Turn(TableHandle handle) {
+    this.handle = handle;
+  }
+
+  /**
+   * Runs an attempt on the table as it is, until it returns. After two conflicts it asks for a
+   * turn.
+   */
+  public static <T> T insist(String action, TableHandle handle, Function<PinnedTable, T> attempt) {
+    Turn turn = new Turn(handle);
+    try {
+      return Retry.run(action, PATIENCE, () -> turn.once(action, attempt));
+    } finally {
+      turn.release();
+    }
+  }
+
+  /** Waits while someone else has asked for a turn. */
+  static void await(PinnedTable table) {
+    long latest = System.currentTimeMillis() + LONGEST_MILLIS;
+    while (!HOLDS.get() && !Thread.currentThread().isInterrupted()) {
+      long until = askedUntil(table);
+      // A time that no turn could have comes from a wrong clock.
+      if (until > latest + LONGEST_MILLIS
+          || System.currentTimeMillis() >= Math.min(until, latest)) {
+        return;
+      }
+      java.util.concurrent.locks.LockSupport.parkNanos(POLL_MILLIS * 1_000_000);
+    }
+  }
+
+  private <T> T once(String action, Function<PinnedTable, T> attempt) {
+    // A turn lasts for two tries, as a commit that is under way can spoil the first. If that is not
+    // enough, the other writer is not Calve, and jobs must not wait for ever.
+    if (lost % 4 >= 2) {
+      take();
+    } else {
+      release();
+    }
+    long start = System.currentTimeMillis();
+    try {
+      return attempt.apply(handle.load());
+    } catch (RuntimeException e) {
+      if (Causes.find(e, CommitFailedException.class).isEmpty()) {
+        lost = 0;
+        release();
+      } else if (++lost >= MOST_TRIES) {
+        throw new RefusedException("Cannot " + action + ": other writers keep committing first.");
+      }
+      throw e;
+    } finally {
+      longestTry = Math.max(longestTry, System.currentTimeMillis() - start);
+    }
+  }
+
+  private void take() {
+    PinnedTable table = handle.load();
+    await(table);
+    long until = System.currentTimeMillis() + Math.min(LONGEST_MILLIS, 2_000 + 3 * longestTry);
+    held = table;
+    HOLDS.set(true);
+    try (OutputStream out = table.table().io().newOutputFile(location(table)).createOrOverwrite()) {
+      out.write(ByteBuffer.allocate(Long.BYTES).putLong(until).array());
+    } catch (IOException | RuntimeException e) {
+      LOG.info("Cannot ask for a turn on {}: {}", table.name(), Causes.describe(e));
+    }
+  }
+
+  private void release() {
+    PinnedTable table = held;
+    held = null;
+    HOLDS.remove();
+    try {
+      if (table != null) {
+        table.table().io().deleteFile(location(table));
+      }
+    } catch (RuntimeException e) {
+      LOG.info("Cannot end a turn on {}: {}", handle.name(), Causes.describe(e));
+    }
+  }
+
+  private static long askedUntil(PinnedTable table) {
+    try {
+      InputFile file = table.table().io().newInputFile(location(table));
+      if (!file.exists()) {
+        return 0;
+      }
+      try (InputStream in = file.newStream()) {
+        return ByteBuffer.wrap(in.readNBytes(Long.BYTES)).getLong();
+      }
+    } catch (IOException | RuntimeException goneOrHalfWritten) {
+      return 0;
+    }
+  }
+
+  private static String location(PinnedTable table) {
+    return table.metadataFileLocation(FILE);
+  }
+}

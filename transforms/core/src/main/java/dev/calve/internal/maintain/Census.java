@@ -1,0 +1,110 @@
+package dev.calve.internal.maintain;
+
+import static java.util.Objects.requireNonNullElse;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.function.IntPredicate;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableScan;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.util.PartitionMap;
+import org.apache.iceberg.util.PropertyUtil;
+
+/** One pass over a table's live files. */
+record Census(Health health, Collection<Partition> partitions) {
+  /** A table with more files to mend than this takes several passes. */
+  private static final int MOST_PIECES = 50_000;
+
+  /** The files of one value of one spec. */
+  static final class Partition {
+    /** Those that are small or have deletes. */
+    final List<Piece> pieces = new ArrayList<>();
+
+    long smallFiles;
+    long rows;
+    long deletedRows;
+    long newestSequence;
+    private final boolean isOwn;
+
+    Partition(boolean isOwn) {
+      this.isOwn = isOwn;
+    }
+  }
+
+  /**
+   * Lists pieces only for the partitions whose hash, which is the same in every process, is {@code
+   * own}.
+   */
+  static Census of(Table table, TableScan scan, long target, IntPredicate own) {
+    PartitionMap<Partition> partitions = PartitionMap.create(table.specs());
+    long[] sizes = new long[Health.SIZE_BOUNDS.size()];
+    long bytes = 0;
+    int listed = 0;
+    try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {
+      for (FileScanTask task : tasks) {
+        Piece piece = Piece.of(task);
+        Partition partition =
+            partitions.computeIfAbsent(
+                task.file().specId(),
+                task.partition(),
+                () ->
+                    new Partition(
+                        own.test(
+                            (table.name() + "/" + task.spec().partitionToPath(task.partition()))
+                                .hashCode())));
+        partition.rows += piece.rows();
+        partition.deletedRows += piece.deletedRows();
+        partition.smallFiles += piece.isSmall(target) ? 1 : 0;
+        partition.newestSequence = Math.max(partition.newestSequence, piece.sequence());
+        for (DeleteFile deletes : task.deletes()) {
+          partition.newestSequence =
+              Math.max(
+                  partition.newestSequence, requireNonNullElse(deletes.dataSequenceNumber(), 0L));
+        }
+        if (partition.isOwn
+            && listed < MOST_PIECES
+            && piece.canBeCopied()
+            && (piece.isSmall(target) || !task.deletes().isEmpty())) {
+          partition.pieces.add(piece);
+          // A partition's first file is free, or healthy partitions could fill the list.
+          listed += partition.pieces.size() > 1 ? 1 : 0;
+        }
+        int bucket = Collections.binarySearch(Health.SIZE_BOUNDS, task.file().fileSizeInBytes());
+        sizes[bucket >= 0 ? bucket : -bucket - 1]++;
+        bytes += task.file().fileSizeInBytes();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    Collection<Partition> all = partitions.values();
+    Snapshot current = table.currentSnapshot();
+    return new Census(
+        new Health(
+            Arrays.stream(sizes).sum(),
+            bytes,
+            all.stream().mapToLong(each -> each.rows).sum(),
+            target,
+            all.stream().mapToLong(each -> each.smallFiles).sum(),
+            all.stream().mapToLong(each -> each.smallFiles).max().orElse(0),
+            current == null || current.summary() == null
+                ? 0
+                : PropertyUtil.propertyAsLong(
+                    current.summary(), SnapshotSummary.TOTAL_DELETE_FILES_PROP, 0),
+            all.stream().mapToLong(each -> each.deletedRows).sum(),
+            current == null ? 0 : current.allManifests(table.io()).size(),
+            (int) StreamSupport.stream(table.snapshots().spliterator(), false).count(),
+            Arrays.stream(sizes).boxed().toList()),
+        all);
+  }
+}

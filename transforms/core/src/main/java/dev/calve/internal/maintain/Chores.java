@@ -1,0 +1,174 @@
+package dev.calve.internal.maintain;
+
+import dev.calve.internal.catalog.PinnedTable;
+import dev.calve.internal.catalog.TableHandle;
+import dev.calve.internal.catalog.Turn;
+import dev.calve.internal.commit.Committed;
+import dev.calve.internal.ledger.History;
+import dev.calve.internal.maintain.Totals.Count;
+import dev.calve.internal.upsert.Rewrite;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.util.PropertyUtil;
+
+/** Does each kind of maintenance on one table. Several threads may use it at once. */
+final class Chores {
+  final Sweep sweep = new Sweep();
+  private final Site site;
+  private final String name;
+  private final MaintenanceSettings settings;
+  private final Totals totals;
+
+  Chores(Site site, String name) {
+    this.site = site;
+    this.name = name;
+    this.settings = site.settings();
+    this.totals = site.totals();
+  }
+
+  void compact(PinnedTable planned, List<Compactions.Group> groups) {
+    try (Rewrite rewrite = new Rewrite()) {
+      Runnable pace = site.budget().perRow();
+      for (Compactions.Group group : groups) {
+        site.budget().pace();
+        rewrite.copy(planned.table(), group.pieces().stream().map(Piece::task).toList(), pace);
+      }
+      totals.add(
+          Count.BYTES_REWRITTEN,
+          rewrite.copies().stream().mapToLong(DataFile::fileSizeInBytes).sum());
+      site.budget().pace();
+      commit(
+              "compaction",
+              table -> {
+                try (CloseableIterable<FileScanTask> live =
+                    table.newScan().planWith(site.budget().reader).planFiles()) {
+                  return rewrite.update(table, live);
+                } catch (IOException e) {
+                  throw new UncheckedIOException(e);
+                }
+              })
+          .ifPresent(
+              summary -> {
+                totals.add(
+                    Count.FILES_COMPACTED,
+                    PropertyUtil.propertyAsLong(summary, SnapshotSummary.DELETED_FILES_PROP, 0));
+                totals.add(
+                    Count.FILES_WRITTEN,
+                    PropertyUtil.propertyAsLong(summary, SnapshotSummary.ADDED_FILES_PROP, 0));
+              });
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  void mergeManifests() {
+    commit("manifests", Manifests::update)
+        .ifPresent(
+            summary ->
+                totals.add(
+                    Count.MANIFESTS_MERGED,
+                    PropertyUtil.propertyAsLong(summary, "manifests-replaced", 0)));
+  }
+
+  /**
+   * With {@code endsSoon} there will be no later sweep, so it spares what queries may be reading.
+   */
+  void expire(boolean endsSoon) {
+    int expired =
+        Turn.insist(
+            "expire the snapshots of " + name,
+            site.handle(name),
+            table -> {
+              Optional<Expiry> plan = planExpiry(table, endsSoon);
+              plan.ifPresent(
+                  expiry -> {
+                    sweep.add(table, expiry);
+                    table.commit(
+                        metadata -> expiry.applyTo(metadata, settings.retention(table.table())));
+                  });
+              return plan.map(expiry -> expiry.snapshots().size()).orElse(0);
+            });
+    totals.add(Count.SNAPSHOTS_EXPIRED, expired);
+  }
+
+  Optional<Expiry> planExpiry(PinnedTable table, boolean endsSoon) {
+    // A job that has yet to notice a rollback can tell it only from the history.
+    if (!settings.deletes(table.table()) || History.unnoticedRollback(table).isPresent()) {
+      return Optional.empty();
+    }
+    Instant now = site.clock().instant();
+    return Optional.of(
+            Expiry.plan(
+                table, settings, now, endsSoon ? now.minus(Expiry.GRACE) : now.plus(Expiry.GRACE)))
+        .filter(expiry -> !expiry.isEmpty());
+  }
+
+  void sweep() {
+    totals.add(
+        Count.FILES_DELETED,
+        sweep.run(site.handle(name), settings, site.clock().instant(), site.budget()::pace));
+  }
+
+  List<String> findOrphans(PinnedTable table, Reachable kept) {
+    sweep.spare(table.table(), kept.add(table));
+    return Orphans.find(
+        table,
+        kept,
+        site.clock().instant(),
+        settings.orphanAge(),
+        new Debtors(site.catalog(), table, site.debtors()),
+        site.budget().perRow());
+  }
+
+  void removeOrphans() {
+    // First, so that a search that fails is not repeated all day.
+    set(Orphans.CHECKED, String.valueOf(site.clock().millis()));
+    TableHandle handle = site.handle(name);
+    PinnedTable table = handle.load();
+    Reachable kept = new Reachable(site.budget()::pace);
+    totals.add(
+        Count.FILES_DELETED,
+        Sweep.deleteUnreachable(handle, table.uuid(), settings, kept, findOrphans(table, kept)));
+  }
+
+  void set(String key, String value) {
+    Turn.insist(
+        "set " + key + " on " + name,
+        site.handle(name),
+        table -> {
+          table.commit(metadata -> metadata.setProperties(Map.of(key, value)));
+          return table;
+        });
+  }
+
+  /** Returns the snapshot's summary, if there was anything to commit. */
+  private Optional<Map<String, String>> commit(
+      String kind, Function<Table, Optional<SnapshotUpdate<?>>> make) {
+    return Turn.insist(
+        "commit maintenance to " + name,
+        site.handle(name),
+        table ->
+            make.apply(table.table())
+                .map(
+                    update -> {
+                      settings.summary().forEach(update::set);
+                      // So that a rollback to this snapshot finds the positions, also once its
+                      // ancestors have expired.
+                      History.summaries(table).forEach(update::set);
+                      update.set(Committed.MAINTENANCE, kind);
+                      update.scanManifestsWith(site.budget().reader);
+                      return table.commit(update, made -> Map.of()).summary();
+                    }));
+  }
+}

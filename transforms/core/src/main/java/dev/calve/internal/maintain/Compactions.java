@@ -1,0 +1,143 @@
+package dev.calve.internal.maintain;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** Decides which files of one partition become one. */
+final class Compactions {
+  static final long MOST_ROWS = 1_000_000_000;
+  private static final int MOST_INPUTS = 2_000;
+
+  /** Copying this much is not worth avoiding. */
+  private static final long CHEAP_BYTES = 4L << 20;
+
+  /** A last pass leaves out a file that is this many times all the smaller ones. */
+  private static final int LOPSIDED = 10;
+
+  /** While others are being merged, fewer small files than this wait for company. */
+  private static final int LEAST_FREE = 6;
+
+  private static final int LEAST_DELETED_ROWS = 10_000;
+  private static final int MOST_SHARED_DELETES = 10;
+
+  /** How long a partition has had no changes. */
+  enum Activity {
+    LIVE,
+    QUIET,
+    COLD
+  }
+
+  /**
+   * @param urgency how far its partition is past a target, as a multiple
+   */
+  record Group(List<Piece> pieces, double urgency) {
+    long bytes() {
+      return pieces.stream().mapToLong(piece -> piece.task().file().fileSizeInBytes()).sum();
+    }
+  }
+
+  private final long target;
+  private final double urgency;
+  private final List<Group> groups = new ArrayList<>();
+
+  /** Oldest first, so that rows stay near the order in which they came. */
+  private final Set<Piece> free = new LinkedHashSet<>();
+
+  private Compactions(long target, double urgency) {
+    this.target = target;
+    this.urgency = urgency;
+  }
+
+  /** {@code busy} files are being rewritten already. */
+  static List<Group> plan(
+      Census.Partition partition, long target, Activity activity, Set<String> busy) {
+    double deletedShare = partition.deletedRows / (double) Math.max(1, partition.rows);
+    Compactions plan =
+        new Compactions(
+            target,
+            Math.max(
+                partition.smallFiles / (double) Health.MOST_SMALL_FILES,
+                deletedShare / Health.MOST_DELETED_SHARE));
+    partition.pieces.stream()
+        .filter(piece -> !busy.contains(piece.location()))
+        .sorted(Comparator.comparingLong(Piece::sequence))
+        .forEach(plan.free::add);
+
+    List<Piece> rest =
+        plan.fill(plan.free.stream().filter(piece -> piece.isSmall(target)).toList());
+    long waiting =
+        rest.size()
+            + partition.pieces.stream().filter(piece -> busy.contains(piece.location())).count();
+    if (activity != Activity.LIVE && waiting == rest.size()) {
+      plan.merge(activity == Activity.COLD ? rest : withoutLopsided(rest));
+    } else if (waiting >= Health.MOST_SMALL_FILES && rest.size() >= LEAST_FREE) {
+      // Up to half, so that the next step makes a full file and not a nearly full one.
+      plan.merge(Tiers.choose(rest, Piece::liveBytes, target / 2));
+    }
+    boolean isWorthIt = activity != Activity.LIVE || partition.deletedRows >= LEAST_DELETED_ROWS;
+    plan.add(
+        plan.fill(
+            plan.free.stream().filter(piece -> needsFolding(piece, activity, isWorthIt)).toList()));
+    return plan.groups;
+  }
+
+  private static boolean needsFolding(Piece piece, Activity activity, boolean isWorthIt) {
+    boolean isCheap = piece.deletedRows() > 0 && piece.liveBytes() <= CHEAP_BYTES;
+    return (isWorthIt && piece.deletedShare() >= Health.MOST_DELETED_SHARE)
+        || piece.sharedDeletes() >= MOST_SHARED_DELETES
+        || (activity != Activity.LIVE && (piece.sharedDeletes() > 0 || isCheap));
+  }
+
+  /** Or a trickle of late rows would have a large file copied for each. */
+  private static List<Piece> withoutLopsided(List<Piece> pieces) {
+    List<Piece> sorted = new ArrayList<>(pieces);
+    sorted.sort(Comparator.comparingLong(Piece::liveBytes));
+    long sum = sorted.stream().mapToLong(Piece::liveBytes).sum();
+    while (!sorted.isEmpty()) {
+      long largest = sorted.get(sorted.size() - 1).liveBytes();
+      sum -= largest;
+      if (largest <= Math.max(CHEAP_BYTES, LOPSIDED * sum)) {
+        break;
+      }
+      sorted.remove(sorted.size() - 1);
+    }
+    return sorted;
+  }
+
+  /** Makes as many full files as these are enough for, and returns the rest. */
+  private List<Piece> fill(List<Piece> pieces) {
+    List<Piece> open = new ArrayList<>();
+    long bytes = 0;
+    long rows = 0;
+    for (Piece piece : pieces) {
+      open.add(piece);
+      bytes += piece.liveBytes();
+      rows += piece.rows();
+      if (bytes >= target || rows >= MOST_ROWS || open.size() >= MOST_INPUTS) {
+        add(open);
+        open = new ArrayList<>();
+        bytes = 0;
+        rows = 0;
+      }
+    }
+    return open;
+  }
+
+  private void merge(List<Piece> pieces) {
+    if (pieces.size() > 1) {
+      add(pieces);
+    }
+  }
+
+  private void add(List<Piece> pieces) {
+    if (!pieces.isEmpty()) {
+      groups.add(
+          new Group(
+              pieces.stream().sorted(Comparator.comparingLong(Piece::sequence)).toList(), urgency));
+      pieces.forEach(free::remove);
+    }
+  }
+}

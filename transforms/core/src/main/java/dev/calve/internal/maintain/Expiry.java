@@ -1,0 +1,183 @@
+package dev.calve.internal.maintain;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.calve.internal.catalog.PinnedTable;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/**
+ * Which snapshots a table forgets. It changes only metadata: their files go in a {@link Sweep}.
+ *
+ * @param tags the new hourly tags, and their snapshots
+ * @param oldTags hourly tags that are past the retention
+ * @param lastUsed when one of the snapshots was last the current one, at the latest
+ */
+record Expiry(
+    List<Snapshot> snapshots, Map<String, Long> tags, Set<String> oldTags, Instant lastUsed) {
+  /** A query may read a snapshot's files for this long after the next one is made. */
+  static final Duration GRACE = Duration.ofHours(1);
+
+  private static final String TAG_PREFIX = "calve-hourly-";
+  private static final DateTimeFormatter HOUR =
+      DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH", Locale.ROOT).withZone(ZoneOffset.UTC);
+
+  /** {@code inUse} spares snapshots that were current after it. */
+  static Expiry plan(PinnedTable pinned, MaintenanceSettings settings, Instant now, Instant inUse) {
+    Table table = pinned.table();
+    long oldest = now.minus(settings.retention(table)).toEpochMilli();
+    Set<String> oldTags = new HashSet<>();
+    Set<Long> named = new HashSet<>();
+    table
+        .refs()
+        .forEach(
+            (name, ref) -> {
+              if (ref.isTag()
+                  && name.startsWith(TAG_PREFIX)
+                  && table.snapshot(ref.snapshotId()).timestampMillis() < oldest) {
+                oldTags.add(name);
+              } else {
+                named.add(ref.snapshotId());
+              }
+            });
+    // By age, Iceberg's own rules decide: they know what each of the users' tags and branches asks
+    // for.
+    Set<Snapshot> expired =
+        new LinkedHashSet<>(table.expireSnapshots().expireOlderThan(oldest).apply());
+
+    Map<String, Long> tags = new HashMap<>();
+    List<Snapshot> history = new ArrayList<>();
+    SnapshotUtil.currentAncestors(table).forEach(history::add);
+    Set<Long> ofBranches = ofOtherBranches(table);
+    for (int i = kept(table, settings, history); i < history.size(); i++) {
+      Snapshot snapshot = history.get(i);
+      String hour = tagOf(snapshot);
+      if (expired.contains(snapshot) || ofBranches.contains(snapshot.snapshotId())) {
+        continue;
+      }
+      if (!hour.equals(tagOf(history.get(i - 1)))
+          && !table.refs().containsKey(hour)
+          && tags.putIfAbsent(hour, snapshot.snapshotId()) == null) {
+        continue;
+      }
+      if (!named.contains(snapshot.snapshotId())) {
+        expired.add(snapshot);
+      }
+    }
+
+    Map<Long, Long> replacedAt = replacedAt(table);
+    java.util.function.ToLongFunction<Snapshot> used =
+        snapshot -> replacedAt.getOrDefault(snapshot.snapshotId(), snapshot.timestampMillis());
+    expired.removeIf(snapshot -> used.applyAsLong(snapshot) > inUse.toEpochMilli());
+    return new Expiry(
+        List.copyOf(expired),
+        tags,
+        oldTags,
+        Instant.ofEpochMilli(expired.stream().mapToLong(used).max().orElse(0)));
+  }
+
+  boolean isEmpty() {
+    return snapshots.isEmpty() && oldTags.isEmpty();
+  }
+
+  /**
+   * Whether it is worth a commit in a job that goes on, and will have more to expire in a moment.
+   */
+  boolean isDue(Table table, MaintenanceSettings settings, Instant now) {
+    Duration retention = settings.retention(table);
+    long overdue =
+        now.minus(retention)
+            .minus(Collections.min(List.of(retention.dividedBy(10), Duration.ofHours(1))))
+            .toEpochMilli();
+    return !oldTags.isEmpty()
+        || (!snapshots.isEmpty()
+            && SnapshotUtil.currentAncestorIds(table).size() > settings.maxSnapshots())
+        || snapshots.stream().anyMatch(snapshot -> snapshot.timestampMillis() < overdue);
+  }
+
+  void applyTo(TableMetadata.Builder metadata, Duration retention) {
+    oldTags.forEach(metadata::removeRef);
+    // With their age, so that they also go if another tool takes over.
+    tags.forEach(
+        (name, id) ->
+            metadata.setRef(
+                name, SnapshotRef.tagBuilder(id).maxRefAgeMs(retention.toMillis()).build()));
+    if (!snapshots.isEmpty()) {
+      metadata.removeSnapshots(snapshots);
+    }
+  }
+
+  /**
+   * How many of the newest stay. Going a tenth below the cap makes one expiry last for many
+   * commits.
+   */
+  private static int kept(
+      Table table, MaintenanceSettings settings, List<Snapshot> history) {
+    if (history.size() <= settings.maxSnapshots()) {
+      return history.size();
+    }
+    SnapshotRef main = requireNonNull(table.refs().get(SnapshotRef.MAIN_BRANCH));
+    int least =
+        requireNonNullElse(
+            main.minSnapshotsToKeep(),
+            PropertyUtil.propertyAsInt(
+                table.properties(), TableProperties.MIN_SNAPSHOTS_TO_KEEP, 1));
+    return main.maxSnapshotAgeMs() != null
+        ? history.size()
+        : Math.max(Math.max(1, least), settings.maxSnapshots() - settings.maxSnapshots() / 10);
+  }
+
+  private static Set<Long> ofOtherBranches(Table table) {
+    Set<Long> ids = new HashSet<>();
+    table
+        .refs()
+        .forEach(
+            (name, ref) -> {
+              if (ref.isBranch() && !name.equals(SnapshotRef.MAIN_BRANCH)) {
+                SnapshotUtil.ancestorsOf(ref.snapshotId(), table::snapshot)
+                    .forEach(snapshot -> ids.add(snapshot.snapshotId()));
+              }
+            });
+    return ids;
+  }
+
+  private static Map<Long, Long> replacedAt(Table table) {
+    Map<Long, Long> times = new HashMap<>();
+    for (Snapshot snapshot : table.snapshots()) {
+      if (snapshot.parentId() != null) {
+        times.merge(snapshot.parentId(), snapshot.timestampMillis(), Math::max);
+      }
+    }
+    // The log also knows of rollbacks.
+    for (int i = 1; i < table.history().size(); i++) {
+      times.merge(
+          table.history().get(i - 1).snapshotId(),
+          table.history().get(i).timestampMillis(),
+          Math::max);
+    }
+    return times;
+  }
+
+  private static String tagOf(Snapshot snapshot) {
+    return TAG_PREFIX + HOUR.format(Instant.ofEpochMilli(snapshot.timestampMillis()));
+  }
+}

@@ -1,0 +1,183 @@
+package dev.calve.internal.maintain;
+
+import dev.calve.Maintenance;
+import dev.calve.internal.catalog.PinnedTable;
+import dev.calve.internal.ledger.History;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.IntPredicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.util.PropertyUtil;
+
+/** Does all that some tables need, now and at full speed. */
+public final class FullPass implements AutoCloseable {
+  /** A round mends up to 50,000 files. More than a few are needed only if others keep writing. */
+  private static final int MOST_ROUNDS = 20;
+
+  /** Each of them plans for the whole table, and they take turns to commit. */
+  private static final int MOST_SHARES = 32;
+
+  private final Site site;
+  private final Planner.Occasion occasion;
+
+  private FullPass(
+      Supplier<Catalog> catalog,
+      MaintenanceSettings settings,
+      List<String> debtors,
+      Clock clock,
+      Planner.Occasion occasion,
+      BooleanSupplier stopped,
+      Totals totals) {
+    this.site =
+        new Site(
+            catalog,
+            settings,
+            debtors,
+            clock,
+            new Budget(Double.POSITIVE_INFINITY, stopped),
+            totals);
+    this.occasion = occasion;
+  }
+
+  /** For {@code calve maintain}. */
+  public static FullPass asked(
+      Supplier<Catalog> catalog, MaintenanceSettings settings, List<String> debtors, Clock clock) {
+    return new FullPass(
+        catalog, settings, debtors, clock, Planner.Occasion.ASKED, () -> false, new Totals());
+  }
+
+  /** For a job whose input has ended. */
+  static FullPass ending(Site job, BooleanSupplier stopped) {
+    return new FullPass(
+        job.catalog(),
+        job.settings(),
+        job.debtors(),
+        job.clock(),
+        Planner.Occasion.ENDING,
+        stopped,
+        job.totals());
+  }
+
+  public Totals totals() {
+    return site.totals();
+  }
+
+  /** How many workers the table has compactions for, and at least one. */
+  public int usefulShares(String table) {
+    int[] tasks = {0};
+    site.attempt(
+        "plan the maintenance of " + table,
+        () ->
+            tasks[0] =
+                new Planner(site, table, occasion)
+                    .compactions(site.handle(table).load(), any -> true, Set.of())
+                    .size());
+    return Math.max(1, Math.min(MOST_SHARES, tasks[0]));
+  }
+
+  /** Compacts the partitions whose hash is {@code own}. Failures are logged and counted. */
+  public void compact(String table, IntPredicate own) {
+    Planner planner = new Planner(site, table, occasion);
+    site.attempt(
+        "compact " + table,
+        () -> {
+          long before = Long.MAX_VALUE;
+          for (int round = 0; round < MOST_ROUNDS; round++) {
+            List<Task> tasks =
+                site.handle(table)
+                    .find()
+                    .map(found -> planner.compactions(found, own, Set.of()))
+                    .orElse(List.of());
+            long files = tasks.stream().mapToLong(task -> task.claims().size()).sum();
+            // Beside a job there is always a little more, and a pass has to end.
+            if (files == 0
+                || (files >= before && files < Health.MOST_SMALL_FILES * 100)
+                || !run(tasks)) {
+              return;
+            }
+            before = files;
+          }
+        });
+  }
+
+  /** Merges manifests, expires snapshots and removes orphans. */
+  public void tidy(String table) {
+    Planner planner = new Planner(site, table, occasion);
+    site.attempt(
+        "tidy " + table, () -> site.handle(table).find().map(planner::upkeep).ifPresent(this::run));
+  }
+
+  /** What it would do, a line for each step. It writes nothing. */
+  public List<String> describe(String name) {
+    Planner planner = new Planner(site, name, occasion);
+    PinnedTable table = site.handle(name).load();
+    List<String> lines = new ArrayList<>();
+    planner
+        .compactions(table, any -> true, Set.of())
+        .forEach(task -> lines.add("Would " + task.what() + "."));
+    for (Task task : planner.upkeep(table)) {
+      if (task.claims().contains("deletion")) {
+        planner
+            .chores
+            .findOrphans(table, new Reachable(() -> {}))
+            .forEach(file -> lines.add("Would delete the orphan " + file));
+      } else {
+        lines.add("Would " + task.what() + ".");
+      }
+    }
+    return lines;
+  }
+
+  /** What it leaves undone on a table, and why. */
+  public List<String> omissions(PinnedTable pinned) {
+    Table table = pinned.table();
+    if (!site.settings().deletes(table)) {
+      boolean isOff =
+          !PropertyUtil.propertyAsBoolean(table.properties(), TableProperties.GC_ENABLED, true);
+      return site.settings().mode() == Maintenance.COMPACT
+          ? List.of()
+          : List.of(
+              "No snapshots or files of "
+                  + pinned.name()
+                  + " are deleted, as "
+                  + (isOff
+                      ? "it has gc.enabled=false."
+                      : "Calve did not create it. --maintenance=full does that too."));
+    }
+    return Stream.concat(
+            History.unnoticedRollback(pinned)
+                .map(
+                    key ->
+                        "No snapshots of "
+                            + pinned.name()
+                            + " are expired, as a job has yet to notice its rollback. Run that job,"
+                            + " or remove the property "
+                            + key
+                            + ".")
+                .stream(),
+            Orphans.obstacle(table)
+                .map(why -> "No orphans of " + pinned.name() + " are removed, as " + why + ".")
+                .stream())
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    site.budget().close();
+  }
+
+  private boolean run(List<Task> tasks) {
+    boolean allDone = true;
+    for (Task task : tasks) {
+      allDone &= site.attempt(task.what(), task.work()).isEmpty();
+    }
+    return allDone;
+  }
+}

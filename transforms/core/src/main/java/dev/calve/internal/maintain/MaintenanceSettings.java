@@ -1,0 +1,73 @@
+package dev.calve.internal.maintain;
+
+import dev.calve.Maintenance;
+import dev.calve.internal.catalog.TableHandle;
+import dev.calve.internal.write.WriteSettings;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How tables are looked after.
+ *
+ * @param targetFileSize null to take the table's
+ * @param retention how long history is kept; null to take the table's, or else 7 days
+ * @param maxSnapshots how many of the newest snapshots are all kept. Older ones are thinned out.
+ * @param maxPendingAge how long a job's files may wait for their commit
+ * @param quietAfter how long a partition gets no files before its last pass
+ * @param cores the most CPU that work in the background takes in one process
+ * @param summary entries for each snapshot
+ */
+public record MaintenanceSettings(
+    Maintenance mode,
+    @Nullable Long targetFileSize,
+    @Nullable Duration retention,
+    int maxSnapshots,
+    Duration maxPendingAge,
+    Duration quietAfter,
+    double cores,
+    Map<String, String> summary)
+    implements Serializable {
+  public static final int DEFAULT_SNAPSHOTS = 500;
+  public static final double DEFAULT_CORES = 0.5;
+  private static final Duration DEFAULT_RETENTION = Duration.ofDays(7);
+  private static final Duration LEAST_QUIET = Duration.ofMinutes(5);
+
+  /** What other engines' writers count on. */
+  private static final Duration LEAST_ORPHAN_AGE = Duration.ofDays(3);
+
+  public static Duration quietAfter(Duration commitInterval) {
+    return Collections.max(List.of(LEAST_QUIET, commitInterval.multipliedBy(5)));
+  }
+
+  /** Whether snapshots may be expired, and files deleted. */
+  public boolean deletes(Table table) {
+    return (mode == Maintenance.FULL
+            || (mode == Maintenance.AUTO && table.properties().containsKey(TableHandle.CREATED)))
+        && PropertyUtil.propertyAsBoolean(table.properties(), TableProperties.GC_ENABLED, true);
+  }
+
+  public long fileSize(Table table) {
+    return WriteSettings.fileSize(targetFileSize, table);
+  }
+
+  Duration retention(Table table) {
+    return retention != null
+        ? retention
+        : Duration.ofMillis(
+            PropertyUtil.propertyAsLong(
+                table.properties(),
+                TableProperties.MAX_SNAPSHOT_AGE_MS,
+                DEFAULT_RETENTION.toMillis()));
+  }
+
+  Duration orphanAge() {
+    return Collections.max(List.of(LEAST_ORPHAN_AGE, maxPendingAge.multipliedBy(2)));
+  }
+}

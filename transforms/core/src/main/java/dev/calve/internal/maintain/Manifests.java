@@ -1,0 +1,48 @@
+package dev.calve.internal.maintain;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.PropertyUtil;
+
+/** Merges small manifests of data files. Iceberg merges those of delete files as it commits. */
+final class Manifests {
+  private Manifests() {}
+
+  /** The locations of those to merge, if there are too many. */
+  static Set<String> choose(Table table) {
+    if (table.currentSnapshot() == null) {
+      return Set.of();
+    }
+    long target =
+        PropertyUtil.propertyAsLong(
+            table.properties(),
+            TableProperties.MANIFEST_TARGET_SIZE_BYTES,
+            TableProperties.MANIFEST_TARGET_SIZE_BYTES_DEFAULT);
+    List<ManifestFile> small =
+        table.currentSnapshot().dataManifests(table.io()).stream()
+            .filter(manifest -> manifest.length() < target / 2)
+            .toList();
+    return small.size() < Health.MOST_SMALL_MANIFESTS
+        ? Set.of()
+        : Tiers.choose(small, ManifestFile::length, Long.MAX_VALUE).stream()
+            .map(ManifestFile::path)
+            .collect(Collectors.toSet());
+  }
+
+  static Optional<SnapshotUpdate<?>> update(Table table) {
+    Set<String> chosen = choose(table);
+    return chosen.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            table
+                .rewriteManifests()
+                .clusterBy(file -> 0)
+                .rewriteIf(manifest -> chosen.contains(manifest.path())));
+  }
+}

@@ -1,0 +1,171 @@
+package dev.calve.internal.maintain;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import dev.calve.internal.catalog.Manifest;
+import dev.calve.internal.catalog.PinnedTable;
+import dev.calve.internal.config.RefusedException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.io.FileInfo;
+import org.apache.iceberg.io.SupportsPrefixOperations;
+import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/**
+ * Finds old files in a table's folders that nothing refers to: what crashes and conflicts leave
+ * behind.
+ */
+final class Orphans {
+  /** When they were last looked for. */
+  static final String CHECKED = "calve.orphans-checked";
+
+  private static final Duration PERIOD = Duration.ofDays(1);
+  private static final int MOST_AT_ONCE = 200_000;
+  private static final Pattern ICEBERGS =
+      Pattern.compile("[^._].*\\.(parquet|avro|orc|puffin|stats|changes|metadata\\.json(\\.gz)?)");
+  private static final Pattern METADATA = Pattern.compile(".*\\.metadata\\.json(\\.gz)?");
+
+  private Orphans() {}
+
+  static boolean isDue(PinnedTable table, MaintenanceSettings settings, Instant now) {
+    Snapshot first = SnapshotUtil.oldestAncestor(table.table());
+    boolean isYoung =
+        first == null
+            || (first.parentId() == null
+                && first.timestampMillis() > now.minus(settings.orphanAge()).toEpochMilli());
+    return !isYoung
+        && PropertyUtil.propertyAsLong(table.table().properties(), CHECKED, 0)
+            < now.minus(PERIOD).toEpochMilli();
+  }
+
+  /** Why the table's folders cannot be searched, if that is plain from its metadata. */
+  static Optional<String> obstacle(Table table) {
+    if (!(table.io() instanceof SupportsPrefixOperations)) {
+      return Optional.of("its FileIO cannot list files");
+    }
+    return Stream.of(
+            "write.data.path",
+            "write.metadata.path",
+            "write.object-storage.path",
+            "write.folder-storage.path",
+            "write.location-provider.impl")
+        .filter(table.properties()::containsKey)
+        .findFirst()
+        .map(key -> "it sets " + key + ", so other tables may share its folders");
+  }
+
+  /**
+   * @param kept must have the table's files already
+   * @param isOwed tells, by its name, whether some table's metadata says that a staged file is yet
+   *     to be added
+   * @throws RefusedException if another table has files there
+   */
+  static List<String> find(
+      PinnedTable pinned,
+      Reachable kept,
+      Instant now,
+      Duration age,
+      Predicate<String> isOwed,
+      Runnable pace) {
+    Table table = pinned.table();
+    String root = table.location().replaceFirst("/*$", "/");
+
+    List<String> found = new ArrayList<>();
+    List<FileInfo> staged = new ArrayList<>();
+    boolean sawOwn = false;
+    for (String folder : List.of("metadata/", "data/")) {
+      for (FileInfo file : list(table, root + folder)) {
+        pace.run();
+        String name = Reachable.nameOf(file.location());
+        sawOwn |= kept.has(name) && METADATA.matcher(name).matches();
+        if (!ICEBERGS.matcher(name).matches()
+            || (kept.has(name) && !METADATA.matcher(name).matches())) {
+          continue;
+        }
+        // A table that was renamed or dropped leaves its folder to the next one of its name.
+        if (METADATA.matcher(name).matches() && isOfAnotherTable(pinned, file.location())) {
+          throw new RefusedException(
+              "Cannot remove the orphans of %s: %s is another table's. Move or delete that table's files."
+                  .formatted(pinned.name(), file.location()));
+        }
+        long millis = now.toEpochMilli() - file.createdAtMillis();
+        // A list is closed last, so its files can be old before it is.
+        if (name.startsWith(Manifest.STAGED_PREFIX)
+            && millis > age.toMillis() / 2
+            && isOwed.test(name)) {
+          staged.add(file);
+        } else if (millis > age.toMillis() && found.size() < MOST_AT_ONCE && !kept.has(name)) {
+          found.add(file.location());
+        }
+      }
+    }
+    if (!sawOwn) {
+      throw new RefusedException(
+          "Cannot remove the orphans of %s: its metadata is not in %smetadata."
+              .formatted(pinned.name(), root));
+    }
+    staged.stream()
+        .filter(list -> list.location().endsWith(".avro"))
+        .forEach(
+            list -> Manifest.locations(table, list.location(), list.size()).forEach(kept::add));
+    found.removeIf(kept::has);
+    return found;
+  }
+
+  private static Iterable<FileInfo> list(Table table, String prefix) {
+    Iterable<FileInfo> files = ((SupportsPrefixOperations) table.io()).listPrefix(prefix);
+    try {
+      Iterator<FileInfo> started = files.iterator();
+      return () -> started;
+    } catch (UncheckedIOException e) {
+      // Hadoop's file systems have folders, and a table with no rows has none for data.
+      if (e.getCause() instanceof java.io.FileNotFoundException) {
+        return List.of();
+      }
+      throw e;
+    }
+  }
+
+  private static boolean isOfAnotherTable(PinnedTable table, String location) {
+    try (InputStream stored = table.table().io().newInputFile(location).newStream();
+        JsonParser json =
+            new JsonFactory()
+                .createParser(
+                    location.matches(".*(\\.gz\\.metadata\\.json|\\.gz)")
+                        ? new GZIPInputStream(stored)
+                        : stored)) {
+      json.nextToken();
+      while (json.nextToken() == JsonToken.FIELD_NAME) {
+        if (json.currentName().equals("table-uuid")) {
+          return !table.uuid().equals(json.nextTextValue());
+        }
+        json.nextToken();
+        json.skipChildren();
+      }
+      // A version 1 table need not have one, and a file that a crash left empty is nobody's.
+      return json.currentToken() != null;
+    } catch (NotFoundException
+        | com.fasterxml.jackson.core.JsonProcessingException
+        | java.io.EOFException goneOrHalfWritten) {
+      return false;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

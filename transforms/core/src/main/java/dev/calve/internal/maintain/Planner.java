@@ -1,0 +1,212 @@
+package dev.calve.internal.maintain;
+
+import dev.calve.internal.catalog.PinnedTable;
+import dev.calve.internal.maintain.Compactions.Activity;
+import dev.calve.internal.maintain.Compactions.Group;
+import dev.calve.internal.schema.Writable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.IntPredicate;
+import java.util.stream.Collectors;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+
+/** Says what one table needs, from its metadata alone. */
+final class Planner {
+  /** Groups up to this size share a commit, and do not wait for larger ones. */
+  private static final long QUICK_BYTES = 16L << 20;
+
+  private static final int MOST_QUICK_FILES = 2_000;
+  private static final Duration COLD_AFTER = Duration.ofDays(1);
+
+  /** Iceberg keeps 100 by default, and loses track of older ones. */
+  private static final int MOST_METADATA_FILES = 50;
+
+  /** When the planning is done. */
+  enum Occasion {
+    /** In a job that goes on. */
+    RUNNING,
+
+    /** At the end of a job's input, so no partition gets more. */
+    ENDING,
+
+    /** By {@code calve maintain}. */
+    ASKED
+  }
+
+  final Chores chores;
+  private final Site site;
+  private final String name;
+  private final MaintenanceSettings settings;
+  private final Occasion occasion;
+
+  Planner(Site site, String name, Occasion occasion) {
+    this.site = site;
+    this.name = name;
+    this.settings = site.settings();
+    this.occasion = occasion;
+    this.chores = new Chores(site, name);
+  }
+
+  /** The compactions of the partitions whose hash is {@code own}, worst first. */
+  List<Task> compactions(PinnedTable pinned, IntPredicate own, Set<String> busy) {
+    Table table = pinned.table();
+    long target = settings.fileSize(table);
+    Census census = Census.of(table, table.newScan().planWith(site.budget().reader), target, own);
+    site.totals().saw(name, census.health());
+    NavigableMap<Long, Long> times = new TreeMap<>();
+    table
+        .snapshots()
+        .forEach(
+            snapshot ->
+                times.merge(snapshot.sequenceNumber(), snapshot.timestampMillis(), Math::max));
+    List<Group> groups =
+        census.partitions().stream()
+            .flatMap(
+                partition ->
+                    Compactions.plan(
+                        partition, target, activity(partition.newestSequence, times), busy)
+                        .stream())
+            .sorted(Comparator.comparingDouble(Group::urgency).reversed())
+            .toList();
+    if (!groups.isEmpty()) {
+      Writable.checkTypes(name, table.schema().columns());
+    }
+    List<Task> tasks = new ArrayList<>();
+    List<Group> quick = new ArrayList<>();
+    long bytes = 0;
+    int files = 0;
+    for (Group group : groups) {
+      if (group.bytes() > QUICK_BYTES) {
+        tasks.add(compaction(pinned, List.of(group), true));
+        continue;
+      }
+      if (!quick.isEmpty()
+          && (bytes + group.bytes() > QUICK_BYTES
+              || files + group.pieces().size() > MOST_QUICK_FILES)) {
+        tasks.add(compaction(pinned, quick, false));
+        quick = new ArrayList<>();
+        bytes = 0;
+        files = 0;
+      }
+      quick.add(group);
+      bytes += group.bytes();
+      files += group.pieces().size();
+    }
+    if (!quick.isEmpty()) {
+      tasks.add(compaction(pinned, quick, false));
+    }
+    tasks.sort(Comparator.comparingDouble(Task::urgency).reversed());
+    return tasks;
+  }
+
+  /** The work on the table as a whole, in the order in which it is best done. */
+  List<Task> upkeep(PinnedTable pinned) {
+    Table table = pinned.table();
+    Instant now = site.clock().instant();
+    boolean endsSoon = occasion != Occasion.RUNNING;
+    List<Task> tasks = new ArrayList<>();
+    int manifests = Manifests.choose(table).size();
+    if (manifests > 0) {
+      tasks.add(
+          new Task(
+              "merge " + manifests + " manifests of " + name,
+              Math.max(1, manifests / (double) Health.MOST_SMALL_MANIFESTS),
+              false,
+              Set.of("manifests"),
+              chores::mergeManifests));
+    }
+    if (!settings.deletes(table)) {
+      return tasks;
+    }
+    String flag = TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED;
+    if (!table.properties().containsKey(flag)
+        && pinned.metadata().previousFiles().size() >= MOST_METADATA_FILES) {
+      tasks.add(
+          new Task(
+              "set " + flag + " on " + name,
+              1,
+              false,
+              Set.of(flag),
+              () -> chores.set(flag, "true")));
+    }
+    chores
+        .planExpiry(pinned, endsSoon)
+        .filter(expiry -> endsSoon || expiry.isDue(table, settings, now))
+        .ifPresent(
+            expiry ->
+                tasks.add(
+                    new Task(
+                        "expire %,d snapshots of %s".formatted(expiry.snapshots().size(), name),
+                        1 + expiry.snapshots().size() / (double) settings.maxSnapshots(),
+                        false,
+                        Set.of("expiry"),
+                        () -> {
+                          chores.expire(endsSoon);
+                          if (endsSoon) {
+                            chores.sweep();
+                          }
+                        })));
+    // A sweep reads all manifests, so it waits until it has a good deal to do.
+    if (!endsSoon && chores.sweep.isDue(now.minus(Expiry.GRACE.dividedBy(4)))) {
+      tasks.add(
+          new Task(
+              "delete the expired files of " + name, 1, true, Set.of("deletion"), chores::sweep));
+    }
+    if (Orphans.obstacle(table).isEmpty()
+        && (occasion == Occasion.ASKED || Orphans.isDue(pinned, settings, now))) {
+      tasks.add(
+          new Task(
+              "remove the orphans of " + name,
+              0.5,
+              true,
+              Set.of("deletion"),
+              chores::removeOrphans));
+    }
+    return tasks;
+  }
+
+  private Task compaction(PinnedTable table, List<Group> groups, boolean isLong) {
+    Set<String> files =
+        groups.stream()
+            .flatMap(group -> group.pieces().stream())
+            .map(Piece::location)
+            .collect(Collectors.toSet());
+    return new Task(
+        String.format(
+            Locale.ROOT,
+            "compact %,d of the files of %s (%,.1f MB) into %,d",
+            files.size(),
+            name,
+            groups.stream().mapToLong(Group::bytes).sum() / (double) (1 << 20),
+            groups.size()),
+        groups.get(0).urgency(),
+        isLong,
+        files,
+        () -> chores.compact(table, groups));
+  }
+
+  /**
+   * A change whose snapshot has expired is older than the next that has not, and many commits ago.
+   */
+  private Activity activity(long sequence, NavigableMap<Long, Long> times) {
+    Map.Entry<Long, Long> made = times.ceilingEntry(sequence);
+    Duration idle = Duration.ofMillis(made == null ? 0 : site.clock().millis() - made.getValue());
+    if (occasion == Occasion.ASKED || idle.compareTo(COLD_AFTER) >= 0) {
+      return Activity.COLD;
+    }
+    boolean isForgotten =
+        !times.containsKey(sequence) && times.size() >= MaintenanceSettings.DEFAULT_SNAPSHOTS / 2;
+    return occasion == Occasion.ENDING || isForgotten || idle.compareTo(settings.quietAfter()) >= 0
+        ? Activity.QUIET
+        : Activity.LIVE;
+  }
+}

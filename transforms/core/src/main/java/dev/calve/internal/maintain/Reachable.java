@@ -1,0 +1,99 @@
+package dev.calve.internal.maintain;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.calve.internal.catalog.PinnedTable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.commons.codec.digest.MurmurHash3;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.ManifestContent;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+
+/**
+ * The files that must not be deleted. It knows them by a hash of their names alone, since one
+ * file's location has many spellings. So it can only err by sparing a file.
+ */
+final class Reachable {
+  private final Set<Long> names = new HashSet<>();
+  private final Set<String> read = new HashSet<>();
+  private final Runnable pace;
+
+  Reachable(Runnable pace) {
+    this.pace = pace;
+  }
+
+  /** Adds all that the table refers to, in any snapshot. It fails if any of it cannot be read. */
+  Reachable add(PinnedTable pinned) {
+    Table table = pinned.table();
+    TableMetadata metadata = pinned.metadata();
+    add(requireNonNull(metadata.metadataFileLocation()));
+    metadata.previousFiles().forEach(entry -> add(entry.file()));
+    metadata.statisticsFiles().forEach(file -> add(file.path()));
+    metadata.partitionStatisticsFiles().forEach(file -> add(file.path()));
+    metadata.snapshots().forEach(snapshot -> add(table, snapshot));
+    return this;
+  }
+
+  void add(Table table, Snapshot snapshot) {
+    String list = snapshot.manifestListLocation();
+    if (list != null && read.contains(list)) {
+      return;
+    }
+    for (ManifestFile manifest : snapshot.allManifests(table.io())) {
+      if (!read.contains(manifest.path())) {
+        forEachFile(table, manifest, this::add);
+        add(manifest.path());
+        read.add(manifest.path());
+        pace.run();
+      }
+    }
+    if (list != null) {
+      add(list);
+      read.add(list);
+    }
+  }
+
+  void add(String location) {
+    names.add(hash(location));
+  }
+
+  boolean has(String location) {
+    return names.contains(hash(location));
+  }
+
+  /** The locations of the data files or delete files that are live in a manifest. */
+  static void forEachFile(Table table, ManifestFile manifest, Consumer<String> action) {
+    try (ManifestReader<? extends ContentFile<?>> files =
+        manifest.content() == ManifestContent.DATA
+            ? ManifestFiles.read(manifest, table.io(), table.specs())
+            : ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
+      files
+          .select(List.of(DataFile.FILE_PATH.name()))
+          .forEach(file -> action.accept(file.location()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  static String nameOf(String location) {
+    return location.substring(location.lastIndexOf('/') + 1);
+  }
+
+  /** Listings and manifests may differ in what they escape, so all but plain ASCII is left out. */
+  private static long hash(String location) {
+    String plain = nameOf(location).replaceAll("%(25)*\\p{XDigit}{2}|[^\\w.-]", "");
+    return MurmurHash3.hash128x64(plain.getBytes(UTF_8))[0];
+  }
+}

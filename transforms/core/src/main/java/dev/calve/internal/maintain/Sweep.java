@@ -1,0 +1,128 @@
+package dev.calve.internal.maintain;
+
+import dev.calve.internal.catalog.PinnedTable;
+import dev.calve.internal.catalog.TableHandle;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.SupportsBulkOperations;
+
+/**
+ * Expired snapshots whose files are yet to be deleted. They wait for queries that may be reading
+ * them. If the process ends first, the files are left as orphans. Thread-safe.
+ */
+final class Sweep {
+  private static final int BATCH = 1_000;
+
+  private record Waiting(String uuid, List<Snapshot> snapshots, Instant due) {}
+
+  private final List<Waiting> waiting = new ArrayList<>();
+
+  /** It does no harm if the expiry then fails to land, as the table still refers to the files. */
+  synchronized void add(PinnedTable table, Expiry expiry) {
+    waiting.add(
+        new Waiting(table.uuid(), expiry.snapshots(), expiry.lastUsed().plus(Expiry.GRACE)));
+  }
+
+  synchronized boolean isDue(Instant now) {
+    return waiting.stream().anyMatch(each -> !each.due.isAfter(now));
+  }
+
+  /** The snapshots that queries may still be reading. */
+  synchronized List<Snapshot> snapshots() {
+    return waiting.stream().flatMap(each -> each.snapshots.stream()).toList();
+  }
+
+  /** Deletes the files that only snapshots which are due refer to, and returns their number. */
+  long run(TableHandle handle, MaintenanceSettings settings, Instant now, Runnable pace) {
+    List<Waiting> due;
+    synchronized (this) {
+      due = waiting.stream().filter(each -> !each.due.isAfter(now)).toList();
+      waiting.removeIf(each -> !each.due.isAfter(now));
+    }
+    // Loaded after the list was taken, so that it has all that was committed before the expiries.
+    PinnedTable pinned = handle.load();
+    Table table = pinned.table();
+    Reachable kept = new Reachable(pace).add(pinned);
+    spare(table, kept);
+    Set<String> files = new LinkedHashSet<>();
+    Consumer<String> consider =
+        location -> {
+          if (!kept.has(location)) {
+            files.add(location);
+          }
+        };
+    for (Waiting each : due) {
+      for (Snapshot snapshot :
+          each.uuid.equals(pinned.uuid()) ? each.snapshots : List.<Snapshot>of()) {
+        unlessGone(
+            () -> {
+              for (ManifestFile manifest : snapshot.allManifests(table.io())) {
+                if (!kept.has(manifest.path()) && !files.contains(manifest.path())) {
+                  unlessGone(() -> Reachable.forEachFile(table, manifest, consider));
+                  consider.accept(manifest.path());
+                  pace.run();
+                }
+              }
+              Optional.ofNullable(snapshot.manifestListLocation()).ifPresent(consider);
+            });
+      }
+    }
+    return deleteUnreachable(handle, pinned.uuid(), settings, kept, files);
+  }
+
+  /** Adds the files of the snapshots that wait. */
+  void spare(Table table, Reachable kept) {
+    snapshots().forEach(snapshot -> unlessGone(() -> kept.add(table, snapshot)));
+  }
+
+  /**
+   * The one place that deletes a table's files. It looks at the table once more, and spares all
+   * that it refers to by now.
+   */
+  static long deleteUnreachable(
+      TableHandle handle,
+      String uuid,
+      MaintenanceSettings settings,
+      Reachable known,
+      Collection<String> candidates) {
+    if (candidates.isEmpty()) {
+      return 0;
+    }
+    PinnedTable now = handle.load();
+    if (!now.uuid().equals(uuid) || !settings.deletes(now.table())) {
+      return 0;
+    }
+    known.add(now);
+    List<String> files = candidates.stream().filter(location -> !known.has(location)).toList();
+    FileIO io = now.table().io();
+    for (int from = 0; from < files.size(); from += BATCH) {
+      List<String> batch = files.subList(from, Math.min(files.size(), from + BATCH));
+      if (io instanceof SupportsBulkOperations bulk) {
+        bulk.deleteFiles(batch);
+      } else {
+        batch.forEach(io::deleteFile);
+      }
+    }
+    return files.size();
+  }
+
+  /** Another tool may have cleaned up after an expired snapshot. */
+  private static void unlessGone(Runnable read) {
+    try {
+      read.run();
+    } catch (NotFoundException gone) {
+      // Then there is nothing more to find through it.
+    }
+  }
+}

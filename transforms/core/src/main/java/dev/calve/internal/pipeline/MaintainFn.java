@@ -1,0 +1,120 @@
+package dev.calve.internal.pipeline;
+
+import dev.calve.Maintenance;
+import dev.calve.internal.catalog.Destination;
+import dev.calve.internal.catalog.SharedCatalog;
+import dev.calve.internal.commit.CommitFn;
+import dev.calve.internal.maintain.Maintainer;
+import dev.calve.internal.maintain.MaintenanceSettings;
+import dev.calve.internal.source.Drain;
+import java.time.Clock;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import org.apache.beam.sdk.coders.VarIntCoder;
+import org.apache.beam.sdk.state.StateSpec;
+import org.apache.beam.sdk.state.StateSpecs;
+import org.apache.beam.sdk.state.ValueState;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.values.KV;
+
+/**
+ * Hands its shares of the maintenance to this process's {@link Maintainer}, and waits only at the
+ * end of the input.
+ */
+final class MaintainFn extends DoFn<KV<Integer, CommitFn.Round>, Void> {
+  private static final long serialVersionUID = 1L;
+  private static final Map<List<Object>, Shared> RUNNING = new HashMap<>();
+
+  /** Holds nothing. A step with state gets each key on one worker. */
+  @StateId("place")
+  @SuppressWarnings("unused")
+  private final StateSpec<ValueState<Integer>> place = StateSpecs.value(VarIntCoder.of());
+
+  private final Destination destination;
+  private final MaintenanceSettings settings;
+  private final boolean inputEnds;
+  private transient Shared shared;
+  private transient Set<Integer> ended;
+  private transient List<String> tables;
+
+  /** Tells each share of each round. */
+  static final class Deal extends DoFn<CommitFn.Round, KV<Integer, CommitFn.Round>> {
+    private static final long serialVersionUID = 1L;
+
+    @ProcessElement
+    public void process(
+        @Element CommitFn.Round round, OutputReceiver<KV<Integer, CommitFn.Round>> out) {
+      IntStream.range(0, Maintainer.SHARES).forEach(share -> out.output(KV.of(share, round)));
+    }
+  }
+
+  private static final class Shared {
+    private final SharedCatalog catalog;
+    private final Maintainer maintainer;
+    private int claims;
+
+    Shared(Destination to, MaintenanceSettings settings) {
+      catalog = new SharedCatalog(to.catalog());
+      maintainer =
+          new Maintainer(
+              catalog::get, settings, List.of(to.anchor(), to.rejectsTable()), Clock.systemUTC());
+    }
+  }
+
+  /** A job that is only stopped gets no last pass, which could take long. */
+  MaintainFn(Destination destination, MaintenanceSettings settings, boolean inputEnds) {
+    this.destination = destination;
+    this.settings = settings;
+    this.inputEnds = inputEnds;
+  }
+
+  @Setup
+  public void setUp() {
+    ended = new HashSet<>();
+    tables = List.of();
+    synchronized (RUNNING) {
+      shared =
+          RUNNING.computeIfAbsent(
+              List.of(destination, settings), any -> new Shared(destination, settings));
+      shared.claims++;
+    }
+  }
+
+  @ProcessElement
+  public void process(@Element KV<Integer, CommitFn.Round> element) {
+    if (settings.mode() == Maintenance.OFF) {
+      return;
+    }
+    CommitFn.Round round = element.getValue();
+    if (!round.last()) {
+      shared.maintainer.nudge(element.getKey(), round.tables(), round.changed());
+    } else if (inputEnds) {
+      ended.add(element.getKey());
+      tables = round.tables();
+    }
+  }
+
+  @FinishBundle
+  public void finishBundle() {
+    if (!ended.isEmpty()) {
+      shared.maintainer.finish(Set.copyOf(ended), tables, Drain::isRequested);
+      ended.clear();
+    }
+  }
+
+  @Teardown
+  public void tearDown() {
+    synchronized (RUNNING) {
+      if (--shared.claims > 0) {
+        return;
+      }
+      RUNNING.remove(List.of(destination, settings));
+    }
+    shared.maintainer.close();
+    shared.catalog.close();
+  }
+}

@@ -1,0 +1,302 @@
+package dev.calve.internal.maintain;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.calve.internal.faults.Faults;
+import dev.calve.internal.faults.OtherEngine;
+import dev.calve.internal.fixtures.ScratchJob;
+import dev.calve.internal.fixtures.ScratchTable;
+import dev.calve.internal.fixtures.Storage;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CompactionTest {
+  @RegisterExtension
+  final ScratchTable table = new ScratchTable().columnTypes("id:long,part:string,n:long");
+
+  private final ScratchJob job = new ScratchJob(table);
+  private final Upkeep upkeep = new Upkeep(table);
+  private final Map<Long, Long> model = new TreeMap<>();
+  private long sent;
+
+  @ParameterizedTest
+  @ValueSource(ints = {2, 3})
+  void eachPartitionOfEachSpecBecomesOneSortedFile(int version) throws IOException {
+    table.formatVersion(version).partitionBy("part").sortBy("n desc");
+    appendFiles(3);
+    table.iceberg().updateSpec().removeField("part").commit();
+    appendFiles(3);
+
+    upkeep.run();
+
+    assertThat(table.files()).extracting(DataFile::specId).containsExactlyInAnyOrder(0, 0, 1);
+    for (DataFile file : table.files()) {
+      assertThat(file.sortOrderId()).isEqualTo(1);
+      assertThat(table.rows(file))
+          .map(row -> (Long) row.getField("n"))
+          .isSortedAccordingTo(Comparator.reverseOrder());
+    }
+    assertThat(table.iceberg().currentSnapshot().operation()).isEqualTo("replace");
+    checkRows();
+    assertThat(upkeep.run().of(Totals.Count.BYTES_REWRITTEN)).isZero();
+  }
+
+  @Test
+  void rowsKeepTheirLineageThroughCompactionAndTheMergingOfManifests() throws IOException {
+    table.formatVersion(3).sortBy("n desc");
+    appendFiles(Health.MOST_SMALL_MANIFESTS);
+    Map<Object, List<Object>> before = lineage();
+
+    assertThat(upkeep.tidy().of(Totals.Count.MANIFESTS_MERGED)).isGreaterThan(30);
+    assertThat(table.iceberg().currentSnapshot().allManifests(table.iceberg().io()))
+        .hasSizeLessThan(10);
+    assertThat(lineage()).isEqualTo(before);
+    upkeep.run();
+
+    assertThat(table.files()).hasSize(1);
+    assertThat(lineage())
+        .isEqualTo(before)
+        .allSatisfy((id, values) -> assertThat(values).doesNotContainNull());
+  }
+
+  @ParameterizedTest
+  @CsvSource({"POSITIONS,''", "POSITIONS,n desc", "VECTORS,''", "VECTORS,n desc"})
+  void changesDuringARewriteAreCarriedOver(Storage storage, String sortBy) throws IOException {
+    storage.applyTo(table).primaryKey("id").sortBy(sortBy);
+    appendFiles(4);
+    change(1, 6);
+
+    // Leaves the third file with no rows.
+    compactAround(() -> change(0, 7, 8, 9, 10, 11, -13));
+
+    assertThat(table.files()).hasSize(2);
+    checkRows();
+    storage.checkDeleteFiles(table.iceberg());
+    change(2, -3);
+    checkRows();
+  }
+
+  @Test
+  void rewriteIsDroppedWhereItWouldNeedTheTablesFirstDeleteFile() throws IOException {
+    Storage.COPIES.applyTo(table).primaryKey("id");
+    appendFiles(4);
+
+    compactAround(() -> change(0));
+
+    checkRows();
+    Storage.COPIES.checkDeleteFiles(table.iceberg());
+    change(1, 5, 9, 13);
+    assertThat(table.files()).as("copies on write become one").hasSize(3);
+    checkRows();
+  }
+
+  @Test
+  void rewriteIsDroppedIfARollbackBringsRowsBack() throws IOException {
+    table.primaryKey("id");
+    appendFiles(3);
+    change(-1);
+    long before = table.iceberg().currentSnapshot().snapshotId();
+    job.sendKeyed("5", null).run();
+
+    compactAround(() -> table.iceberg().manageSnapshots().rollbackTo(before).commit());
+
+    checkRows();
+  }
+
+  @Test
+  void rowsThatAnotherEngineCompactedFirstAreNotAddedAgain() throws IOException {
+    appendFiles(3);
+
+    compactAround(() -> OtherEngine.compact(table.iceberg()));
+
+    assertThat(table.files()).hasSize(1);
+    checkRows();
+  }
+
+  @Test
+  void anotherEnginesEqualityDeletesAreFoldedIn() throws IOException {
+    appendFiles(3);
+    OtherEngine.deleteByEquality(table.iceberg(), "id", 2L);
+    model.keySet().removeAll(List.of(2L, 7L));
+
+    compactAround(() -> OtherEngine.deleteByEquality(table.iceberg(), "id", 7L));
+    checkRows();
+    upkeep.run();
+
+    checkRows();
+    assertThat(table.iceberg().currentSnapshot().summary())
+        .containsEntry("total-delete-files", "0")
+        .containsEntry("total-records", "10");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2,false,false", "2,true,true", "3,false,true", "3,true,false"})
+  void killedCompactionChangesNoRows(int version, boolean keyed, boolean lands) throws IOException {
+    (keyed ? table.primaryKey("id") : table).formatVersion(version);
+    appendFiles(3);
+    if (keyed) {
+      change(1, -2);
+    }
+    table.faults(Faults.crashAt(0, lands));
+
+    assertThatThrownBy(upkeep::run).isInstanceOf(Faults.Crash.class);
+
+    checkRows();
+    table.faults(Faults.NONE);
+    appendFiles(1);
+    upkeep.run();
+    assertThat(table.files()).hasSize(1);
+    checkRows();
+  }
+
+  @ParameterizedTest
+  @EnumSource(Storage.class)
+  void commitWhoseAnswerIsLostLandsOnce(Storage storage) throws IOException {
+    storage.applyTo(table).primaryKey("id");
+    appendFiles(3);
+    change(1);
+    table.faults(
+        new Faults() {
+          @Override
+          public void commit(String name, Runnable land) {
+            land.run();
+            throw Faults.unknown();
+          }
+        });
+
+    upkeep.pass(
+        pass -> {
+          pass.compact(Upkeep.NAME, any -> true);
+          return pass;
+        });
+
+    assertThat(table.files()).hasSize(1);
+    checkRows();
+  }
+
+  @Test
+  void versionOneTableOfAnotherEngineIsCompacted() throws IOException {
+    Table foreign =
+        table
+            .catalog()
+            .get()
+            .createTable(
+                TableIdentifier.parse(Upkeep.NAME),
+                new Schema(NestedField.optional(1, "id", Types.LongType.get())),
+                PartitionSpec.unpartitioned(),
+                Map.of("format-version", "1"));
+    LongStream.range(0, 3).forEach(id -> OtherEngine.append(foreign, id));
+
+    upkeep.after(Duration.ofDays(30)).run();
+
+    assertThat(table.files()).hasSize(1);
+    assertThat(table.ids(Upkeep.NAME)).containsExactly(0L, 1L, 2L);
+    assertThat(table.iceberg().snapshots()).as("Calve did not create it").hasSize(4);
+  }
+
+  @Test
+  void dryRunSaysWhatWouldBeDoneAndWritesNothing() {
+    appendFiles(3);
+    String before = table.pinned().metadata().metadataFileLocation();
+
+    List<String> lines = upkeep.after(Duration.ofDays(8)).pass(pass -> pass.describe(Upkeep.NAME));
+
+    assertThat(lines)
+        .containsExactly(
+            "Would compact 3 of the files of db.events (0.0 MB) into 1.",
+            "Would expire 2 snapshots of db.events.");
+    assertThat(table.pinned().metadata().metadataFileLocation()).isEqualTo(before);
+  }
+
+  /** Plans and copies on the table as it is, and commits after the other work. */
+  private void compactAround(Runnable meanwhile) {
+    Site site = upkeep.site(table.catalog());
+    List<Task> tasks =
+        new Planner(site, Upkeep.NAME, Planner.Occasion.ASKED)
+            .compactions(table.pinned(), any -> true, Set.of());
+    assertThat(tasks).hasSize(1);
+    meanwhile.run();
+    tasks.get(0).work().run();
+    site.budget().close();
+  }
+
+  private void appendFiles(int files) {
+    int first = model.keySet().stream().mapToInt(id -> id.intValue() + 1).max().orElse(0);
+    table.start();
+    try (ScratchJob.Running running = job.new Running()) {
+      for (int file = 0; file < files; file++) {
+        IntStream.range(first + 4 * file, first + 4 * file + 4).forEach(this::put);
+        running.commit(100);
+      }
+    }
+  }
+
+  /** Updates these ids, and deletes the negated ones. */
+  private void change(int... ids) {
+    for (int id : ids) {
+      if (id >= 0) {
+        put(id);
+      } else {
+        job.sendKeyed(String.valueOf(-id), null);
+        model.remove((long) -id);
+      }
+    }
+    job.run();
+  }
+
+  private void put(int id) {
+    long n = ++sent * 37 % 1009;
+    job.send("{'id':%d,'part':'p%d','n':%d}".formatted(id, id % 2, n));
+    model.put((long) id, n);
+  }
+
+  private void checkRows() throws IOException {
+    OtherEngine.liveFiles(table.iceberg());
+    assertThat(table.rows())
+        .map(row -> Map.entry((Long) row.getField("id"), (Long) row.getField("n")))
+        .containsExactlyInAnyOrderElementsOf(model.entrySet());
+  }
+
+  private Map<Object, List<Object>> lineage() throws IOException {
+    Map<Object, List<Object>> byId = new HashMap<>();
+    try (CloseableIterable<Record> rows =
+        IcebergGenerics.read(table.iceberg())
+            .project(MetadataColumns.schemaWithRowLineage(table.iceberg().schema()))
+            .build()) {
+      rows.forEach(
+          row ->
+              byId.put(
+                  row.getField("id"),
+                  Arrays.asList(
+                      row.getField("_row_id"), row.getField("_last_updated_sequence_number"))));
+    }
+    return byId;
+  }
+}

@@ -1,0 +1,81 @@
+package dev.calve.internal.maintain;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.calve.internal.maintain.Compactions.Activity;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import org.apache.iceberg.BaseFileScanTask;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.PartitionSpec;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The policy, played on sizes alone. */
+class CompactionsTest {
+  private static final long TARGET = 256L << 20;
+  private List<Piece> files = new ArrayList<>();
+  private long ingested;
+  private long written;
+  private int made;
+
+  @ParameterizedTest
+  @CsvSource({"15000,2000", "15000,4000", "300000,8000", "6500000,2000", "100000000,100"})
+  void smallFilesStayFewAndBytesAreWrittenAtMostFourTimes(long size, int count) {
+    Random random = new Random(size);
+    for (int i = 0; i < count; i++) {
+      ingest((long) (size * (0.8 + 0.4 * random.nextDouble())));
+      assertThat(files.stream().filter(file -> file.isSmall(TARGET)).count())
+          .isLessThanOrEqualTo(Health.MOST_SMALL_FILES);
+      compact(Activity.LIVE);
+    }
+    compact(Activity.QUIET);
+
+    assertThat((ingested + written) / (double) ingested).isLessThanOrEqualTo(4);
+    assertThat((double) files.size()).isLessThanOrEqualTo(ingested / (double) TARGET + 1);
+  }
+
+  @Test
+  void trickleOfLateRowsDoesNotCopyALargeFileEachTime() {
+    ingest(150 << 20);
+    for (int i = 0; i < 100; i++) {
+      ingest(10_000);
+      compact(Activity.QUIET);
+    }
+
+    assertThat(files).hasSize(2);
+    assertThat(written).isLessThan(150 << 20);
+    compact(Activity.COLD);
+    assertThat(files).hasSize(1);
+  }
+
+  private void ingest(long bytes) {
+    ingested += bytes;
+    add(bytes);
+  }
+
+  private void add(long bytes) {
+    DataFile file =
+        DataFiles.builder(PartitionSpec.unpartitioned())
+            .withPath(made++ + ".parquet")
+            .withFileSizeInBytes(bytes)
+            .withRecordCount(bytes / 25)
+            .build();
+    files.add(Piece.of(new BaseFileScanTask(file, null, "", "", null)));
+  }
+
+  private void compact(Activity activity) {
+    Census.Partition partition = new Census.Partition(true);
+    files.stream().filter(file -> file.isSmall(TARGET)).forEach(partition.pieces::add);
+    partition.smallFiles = partition.pieces.size();
+    for (Compactions.Group group : Compactions.plan(partition, TARGET, activity, Set.of())) {
+      files.removeAll(group.pieces());
+      add(group.bytes());
+      written += group.bytes();
+    }
+  }
+}

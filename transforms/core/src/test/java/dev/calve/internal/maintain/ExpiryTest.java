@@ -1,0 +1,253 @@
+package dev.calve.internal.maintain;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.calve.Maintenance;
+import dev.calve.internal.catalog.SharedCatalog;
+import dev.calve.internal.faults.Faults;
+import dev.calve.internal.faults.OtherEngine;
+import dev.calve.internal.fixtures.ScratchJob;
+import dev.calve.internal.fixtures.ScratchTable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.CloseableIterable;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class ExpiryTest {
+  @RegisterExtension final ScratchTable table = new ScratchTable().columnTypes("id:long");
+  private final ScratchJob job = new ScratchJob(table);
+  private final Upkeep upkeep = new Upkeep(table);
+  private final List<Long> snapshots = new ArrayList<>();
+
+  static void assertAllSnapshotsAreWhole(Table table) {
+    for (Snapshot snapshot : table.snapshots()) {
+      try (CloseableIterable<FileScanTask> tasks =
+          table.newScan().useSnapshot(snapshot.snapshotId()).planFiles()) {
+        for (FileScanTask task : tasks) {
+          assertThat(
+                  Stream.concat(
+                      Stream.of(task.file().location()),
+                      task.deletes().stream().map(DeleteFile::location)))
+              .allMatch(location -> table.io().newInputFile(location).exists(), "exists");
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+  }
+
+  @Test
+  void beyondTheCapTheLastSnapshotOfEachHourIsTaggedAndCanBeRolledBackTo() throws IOException {
+    upkeep.maxSnapshots = 10;
+    commit(21);
+    spreadOverHours(4);
+
+    upkeep.tidy();
+
+    assertThat(ids())
+        .containsExactlyElementsOf(
+            Stream.concat(Stream.of(3, 7, 11), IntStream.range(12, 21).boxed())
+                .map(snapshots::get)
+                .toList());
+    assertThat(table.iceberg().refs())
+        .hasSize(4)
+        .containsKey("main")
+        .allSatisfy(
+            (name, ref) ->
+                assertThat(name).matches("main|calve-hourly-\\d{4}-\\d\\d-\\d\\dT\\d\\d"));
+    assertAllSnapshotsAreWhole(table.iceberg());
+
+    table.iceberg().manageSnapshots().setCurrentSnapshot(snapshots.get(7)).commit();
+    job.run();
+    assertThat(table.ids(Upkeep.NAME)).isEqualTo(LongStream.range(0, 21).boxed().toList());
+
+    upkeep.after(Duration.ofDays(8)).run();
+    upkeep.run();
+    assertThat(table.iceberg().refs()).containsOnlyKeys("main");
+  }
+
+  @Test
+  void expiredFilesGoAndThoseOfUsersTagsAndBranchesStay() throws IOException {
+    commit(2);
+    table
+        .iceberg()
+        .manageSnapshots()
+        .createTag("audit", snapshots.get(0))
+        .createBranch("work", snapshots.get(1))
+        .commit();
+    commit(2);
+
+    upkeep.after(Duration.ofDays(8)).run();
+
+    assertThat(ids())
+        .containsExactly(
+            snapshots.get(0), snapshots.get(1), table.iceberg().currentSnapshot().snapshotId());
+    assertAllSnapshotsAreWhole(table.iceberg());
+    assertThat(dataFiles()).hasSize(3);
+    job.send("{'id':4}").run();
+    assertThat(table.ids(Upkeep.NAME)).containsExactly(0L, 1L, 2L, 3L, 4L);
+  }
+
+  @Test
+  void capSparesBranchesStagedSnapshotsAndTheTablesOwnMinimum() {
+    upkeep.maxSnapshots = 10;
+    commit(3);
+    table.iceberg().manageSnapshots().createBranch("work", snapshots.get(2)).commit();
+    table.iceberg().newAppend().stageOnly().commit();
+    long staged = ids().get(3);
+    commit(17);
+    table.iceberg().updateProperties().set("history.expire.min-snapshots-to-keep", "12").commit();
+
+    upkeep.after(Duration.ofHours(2)).tidy();
+
+    assertThat(ids())
+        .contains(staged)
+        .containsAll(snapshots.subList(0, 3))
+        .containsAll(snapshots.subList(8, 20))
+        .hasSizeBetween(16, 17);
+  }
+
+  @Test
+  void queryOnAnExpiredSnapshotHasAnHourToEnd() throws IOException {
+    upkeep.maxSnapshots = 10;
+    commit(3);
+    Table reading = table.iceberg();
+    upkeep.run();
+    commit(12);
+    Site site = upkeep.site(table.catalog());
+    Chores chores = new Chores(site, Upkeep.NAME);
+
+    assertThat(upkeep.tidy().of(Totals.Count.SNAPSHOTS_EXPIRED))
+        .as("by a process that ends")
+        .isZero();
+    chores.expire(false);
+    chores.sweep();
+
+    assertThat(ids()).doesNotContain(snapshots.get(0));
+    assertThat(OtherEngine.rows(reading)).hasSize(3);
+    upkeep.after(Duration.ofMinutes(61));
+    chores.sweep();
+    assertThat(site.totals().of(Totals.Count.FILES_DELETED)).isPositive();
+    assertAllSnapshotsAreWhole(table.iceberg());
+  }
+
+  @Test
+  void expiryThatDidNotLandDeletesNothing() {
+    commit(3);
+    upkeep.run();
+    upkeep.after(Duration.ofDays(8));
+    table.faults(Faults.crashAt(0, false));
+    try (SharedCatalog faulty = new SharedCatalog(table.destination().catalog())) {
+      Chores chores = new Chores(upkeep.site(faulty), Upkeep.NAME);
+      assertThatThrownBy(() -> chores.expire(false)).isInstanceOf(Faults.Crash.class);
+      chores.sweep();
+    }
+
+    assertThat(ids()).hasSize(4);
+    assertAllSnapshotsAreWhole(table.iceberg());
+  }
+
+  @Test
+  void nothingIsExpiredUntilTheJobHasNoticedARollback() throws IOException {
+    commit(4);
+    table.iceberg().manageSnapshots().rollbackTo(snapshots.get(1)).commit();
+
+    assertThat(upkeep.after(Duration.ofDays(8)).run().of(Totals.Count.SNAPSHOTS_EXPIRED)).isZero();
+
+    assertThat(upkeep.<List<String>>pass(pass -> pass.omissions(table.pinned())))
+        .singleElement()
+        .asString()
+        .contains("calve.ledger.db.events");
+    job.run();
+    assertThat(table.ids(Upkeep.NAME)).containsExactly(0L, 1L, 2L, 3L);
+    assertThat(upkeep.run().of(Totals.Count.SNAPSHOTS_EXPIRED)).isPositive();
+  }
+
+  @Test
+  void tableWithoutGarbageCollectionIsOnlyCompacted() throws IOException {
+    table.property("gc.enabled", "false");
+    upkeep.mode = Maintenance.FULL;
+    commit(3);
+
+    upkeep.after(Duration.ofDays(30)).run();
+
+    assertThat(table.files()).hasSize(1);
+    assertThat(ids()).hasSize(4);
+    assertThat(dataFiles()).hasSize(4);
+  }
+
+  @Test
+  void oldMetadataFilesAreDeletedFromTheFiftiethOn() throws IOException {
+    table.create();
+    IntStream.range(0, 50)
+        .forEach(n -> table.iceberg().updateProperties().set("n", "" + n).commit());
+
+    upkeep.run();
+
+    assertThat(table.iceberg().properties())
+        .containsEntry("write.metadata.delete-after-commit.enabled", "true");
+  }
+
+  private void commit(int count) {
+    table.start();
+    try (ScratchJob.Running running = job.new Running()) {
+      for (int i = 0; i < count; i++) {
+        job.send("{'id':" + snapshots.size() + "}");
+        running.commit(1);
+        snapshots.add(table.iceberg().currentSnapshot().snapshotId());
+      }
+    }
+  }
+
+  /** Rewrites the metadata as if the snapshots had been made yesterday, so many in each hour. */
+  private void spreadOverHours(int perHour) throws IOException {
+    Path file = Path.of(URI.create(table.pinned().metadata().metadataFileLocation()));
+    JsonNode metadata = new ObjectMapper().readTree(file.toFile());
+    long start =
+        Instant.now().minus(Duration.ofDays(1)).truncatedTo(ChronoUnit.HOURS).toEpochMilli();
+    for (String list : List.of("snapshots", "snapshot-log")) {
+      metadata
+          .get(list)
+          .forEach(
+              each ->
+                  ((ObjectNode) each)
+                      .put(
+                          "timestamp-ms",
+                          start
+                              + snapshots.indexOf(each.get("snapshot-id").asLong())
+                                  * 3_600_000L
+                                  / perHour));
+    }
+    Files.writeString(file, metadata.toString());
+  }
+
+  private List<Long> ids() {
+    return table.pinned().metadata().snapshots().stream().map(Snapshot::snapshotId).toList();
+  }
+
+  private List<Path> dataFiles() throws IOException {
+    try (Stream<Path> files = Files.list(table.folder().resolve("db/events/data"))) {
+      return files.toList();
+    }
+  }
+}

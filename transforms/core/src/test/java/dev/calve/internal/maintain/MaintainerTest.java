@@ -1,0 +1,197 @@
+package dev.calve.internal.maintain;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.calve.internal.catalog.SharedCatalog;
+import dev.calve.internal.faults.Faults;
+import dev.calve.internal.faults.OtherEngine;
+import dev.calve.internal.fixtures.ScratchJob;
+import dev.calve.internal.fixtures.ScratchTable;
+import dev.calve.internal.fixtures.Storage;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import org.apache.iceberg.DataFile;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Maintenance in the background of a job that never pauses. */
+class MaintainerTest {
+  @RegisterExtension final ScratchTable table = new ScratchTable().columnTypes("id:long,n:long");
+  private final ScratchJob job = new ScratchJob(table);
+  private final Upkeep upkeep = new Upkeep(table);
+  private final Map<Long, Long> model = new TreeMap<>();
+  private final Random random = new Random(1);
+  private long sent;
+
+  @ParameterizedTest
+  @CsvSource({"POSITIONS,true", "VECTORS,true", "COPIES,true", "POSITIONS,false", "VECTORS,false"})
+  void filesFallWhileRowsChangeWithoutPause(Storage storage, boolean keyed) throws IOException {
+    storage.applyTo(keyed ? table.primaryKey("id") : table).start();
+    upkeep.maxSnapshots = 20;
+
+    try (ScratchJob.Running running = job.new Running();
+        Maintainer maintainer = maintainer(table.catalog())) {
+      Upkeep.await(
+          "fewer files than commits",
+          () -> {
+            // Several files in each commit.
+            change(keyed, 24);
+            running.commit(6);
+            nudge(maintainer);
+            return sent >= 24 * 25
+                && (storage == Storage.COPIES
+                    || maintainer.totals().of(Totals.Count.FILES_COMPACTED) >= 50)
+                && maintainer.totals().of(Totals.Count.SNAPSHOTS_EXPIRED) > 0
+                && OtherEngine.tasks(table.iceberg()).size() < 30;
+          });
+      checkRows();
+
+      upkeep.after(Duration.ofHours(2));
+      Upkeep.await(
+          "the last pass and the sweep",
+          () ->
+              OtherEngine.tasks(table.iceberg()).size() == 1
+                  && maintainer.totals().of(Totals.Count.FILES_DELETED) > 0);
+      assertThat(maintainer.totals().of(Totals.Count.FAILURES)).isZero();
+    }
+
+    checkRows();
+    storage.checkDeleteFiles(table.iceberg());
+    ExpiryTest.assertAllSnapshotsAreWhole(table.iceberg());
+    change(keyed, 5);
+    job.run();
+    checkRows();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"POSITIONS,true", "VECTORS,true", "POSITIONS,false", "VECTORS,false"})
+  void commitThatIsSlowerThanTheJobsLandsWithinFourTries(Storage storage, boolean keyed)
+      throws Exception {
+    storage.applyTo(keyed ? table.primaryKey("id") : table);
+    change(keyed, 200);
+    job.runInBundlesOf(50);
+    AtomicInteger tries = new AtomicInteger();
+    AtomicInteger commits = new AtomicInteger();
+    AtomicBoolean done = new AtomicBoolean();
+    Thread maintenance = Thread.currentThread();
+    Thread[] ingestion = new Thread[1];
+    table.faults(
+        new Faults() {
+          @Override
+          public void commit(String name, Runnable land) {
+            if (Thread.currentThread().equals(maintenance)) {
+              tries.incrementAndGet();
+              int before = commits.get();
+              Upkeep.await(
+                  "the job to commit, or to wait its turn",
+                  () ->
+                      commits.get() > before + 1
+                          || Arrays.stream(ingestion[0].getStackTrace())
+                              .anyMatch(
+                                  frame ->
+                                      frame.getMethodName().equals("parkNanos")
+                                          && Files.exists(turn())));
+            }
+            land.run();
+            commits.incrementAndGet();
+          }
+        });
+    ingestion[0] =
+        new Thread(
+            () -> {
+              try (ScratchJob.Running running = job.new Running()) {
+                while (!done.get()) {
+                  change(keyed, 2);
+                  running.commit(10);
+                }
+              }
+            });
+    ingestion[0].start();
+
+    try (SharedCatalog faulty = new SharedCatalog(table.destination().catalog())) {
+      Site site = upkeep.site(faulty);
+      new Planner(site, Upkeep.NAME, Planner.Occasion.ASKED)
+          .compactions(table.pinned(), any -> true, Set.of())
+          .get(0)
+          .work()
+          .run();
+      assertThat(site.totals().of(Totals.Count.FILES_COMPACTED)).isGreaterThanOrEqualTo(4);
+    } finally {
+      done.set(true);
+      ingestion[0].join();
+    }
+
+    assertThat(tries.get()).isBetween(3, 4);
+    assertThat(turn()).doesNotExist();
+    checkRows();
+  }
+
+  @Test
+  void failureIsCountedAndTheOtherPartitionsAreStillCompacted() throws IOException {
+    table.partitionBy("truncate(1000,id)");
+    change(false, 40);
+    sent = 1000;
+    job.runInBundlesOf(1);
+    Files.writeString(Path.of(URI.create(table.files().get(0).location())), "damaged");
+
+    try (Maintainer maintainer = maintainer(table.catalog())) {
+      nudge(maintainer);
+      Upkeep.await("the failure", () -> maintainer.totals().of(Totals.Count.FAILURES) > 0);
+      change(false, 40);
+      job.runInBundlesOf(1);
+      nudge(maintainer);
+      Upkeep.await(
+          "the other partition", () -> maintainer.totals().of(Totals.Count.FILES_COMPACTED) > 0);
+    }
+
+    assertThat(table.files().stream().mapToLong(DataFile::recordCount).sum()).isEqualTo(80);
+  }
+
+  private Path turn() {
+    return table.folder().resolve("db/events/metadata/calve-turn");
+  }
+
+  private Maintainer maintainer(SharedCatalog catalog) {
+    return new Maintainer(catalog::get, upkeep.settings(), List.of(), upkeep);
+  }
+
+  private static void nudge(Maintainer maintainer) {
+    IntStream.range(0, Maintainer.SHARES)
+        .forEach(share -> maintainer.nudge(share, List.of(Upkeep.NAME), List.of(Upkeep.NAME)));
+  }
+
+  private void change(boolean keyed, int count) {
+    for (int i = 0; i < count; i++) {
+      long id = keyed ? random.nextInt(300) : sent;
+      if (keyed && sent > 0 && random.nextInt(6) == 0) {
+        job.sendKeyed(String.valueOf(id), null);
+        model.remove(id);
+      } else {
+        job.send("{'id':%d,'n':%d}".formatted(id, sent));
+        model.put(id, sent);
+      }
+      sent++;
+    }
+  }
+
+  private void checkRows() throws IOException {
+    OtherEngine.liveFiles(table.iceberg());
+    assertThat(table.rows())
+        .map(row -> Map.entry((Long) row.getField("id"), (Long) row.getField("n")))
+        .containsExactlyInAnyOrderElementsOf(model.entrySet());
+  }
+}

@@ -1,0 +1,211 @@
+package dev.calve.internal.maintain;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.calve.internal.catalog.Records;
+import dev.calve.internal.faults.Faults;
+import dev.calve.internal.faults.OtherEngine;
+import dev.calve.internal.fixtures.ScratchJob;
+import dev.calve.internal.fixtures.ScratchTable;
+import dev.calve.internal.ledger.Staged;
+import dev.calve.internal.write.Writing;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.GenericStatisticsFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class OrphansTest {
+  @RegisterExtension
+  final ScratchTable table = new ScratchTable().columnTypes("id:long,part:string");
+
+  private final ScratchJob job = new ScratchJob(table);
+  private final Upkeep upkeep = new Upkeep(table);
+
+  @ParameterizedTest
+  @CsvSource({"2,false", "2,true", "3,false", "3,true"})
+  void onlyTheStrayFileGoes(int version, boolean keyed) throws IOException {
+    (keyed ? table.primaryKey("id") : table).formatVersion(version).partitionBy("part");
+    job.send("{'id':1,'part':'a b/%41'}", "{'id':2,'part':'a b/%41'}", "{'id':3}").run();
+    job.send("{'id':1}").run();
+    table
+        .iceberg()
+        .manageSnapshots()
+        .createTag("audit", table.iceberg().currentSnapshot().snapshotId())
+        .commit();
+    Table branched = table.iceberg();
+    branched
+        .newAppend()
+        .appendFile(
+            Records.write(
+                branched,
+                branched.spec(),
+                table.files().get(0).partition(),
+                table.rows().subList(0, 1)))
+        .toBranch("work")
+        .commit();
+    upkeep.run();
+    table
+        .iceberg()
+        .updateStatistics()
+        .setStatistics(
+            new GenericStatisticsFile(
+                table.iceberg().currentSnapshot().snapshotId(),
+                "file://" + write("db/events/metadata/ndv.stats"),
+                1,
+                1,
+                List.of()))
+        .commit();
+    for (String neighbour : List.of("db.events2", "db.events.inner")) {
+      OtherEngine.append(
+          table
+              .catalog()
+              .get()
+              .createTable(
+                  TableIdentifier.parse(neighbour),
+                  new Schema(NestedField.optional(1, "id", Types.LongType.get()))),
+          1);
+    }
+    List.of("data/notes.txt", "data/_hidden.parquet", "exports/users.parquet")
+        .forEach(name -> write("db/events/" + name));
+    Path stray = write("db/events/data/part=x/stray.parquet");
+    ageAll(Duration.ofDays(7));
+    Path young = write("db/events/data/young.parquet");
+    Files.setLastModifiedTime(young, FileTime.from(Instant.now().minus(Duration.ofDays(5))));
+    Staged pending = Writing.write(table, table.decode("{'id':9}")).staged().get(0);
+    Set<Path> before = all();
+
+    assertThat(upkeep.<List<String>>pass(pass -> pass.describe(Upkeep.NAME)))
+        .containsExactly("Would delete the orphan file://" + stray);
+    upkeep.run();
+
+    before.removeAll(all());
+    assertThat(before).containsExactly(stray);
+    table.commit(pending);
+    ExpiryTest.assertAllSnapshotsAreWhole(table.iceberg());
+  }
+
+  @Test
+  void filesThatAreOwedStayHoweverOld() throws IOException {
+    table.routeTo("db.{part}");
+    job.send("{'id':1,'part':'events'}").run();
+    table.faults(Faults.crashAt(0, true));
+    assertThatThrownBy(() -> job.send("{'id':2,'part':'events'}").run())
+        .isInstanceOf(Faults.Crash.class);
+    table.faults(Faults.NONE);
+    Path abandoned =
+        Path.of(
+            URI.create(
+                Writing.write(table, table.decode("{'id':9,'part':'events'}"))
+                    .staged()
+                    .get(0)
+                    .manifest()
+                    .location()));
+    assertThat(table.ids(Upkeep.NAME)).containsExactly(1L);
+    ageAll(Duration.ofDays(100));
+
+    assertThat(upkeep.run().of(Totals.Count.FILES_DELETED)).isEqualTo(2);
+
+    assertThat(abandoned).doesNotExist();
+    job.run();
+    assertThat(table.ids(Upkeep.NAME)).containsExactly(1L, 2L);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"db/events", "db/events/data/inner"})
+  void nothingGoesFromFoldersThatAnotherTableShares(String location) throws IOException {
+    job.send("{'id':1}").run();
+    OtherEngine.append(
+        table
+            .catalog()
+            .get()
+            .buildTable(TableIdentifier.parse("db.other"), table.iceberg().schema())
+            .withLocation("file://" + table.folder().resolve(location))
+            .create(),
+        7);
+    ageAll(Duration.ofDays(100));
+    Set<Path> before = all();
+
+    assertThat(upkeep.attempt(Upkeep.NAME).of(Totals.Count.FAILURES)).isEqualTo(1);
+
+    assertThat(all()).containsAll(before);
+  }
+
+  @Test
+  void nothingGoesIfAManifestCannotBeRead() throws IOException {
+    job.send("{'id':1}").run();
+    Files.delete(
+        Path.of(
+            URI.create(
+                table
+                    .iceberg()
+                    .currentSnapshot()
+                    .allManifests(table.iceberg().io())
+                    .get(0)
+                    .path())));
+    ageAll(Duration.ofDays(100));
+    Set<Path> before = all();
+
+    assertThat(upkeep.tidy().of(Totals.Count.FAILURES)).isEqualTo(1);
+
+    assertThat(all()).containsAll(before);
+  }
+
+  @Test
+  void tableWithItsOwnDataPathIsNotSearched() throws IOException {
+    table.property("write.data.path", "file://" + table.folder().resolve("shared"));
+    job.send("{'id':1}").run();
+    Path stray = write("db/events/data/stray.parquet");
+    ageAll(Duration.ofDays(100));
+
+    upkeep.run();
+
+    assertThat(stray).exists();
+    assertThat(upkeep.<List<String>>pass(pass -> pass.omissions(table.pinned())))
+        .singleElement()
+        .asString()
+        .contains("write.data.path");
+  }
+
+  private Path write(String name) {
+    try {
+      Path file = table.folder().resolve(name);
+      Files.createDirectories(file.getParent());
+      return Files.writeString(file, "x");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void ageAll(Duration age) throws IOException {
+    for (Path file : all()) {
+      Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(age)));
+    }
+  }
+
+  private Set<Path> all() throws IOException {
+    try (Stream<Path> files = Files.walk(table.folder())) {
+      return files.filter(Files::isRegularFile).collect(Collectors.toCollection(HashSet::new));
+    }
+  }
+}
