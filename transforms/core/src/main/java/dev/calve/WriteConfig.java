@@ -34,6 +34,7 @@ final class WriteConfig {
   @Nullable CatalogSpec catalog;
   String rejectsTable;
   String pipelineId;
+@Nullable String branch;
   Map<String, String> snapshotProperties = Map.of();
   @Nullable Long targetFileSize;
   @Nullable Long commitBytes;
@@ -53,6 +54,7 @@ final class WriteConfig {
   String columnTypes = "";
   String partitionBy = "";
   String sortBy = "";
+boolean evolveLayout;
   Map<String, String> tableProperties = Map.of();
   @Nullable Integer formatVersion;
   SchemaChanges schemaChanges = SchemaChanges.EVOLVE;
@@ -125,7 +127,7 @@ final class WriteConfig {
             + " --primaryKey or --versionColumn.");
     return new TableRules(
         new Declared(schemaJson, columnTypes),
-        new Layout(partitionBy, sortBy),
+        new Layout(partitionBy, sortBy, evolveLayout),
         tableProperties,
         formatVersion,
         schemaChanges,
@@ -137,14 +139,17 @@ final class WriteConfig {
       throw new BadOptionException(
           "Cannot write to " + table + " without a catalog: call withCatalog.");
     }
-    Destination destination = new Destination(catalog, table, rejectsTable, pipelineId);
+    Destination destination = new Destination(catalog.onBranch(branch), table, rejectsTable, pipelineId);
     Duration interval = Calve.commitInterval(options);
     Problems problems = new Problems();
     if (rejectsTable.equalsIgnoreCase(table)
         || rejectsTable.equalsIgnoreCase(destination.archiveTable())) {
       problems.add("Cannot keep rejects in " + rejectsTable + ": they need a table of their own.");
     }
-    if (maxPendingAge.compareTo(interval.multipliedBy(3)) < 0) {
+    if (branch != null && destination.isRouted()) {
+ problems.add("Cannot use --branch with routing: the tables could not be published together.");
+}
+if (maxPendingAge.compareTo(interval.multipliedBy(3)) < 0) {
       problems.add(
           "Cannot use --maxPendingAge=%s: rows would be too old before they commit. Make it at least three times --commitInterval."
               .formatted(Units.format(maxPendingAge)));

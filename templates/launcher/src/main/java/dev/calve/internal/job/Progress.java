@@ -65,7 +65,7 @@ final class Progress implements AutoCloseable {
 
   Progress(SinkOptions options) {
     this.options = options;
-    this.catalog = new SharedCatalog(CatalogSpec.of(Catalogs.from(options)));
+    this.catalog = new SharedCatalog(Catalogs.spec(options));
     this.handle = new TableHandle(catalog::get, RejectsOptions.anchorOf(options));
     look(false);
     Future<?> unused =

@@ -1,4 +1,5 @@
 package dev.calve.internal.launcher;
+import dev.calve.internal.options.PublishOptions;
 
 import static java.util.stream.Collectors.joining;
 
@@ -48,7 +49,8 @@ enum Command {
       "--warehouse=lake --table=db.clicks --dryRun",
       MaintainOptions.class,
       MaintainCommand::run),
-  STATUS(
+  PUBLISH("Checks a branch, and moves main forward to it.", "--warehouse=lake --table=db.clicks --branch=audit --uniqueKey=id", PublishOptions.class, Publish::run),
+STATUS(
       "Shows a table's size, its rejects, and how far each source is committed.",
       "--warehouse=lake --table=db.clicks",
       StatusOptions.class,

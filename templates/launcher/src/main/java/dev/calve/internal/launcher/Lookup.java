@@ -25,7 +25,7 @@ final class Lookup implements AutoCloseable {
   }
 
   static Lookup of(TableOptions options) {
-    return new Lookup(CatalogSpec.of(Catalogs.from(options)));
+    return new Lookup(Catalogs.spec(options));
   }
 
   Optional<PinnedTable> find(String name) {

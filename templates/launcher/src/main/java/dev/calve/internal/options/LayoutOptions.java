@@ -34,7 +34,12 @@ public interface LayoutOptions extends PipelineOptions {
 
   void setSortBy(@Nullable String value);
 
-  @Description("Properties to set on the table, as a JSON object.")
+  @Description("Give a table that exists --partitionBy and --sortBy. Its files keep their own.")
+@Nullable Boolean getEvolveLayout();
+
+void setEvolveLayout(@Nullable Boolean value);
+
+@Description("Properties to set on the table, as a JSON object.")
   @Nullable String getTableProperties();
 
   void setTableProperties(@Nullable String value);

@@ -29,7 +29,12 @@ public interface TableOptions extends ConfigOptions {
 
   void setCatalogUri(@Nullable String value);
 
-  @Description("The catalog's name.")
+  @Description("A branch to use in place of main. A job creates it if it is missing.")
+@Nullable String getBranch();
+
+void setBranch(@Nullable String value);
+
+@Description("The catalog's name.")
   @Default.String("calve")
   String getCatalogName();
 

@@ -1,4 +1,5 @@
 package dev.calve.internal.catalog;
+import org.jspecify.annotations.Nullable;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -16,8 +17,7 @@ import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.catalog.Catalog;
 
 /** How to reach a catalog. Placeholders for secrets are still unexpanded. */
-public record CatalogSpec(String name, Map<String, String> properties, Map<String, String> hadoop)
-    implements Serializable {
+public record CatalogSpec(String name, Map<String, String> properties, Map<String, String> hadoop, @Nullable String branch) implements Serializable {
   public static final String DEFAULT_NAME = "calve";
   private static final String SQLITE = "jdbc:sqlite:";
 
@@ -26,7 +26,16 @@ public record CatalogSpec(String name, Map<String, String> properties, Map<Strin
     hadoop = Map.copyOf(hadoop);
   }
 
-  public static CatalogSpec of(IcebergCatalogConfig config) {
+  public CatalogSpec(String name, Map<String, String> properties, Map<String, String> hadoop) {
+ this(name, properties, hadoop, null);
+}
+
+/** The same catalog, whose tables show this branch as their main. Null is main itself. */
+public CatalogSpec onBranch(@Nullable String other) {
+ return new CatalogSpec(name, properties, hadoop, other == null ? null : new Branch(other).name());
+}
+
+public static CatalogSpec of(IcebergCatalogConfig config) {
     return new CatalogSpec(
         requireNonNullElse(config.getCatalogName(), DEFAULT_NAME),
         requireNonNullElse(config.getCatalogProperties(), Map.of()),
@@ -70,6 +79,10 @@ public record CatalogSpec(String name, Map<String, String> properties, Map<Strin
   }
 
   Catalog connect() {
+ return branch == null ? connectWhole() : new BranchCatalog(connectWhole(), new Branch(branch));
+}
+
+private Catalog connectWhole() {
     org.apache.hadoop.conf.Configuration configuration = new org.apache.hadoop.conf.Configuration();
     Secrets.expand(hadoop).forEach(configuration::set);
     Path folder = sqliteFile().map(file -> file.toAbsolutePath().getParent()).orElse(null);

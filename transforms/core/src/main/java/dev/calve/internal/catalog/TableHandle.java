@@ -75,7 +75,7 @@ public final class TableHandle {
     if (existing.isPresent()) {
       return existing.get();
     }
-    if (catalog.get() instanceof SupportsNamespaces spaces) {
+    if (BranchCatalog.whole(catalog.get()) instanceof SupportsNamespaces spaces) {
       for (int depth = 1; depth <= id.namespace().length(); depth++) {
         Namespace space = Namespace.of(Arrays.copyOf(id.namespace().levels(), depth));
         createUnless(() -> spaces.namespaceExists(space), () -> spaces.createNamespace(space));

@@ -1,4 +1,5 @@
 package dev.calve.internal.catalog;
+import java.util.function.Supplier;
 
 import dev.calve.internal.config.Causes;
 import dev.calve.internal.config.RefusedException;
@@ -29,27 +30,52 @@ public final class Turn {
 
   private final TableHandle handle;
   private @Nullable PinnedTable held;
-  private int lost;
+  
   private long longestTry;
 
   private Turn(TableHandle handle) {
     this.handle = handle;
   }
 
-  /**
-   * Runs an attempt on the table as it is, until it returns. After two conflicts it asks for a
-   * turn.
-   */
+  /** Runs an attempt on the table as it is, for work that can be put off if it keeps failing. */
   public static <T> T insist(String action, TableHandle handle, Function<PinnedTable, T> attempt) {
+    return Retry.run(action, PATIENCE, () -> {
+      try {
+        return contend(handle, () -> attempt.apply(handle.load()));
+      } catch (RuntimeException e) {
+        throw isConflict(e) ? new RefusedException("Cannot " + action + ": other writers keep committing first.", e) : e;
+      }
+    });
+  }
+
+  /** Repeats an attempt that loses to other commits, up to a limit. After two losses it asks for a turn. */
+  public static <T> T contend(TableHandle handle, Supplier<T> attempt) {
     Turn turn = new Turn(handle);
     try {
-      return Retry.run(action, PATIENCE, () -> turn.once(action, attempt));
+      for (int lost = 0; ; lost++) {
+        // A turn lasts for two tries, as a commit that is under way can spoil the first. If that is
+        // not enough, the other writer is not Calve, and jobs must not wait for ever.
+        if (lost % 4 >= 2) {
+          turn.take();
+        } else {
+          turn.release();
+        }
+        long start = System.currentTimeMillis();
+        try {
+          return attempt.get();
+        } catch (RuntimeException e) {
+          if (!isConflict(e) || lost + 1 >= MOST_TRIES) {
+            throw e;
+          }
+          turn.longestTry = Math.max(turn.longestTry, System.currentTimeMillis() - start);
+        }
+      }
     } finally {
       turn.release();
     }
   }
 
-  /** Waits while someone else has asked for a turn. */
+/** Waits while someone else has asked for a turn. */
   static void await(PinnedTable table) {
     long latest = System.currentTimeMillis() + LONGEST_MILLIS;
     while (!HOLDS.get() && !Thread.currentThread().isInterrupted()) {
@@ -63,33 +89,14 @@ public final class Turn {
     }
   }
 
-  private <T> T once(String action, Function<PinnedTable, T> attempt) {
-    // A turn lasts for two tries, as a commit that is under way can spoil the first. If that is not
-    // enough, the other writer is not Calve, and jobs must not wait for ever.
-    if (lost % 4 >= 2) {
-      take();
-    } else {
-      release();
-    }
-    long start = System.currentTimeMillis();
-    try {
-      return attempt.apply(handle.load());
-    } catch (RuntimeException e) {
-      if (Causes.find(e, CommitFailedException.class).isEmpty()) {
-        lost = 0;
-        release();
-      } else if (++lost >= MOST_TRIES) {
-        throw new RefusedException("Cannot " + action + ": other writers keep committing first.");
-      }
-      throw e;
-    } finally {
-      longestTry = Math.max(longestTry, System.currentTimeMillis() - start);
-    }
-  }
+  private static boolean isConflict(RuntimeException error) {
+ return Causes.find(error, CommitFailedException.class).isPresent();
+}
 
-  private void take() {
-    PinnedTable table = handle.load();
-    await(table);
+private void take() {
+    PinnedTable table = handle.find().orElse(null);
+if (table == null) { return; }
+await(table);
     long until = System.currentTimeMillis() + Math.min(LONGEST_MILLIS, 2_000 + 3 * longestTry);
     held = table;
     HOLDS.set(true);
@@ -102,10 +109,8 @@ public final class Turn {
 
   private void release() {
     PinnedTable table = held;
-    held = null;
-    HOLDS.remove();
-    try {
-      if (table != null) {
+    held = null; try { if (table != null) {
+HOLDS.remove();
         table.table().io().deleteFile(location(table));
       }
     } catch (RuntimeException e) {

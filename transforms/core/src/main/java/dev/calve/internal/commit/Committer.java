@@ -1,4 +1,5 @@
 package dev.calve.internal.commit;
+import dev.calve.internal.catalog.Turn;
 
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.PinnedTable;
@@ -99,7 +100,7 @@ public final class Committer implements AutoCloseable {
   public Outcome commit(Pending pending) {
     Map<Long, List<Bundle>> attempts = new HashMap<>();
     List<Committed> commits = new ArrayList<>();
-    LedgerView after = retry(() -> attempt(pending, attempts, commits::add));
+    LedgerView after = retry(() -> Turn.contend(other(destination.anchor()), () -> attempt(pending, attempts, commits::add)));
     Table table = after.anchor().table();
     attempts.forEach(
         (id, bundles) -> {

@@ -1,4 +1,5 @@
 package dev.calve.internal.commit;
+import dev.calve.internal.catalog.Turn;
 
 import dev.calve.OnDataLoss;
 import dev.calve.internal.catalog.Destination;
@@ -82,7 +83,7 @@ public record Debt(
       Parallel.forEach(
           payments.entrySet(),
           THREADS,
-          each -> pay(payer, updates, each.getKey(), each.getValue()).ifPresent(paid::add));
+          each -> Turn.contend(each.getKey(), () -> pay(payer, updates, each.getKey(), each.getValue())).ifPresent(paid::add));
     } finally {
       paid.forEach(made);
     }

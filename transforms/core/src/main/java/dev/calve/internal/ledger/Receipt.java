@@ -14,7 +14,7 @@ import java.util.Optional;
  * @param snapshot this table's snapshot that added them
  */
 public record Receipt(String debtor, long sequence, Ledger.SnapshotMark snapshot) {
-  static final String PAID_PREFIX = "calve.paid.";
+  public static final String PAID_PREFIX = "calve.paid.";
   private static final int VERSION = 1;
   private static final String REPLAY_PREFIX = "calve.replayed.";
 

@@ -1,4 +1,8 @@
 package dev.calve.internal.maintain;
+import dev.calve.internal.catalog.Branch;
+import java.util.stream.Stream;
+import dev.calve.internal.replay.ReplayDebts;
+import dev.calve.internal.catalog.BranchCatalog;
 
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.TableHandle;
@@ -30,7 +34,12 @@ final class Chores {
   private final MaintenanceSettings settings;
   private final Totals totals;
 
-  Chores(Site site, String name) {
+  /** No failure, but doing the same again at once would likely end the same way. */
+static final class OvertakenException extends RuntimeException {
+ private static final long serialVersionUID = 1L;
+}
+
+Chores(Site site, String name) {
     this.site = site;
     this.name = name;
     this.settings = site.settings();
@@ -38,7 +47,7 @@ final class Chores {
   }
 
   void compact(PinnedTable planned, List<Compactions.Group> groups) {
-    try (Rewrite rewrite = new Rewrite()) {
+    try (Rewrite rewrite = new Rewrite(planned.table().io())) {
       Runnable pace = site.budget().perRow();
       for (Compactions.Group group : groups) {
         site.budget().pace();
@@ -65,9 +74,8 @@ final class Chores {
                     PropertyUtil.propertyAsLong(summary, SnapshotSummary.DELETED_FILES_PROP, 0));
                 totals.add(
                     Count.FILES_WRITTEN,
-                    PropertyUtil.propertyAsLong(summary, SnapshotSummary.ADDED_FILES_PROP, 0));
-              });
-    } catch (IOException e) {
+                    PropertyUtil.propertyAsLong(summary, SnapshotSummary.ADDED_FILES_PROP, 0)); });
+if (!rewrite.wasOffered()) { throw new OvertakenException(); } } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
@@ -86,16 +94,14 @@ final class Chores {
    */
   void expire(boolean endsSoon) {
     int expired =
-        Turn.insist(
-            "expire the snapshots of " + name,
-            site.handle(name),
+        Turn.insist("expire the snapshots of " + name, site.whole(name),
             table -> {
               Optional<Expiry> plan = planExpiry(table, endsSoon);
               plan.ifPresent(
                   expiry -> {
                     sweep.add(table, expiry);
                     table.commit(
-                        metadata -> expiry.applyTo(metadata, settings.retention(table.table())));
+                        metadata -> expiry.applyTo(table.metadata(), metadata));
                   });
               return plan.map(expiry -> expiry.snapshots().size()).orElse(0);
             });
@@ -104,20 +110,25 @@ final class Chores {
 
   Optional<Expiry> planExpiry(PinnedTable table, boolean endsSoon) {
     // A job that has yet to notice a rollback can tell it only from the history.
-    if (!settings.deletes(table.table()) || History.unnoticedRollback(table).isPresent()) {
+    if (!settings.deletes(table.table()) || heldBy(table).isPresent()) {
       return Optional.empty();
     }
     Instant now = site.clock().instant();
     return Optional.of(
-            Expiry.plan(
-                table, settings, now, endsSoon ? now.minus(Expiry.GRACE) : now.plus(Expiry.GRACE)))
+            Expiry.plan(table, site.branch().orElse(null), settings, now, endsSoon ? now.minus(Expiry.GRACE) : now.plus(Expiry.GRACE)))
         .filter(expiry -> !expiry.isEmpty());
   }
 
-  void sweep() {
+  /** A property, of any branch, whose owner could not tell a rollback if the history went. */
+Optional<String> heldBy(PinnedTable table) {
+ return Stream.concat(Stream.of(table), Branch.in(table.metadata()).stream().map(branch -> new TableHandle(() -> new BranchCatalog(site.wholeCatalog(), branch), name).load()))
+   .flatMap(view -> History.unnoticedRollback(view).or(() -> ReplayDebts.undoneRemoval(view)).stream()).findFirst();
+}
+
+void sweep() {
     totals.add(
         Count.FILES_DELETED,
-        sweep.run(site.handle(name), settings, site.clock().instant(), site.budget()::pace));
+        sweep.run(site.whole(name), settings, site.clock().instant(), site.budget()::pace));
   }
 
   List<String> findOrphans(PinnedTable table, Reachable kept) {
@@ -127,14 +138,14 @@ final class Chores {
         kept,
         site.clock().instant(),
         settings.orphanAge(),
-        new Debtors(site.catalog(), table, site.debtors()),
+        new Debtors(site::wholeCatalog, table, site.debtors()),
         site.budget().perRow());
   }
 
   void removeOrphans() {
     // First, so that a search that fails is not repeated all day.
     set(Orphans.CHECKED, String.valueOf(site.clock().millis()));
-    TableHandle handle = site.handle(name);
+    TableHandle handle = site.whole(name);
     PinnedTable table = handle.load();
     Reachable kept = new Reachable(site.budget()::pace);
     totals.add(
@@ -144,8 +155,7 @@ final class Chores {
 
   void set(String key, String value) {
     Turn.insist(
-        "set " + key + " on " + name,
-        site.handle(name),
+        "set " + key + " on " + name, site.whole(name),
         table -> {
           table.commit(metadata -> metadata.setProperties(Map.of(key, value)));
           return table;

@@ -1,4 +1,7 @@
 package dev.calve.internal.maintain;
+import java.util.stream.Collectors;
+import java.util.ArrayList;
+import dev.calve.internal.ledger.Receipt;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -21,13 +24,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class Debtors implements Predicate<String> {
   private static final Pattern NAMED =
-      Pattern.compile("calve\\.(?:applied\\.([^/]+)/.*|replayed\\.(.+))");
+      Pattern.compile("(?:.*/)?calve\\.(?:applied\\.([^/]+)/.*|replayed\\.(.+))");
 
   private final Supplier<Catalog> catalog;
   private final PinnedTable table;
   private final List<String> known;
 
   private @Nullable List<String> promises;
+private boolean isInDoubt;
 
   /**
    * It looks at the {@code known} tables, at those that have paid this one before, and at its
@@ -43,7 +47,7 @@ final class Debtors implements Predicate<String> {
   public boolean test(String name) {
     // Only a crash leaves an old staged file, so the tables are seldom loaded.
     promises = promises != null ? promises : load();
-    return promises.stream().anyMatch(promise -> promise.contains(name));
+    return isInDoubt || promises.stream().anyMatch(promise -> promise.contains(name));
   }
 
   private List<String> load() {
@@ -58,10 +62,17 @@ final class Debtors implements Predicate<String> {
         names.add(requireNonNullElse(debtor.group(1), debtor.group(2)));
       }
     }
-    return names.stream()
-        .flatMap(name -> new TableHandle(catalog, name).find().stream())
-        .flatMap(other -> other.table().properties().values().stream())
-        .filter(value -> value.contains(Manifest.STAGED_PREFIX))
-        .toList();
+    // A receipt knows its payer only by its UUID.
+Set<String> payers = table.table().properties().keySet().stream().filter(key -> key.startsWith(Receipt.PAID_PREFIX))
+  .map(key -> Receipt.read(table, key).orElseThrow().debtor()).collect(Collectors.toCollection(HashSet::new));
+List<String> found = new ArrayList<>();
+for (String name : names) {
+  new TableHandle(catalog, name).find().ifPresent(other -> {
+    payers.remove(other.uuid());
+    other.table().properties().values().stream().filter(value -> value.contains(Manifest.STAGED_PREFIX)).forEach(found::add);
+  });
+}
+isInDoubt = !payers.isEmpty();
+return found;
   }
 }

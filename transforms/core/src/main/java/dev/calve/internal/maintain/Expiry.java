@@ -1,4 +1,7 @@
 package dev.calve.internal.maintain;
+import dev.calve.internal.catalog.Branch;
+import org.jspecify.annotations.Nullable;
+import dev.calve.internal.ledger.Ledger;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -41,8 +44,11 @@ record Expiry(
   private static final DateTimeFormatter HOUR =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH", Locale.ROOT).withZone(ZoneOffset.UTC);
 
-  /** {@code inUse} spares snapshots that were current after it. */
-  static Expiry plan(PinnedTable pinned, MaintenanceSettings settings, Instant now, Instant inUse) {
+  /**
+ * @param branch the job's, whose history is capped in place of main's
+ * @param inUse spares snapshots that were current after it
+ */
+static Expiry plan(PinnedTable pinned, @Nullable Branch branch, MaintenanceSettings settings, Instant now, Instant inUse) {
     Table table = pinned.table();
     long oldest = now.minus(settings.retention(table)).toEpochMilli();
     Set<String> oldTags = new HashSet<>();
@@ -64,22 +70,32 @@ record Expiry(
     Set<Snapshot> expired =
         new LinkedHashSet<>(table.expireSnapshots().expireOlderThan(oldest).apply());
 
-    Map<String, Long> tags = new HashMap<>();
-    List<Snapshot> history = new ArrayList<>();
-    SnapshotUtil.currentAncestors(table).forEach(history::add);
-    Set<Long> ofBranches = ofOtherBranches(table);
-    for (int i = kept(table, settings, history); i < history.size(); i++) {
-      Snapshot snapshot = history.get(i);
-      String hour = tagOf(snapshot);
+    // Iceberg before 1.10 takes an untagged snapshot off main's line for one that was rolled back, and
+// deletes the files that it added. So a tag and its snapshot go together, and tags have no age.
+Set<Long> ofAnyBranch = ofBranchesBut(Set.of(), table);
+oldTags.stream().map(table::snapshot).filter(snapshot -> !named.contains(snapshot.snapshotId()) && !ofAnyBranch.contains(snapshot.snapshotId())).forEach(expired::add);
+
+String line = branch != null && table.refs().containsKey(branch.name()) ? branch.name() : SnapshotRef.MAIN_BRANCH;
+List<Snapshot> history = new ArrayList<>();
+Set<String> capped = new HashSet<>(Set.of(line));
+if (table.snapshot(line) != null) {
+  SnapshotUtil.ancestorsOf(table.snapshot(line).snapshotId(), table::snapshot).forEach(history::add);
+  if (branch != null && branch.descendsFromMain(pinned.metadata(), history.get(0))) {
+    capped.add(SnapshotRef.MAIN_BRANCH);
+  }
+}
+Set<Long> ofBranches = ofBranchesBut(capped, table);
+// A job can go on from a tag only if its snapshot has the job's ledger.
+Map<String, Snapshot> ofHour = new HashMap<>();
+history.forEach(snapshot -> ofHour.merge(tagOf(snapshot), snapshot, (newer, older) -> ledgers(older) > ledgers(newer) ? older : newer));
+Map<String, Long> tags = new HashMap<>();
+for (int i = kept(table, line, settings, history); i < history.size(); i++) {
+  Snapshot snapshot = history.get(i);
+  String hour = tagOf(snapshot);
       if (expired.contains(snapshot) || ofBranches.contains(snapshot.snapshotId())) {
         continue;
       }
-      if (!hour.equals(tagOf(history.get(i - 1)))
-          && !table.refs().containsKey(hour)
-          && tags.putIfAbsent(hour, snapshot.snapshotId()) == null) {
-        continue;
-      }
-      if (!named.contains(snapshot.snapshotId())) {
+      if (snapshot.equals(ofHour.get(hour)) && !table.refs().containsKey(hour)) { tags.put(hour, snapshot.snapshotId()); } else if (!named.contains(snapshot.snapshotId())) {
         expired.add(snapshot);
       }
     }
@@ -114,13 +130,20 @@ record Expiry(
         || snapshots.stream().anyMatch(snapshot -> snapshot.timestampMillis() < overdue);
   }
 
-  void applyTo(TableMetadata.Builder metadata, Duration retention) {
+  void applyTo(TableMetadata base, TableMetadata.Builder metadata) {
+// A REST catalog checks only the refs that a commit sets. Without this, a branch that has just been
+// rolled back to one of the snapshots would go with it.
+base.refs().forEach((name, ref) -> {
+  if (ref.isBranch()) {
+    metadata.setRef(name, SnapshotRef.builderFrom(ref).minSnapshotsToKeep(Integer.MAX_VALUE).build()).setRef(name, ref);
+  }
+});
     oldTags.forEach(metadata::removeRef);
-    // With their age, so that they also go if another tool takes over.
+    
     tags.forEach(
         (name, id) ->
             metadata.setRef(
-                name, SnapshotRef.tagBuilder(id).maxRefAgeMs(retention.toMillis()).build()));
+                name, SnapshotRef.tagBuilder(id).build()));
     if (!snapshots.isEmpty()) {
       metadata.removeSnapshots(snapshots);
     }
@@ -130,12 +153,11 @@ record Expiry(
    * How many of the newest stay. Going a tenth below the cap makes one expiry last for many
    * commits.
    */
-  private static int kept(
-      Table table, MaintenanceSettings settings, List<Snapshot> history) {
+  private static int kept(Table table, String line, MaintenanceSettings settings, List<Snapshot> history) {
     if (history.size() <= settings.maxSnapshots()) {
       return history.size();
     }
-    SnapshotRef main = requireNonNull(table.refs().get(SnapshotRef.MAIN_BRANCH));
+    SnapshotRef main = requireNonNull(table.refs().get(line));
     int least =
         requireNonNullElse(
             main.minSnapshotsToKeep(),
@@ -146,13 +168,13 @@ record Expiry(
         : Math.max(Math.max(1, least), settings.maxSnapshots() - settings.maxSnapshots() / 10);
   }
 
-  private static Set<Long> ofOtherBranches(Table table) {
+  private static Set<Long> ofBranchesBut(Set<String> capped, Table table) {
     Set<Long> ids = new HashSet<>();
     table
         .refs()
         .forEach(
             (name, ref) -> {
-              if (ref.isBranch() && !name.equals(SnapshotRef.MAIN_BRANCH)) {
+              if (ref.isBranch() && !capped.contains(name)) {
                 SnapshotUtil.ancestorsOf(ref.snapshotId(), table::snapshot)
                     .forEach(snapshot -> ids.add(snapshot.snapshotId()));
               }
@@ -177,7 +199,11 @@ record Expiry(
     return times;
   }
 
-  private static String tagOf(Snapshot snapshot) {
+  private static int ledgers(Snapshot snapshot) {
+ return snapshot.summary() == null ? 0 : Ledger.pipelines(snapshot.summary()).size();
+}
+
+private static String tagOf(Snapshot snapshot) {
     return TAG_PREFIX + HOUR.format(Instant.ofEpochMilli(snapshot.timestampMillis()));
   }
 }

@@ -126,7 +126,7 @@ public final class FullPass implements AutoCloseable {
       if (task.claims().contains("deletion")) {
         planner
             .chores
-            .findOrphans(table, new Reachable(() -> {}))
+            .findOrphans(site.whole(name).load(), new Reachable(() -> {}))
             .forEach(file -> lines.add("Would delete the orphan " + file));
       } else {
         lines.add("Would " + task.what() + ".");
@@ -152,8 +152,7 @@ public final class FullPass implements AutoCloseable {
                       : "Calve did not create it. --maintenance=full does that too."));
     }
     return Stream.concat(
-            History.unnoticedRollback(pinned)
-                .map(
+            new Chores(site, pinned.name()).heldBy(site.whole(pinned.name()).load()).map(
                     key ->
                         "No snapshots of "
                             + pinned.name()

@@ -50,9 +50,11 @@ final class Orphans {
             || (first.parentId() == null
                 && first.timestampMillis() > now.minus(settings.orphanAge()).toEpochMilli());
     return !isYoung
-        && PropertyUtil.propertyAsLong(table.table().properties(), CHECKED, 0)
-            < now.minus(PERIOD).toEpochMilli();
-  }
+        && !overdue(table.table(), now).isNegative(); }
+
+static Duration overdue(Table table, Instant now) {
+ return Duration.between(Instant.ofEpochMilli(PropertyUtil.propertyAsLong(table.properties(), CHECKED, 0)).plus(PERIOD), now);
+}
 
   /** Why the table's folders cannot be searched, if that is plain from its metadata. */
   static Optional<String> obstacle(Table table) {
@@ -93,13 +95,15 @@ final class Orphans {
       for (FileInfo file : list(table, root + folder)) {
         pace.run();
         String name = Reachable.nameOf(file.location());
-        sawOwn |= kept.has(name) && METADATA.matcher(name).matches();
+        
         if (!ICEBERGS.matcher(name).matches()
             || (kept.has(name) && !METADATA.matcher(name).matches())) {
           continue;
         }
         // A table that was renamed or dropped leaves its folder to the next one of its name.
-        if (METADATA.matcher(name).matches() && isOfAnotherTable(pinned, file.location())) {
+        Optional<String> owner = METADATA.matcher(name).matches() ? ownerOf(table, file.location()) : Optional.empty();
+sawOwn |= owner.isPresent();
+if (owner.filter(uuid -> !uuid.equals(pinned.uuid())).isPresent()) {
           throw new RefusedException(
               "Cannot remove the orphans of %s: %s is another table's. Move or delete that table's files."
                   .formatted(pinned.name(), file.location()));
@@ -142,8 +146,8 @@ final class Orphans {
     }
   }
 
-  private static boolean isOfAnotherTable(PinnedTable table, String location) {
-    try (InputStream stored = table.table().io().newInputFile(location).newStream();
+  /** The UUID in a metadata file. */
+private static Optional<String> ownerOf(Table table, String location) { try (InputStream stored = table.io().newInputFile(location).newStream();
         JsonParser json =
             new JsonFactory()
                 .createParser(
@@ -153,17 +157,16 @@ final class Orphans {
       json.nextToken();
       while (json.nextToken() == JsonToken.FIELD_NAME) {
         if (json.currentName().equals("table-uuid")) {
-          return !table.uuid().equals(json.nextTextValue());
+          return Optional.of(String.valueOf(json.nextTextValue()));
         }
         json.nextToken();
         json.skipChildren();
       }
       // A version 1 table need not have one, and a file that a crash left empty is nobody's.
-      return json.currentToken() != null;
+      return json.currentToken() == null ? Optional.empty() : Optional.of("");
     } catch (NotFoundException
         | com.fasterxml.jackson.core.JsonProcessingException
-        | java.io.EOFException goneOrHalfWritten) {
-      return false;
+        | java.io.EOFException goneOrHalfWritten) { return Optional.empty();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

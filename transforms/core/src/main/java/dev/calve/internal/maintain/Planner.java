@@ -138,9 +138,8 @@ final class Planner {
               Set.of(flag),
               () -> chores.set(flag, "true")));
     }
-    chores
-        .planExpiry(pinned, endsSoon)
-        .filter(expiry -> endsSoon || expiry.isDue(table, settings, now))
+    PinnedTable whole = site.branch().isPresent() ? site.whole(name).load() : pinned;
+chores.planExpiry(whole, endsSoon).filter(expiry -> endsSoon || expiry.isDue(table, settings, now))
         .ifPresent(
             expiry ->
                 tasks.add(
@@ -156,17 +155,14 @@ final class Planner {
                           }
                         })));
     // A sweep reads all manifests, so it waits until it has a good deal to do.
-    if (!endsSoon && chores.sweep.isDue(now.minus(Expiry.GRACE.dividedBy(4)))) {
-      tasks.add(
-          new Task(
-              "delete the expired files of " + name, 1, true, Set.of("deletion"), chores::sweep));
+    long quarters = chores.sweep.overdue(now).dividedBy(Expiry.GRACE.dividedBy(4));
+if (!endsSoon && quarters > 0) { tasks.add(new Task("delete the expired files of " + name, Math.scalb(0.5, (int) Math.min(quarters, 60)), true, Set.of("deletion"), chores::sweep));
     }
     if (Orphans.obstacle(table).isEmpty()
         && (occasion == Occasion.ASKED || Orphans.isDue(pinned, settings, now))) {
       tasks.add(
           new Task(
-              "remove the orphans of " + name,
-              0.5,
+              "remove the orphans of " + name, Math.scalb(0.5, (int) Math.min(Orphans.overdue(table, now).toHours(), 60)),
               true,
               Set.of("deletion"),
               chores::removeOrphans));

@@ -1,4 +1,6 @@
 package dev.calve.internal.maintain;
+import dev.calve.internal.catalog.Branch;
+import dev.calve.internal.catalog.BranchCatalog;
 
 import dev.calve.internal.catalog.TableHandle;
 import dev.calve.internal.config.Causes;
@@ -26,9 +28,15 @@ record Site(
     Totals totals) {
   private static final Logger LOG = LoggerFactory.getLogger(Site.class);
 
-  TableHandle handle(String table) {
-    return new TableHandle(catalog, table);
-  }
+  /** The table with the job's branch as its main. */
+TableHandle handle(String table) { return new TableHandle(catalog, table); }
+
+/** The table as it is, which is all that history and deletion may go by. */
+TableHandle whole(String table) { return new TableHandle(this::wholeCatalog, table); }
+
+Catalog wholeCatalog() { return BranchCatalog.whole(catalog.get()); }
+
+Optional<Branch> branch() { return catalog.get() instanceof BranchCatalog view ? Optional.of(view.branch()) : Optional.empty(); }
 
   /**
    * Runs it, and logs and counts a failure, which it returns. Ingestion must not suffer from one.
@@ -37,7 +45,10 @@ record Site(
     try {
       work.run();
       return Optional.empty();
-    } catch (RuntimeException | OutOfMemoryError | StackOverflowError | LinkageError e) {
+    } catch (Chores.OvertakenException e) {
+ LOG.info("Cannot {} yet: its files have changed meanwhile.", what);
+ return Optional.of(e);
+} catch (RuntimeException | OutOfMemoryError | StackOverflowError | LinkageError e) {
       // Stopping interrupts whatever is under way.
       budget.checkStopped();
       totals.add(Totals.Count.FAILURES, 1);

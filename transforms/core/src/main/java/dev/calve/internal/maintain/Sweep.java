@@ -1,4 +1,9 @@
 package dev.calve.internal.maintain;
+import java.util.stream.Stream;
+import java.util.Comparator;
+import java.util.Objects;
+import org.apache.iceberg.TableProperties;
+import java.time.Duration;
 
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.TableHandle;
@@ -24,26 +29,26 @@ import org.apache.iceberg.io.SupportsBulkOperations;
 final class Sweep {
   private static final int BATCH = 1_000;
 
-  private record Waiting(String uuid, List<Snapshot> snapshots, Instant due) {}
+  /** As JSON, since a snapshot object keeps its list of manifests once that is read. */
+private record Waiting(String uuid, List<String> json, Instant due) {
+ Iterable<Snapshot> snapshots() {
+  return () -> json.stream().map(org.apache.iceberg.SnapshotParser::fromJson).iterator();
+ }
+}
 
   private final List<Waiting> waiting = new ArrayList<>();
 
   /** It does no harm if the expiry then fails to land, as the table still refers to the files. */
   synchronized void add(PinnedTable table, Expiry expiry) {
     waiting.add(
-        new Waiting(table.uuid(), expiry.snapshots(), expiry.lastUsed().plus(Expiry.GRACE)));
+        new Waiting(table.uuid(), expiry.snapshots().stream().map(snapshot -> org.apache.iceberg.SnapshotParser.toJson(snapshot, false)).toList(), expiry.lastUsed().plus(Expiry.GRACE)));
   }
 
-  synchronized boolean isDue(Instant now) {
-    return waiting.stream().anyMatch(each -> !each.due.isAfter(now));
-  }
+  synchronized Duration overdue(Instant now) {
+ return Duration.between(waiting.stream().map(Waiting::due).min(Comparator.naturalOrder()).orElse(now), now);
+}
 
-  /** The snapshots that queries may still be reading. */
-  synchronized List<Snapshot> snapshots() {
-    return waiting.stream().flatMap(each -> each.snapshots.stream()).toList();
-  }
-
-  /** Deletes the files that only snapshots which are due refer to, and returns their number. */
+/** Deletes the files that only snapshots which are due refer to, and returns their number. */
   long run(TableHandle handle, MaintenanceSettings settings, Instant now, Runnable pace) {
     List<Waiting> due;
     synchronized (this) {
@@ -64,7 +69,7 @@ final class Sweep {
         };
     for (Waiting each : due) {
       for (Snapshot snapshot :
-          each.uuid.equals(pinned.uuid()) ? each.snapshots : List.<Snapshot>of()) {
+          each.uuid.equals(pinned.uuid()) ? each.snapshots() : List.<Snapshot>of()) {
         unlessGone(
             () -> {
               for (ManifestFile manifest : snapshot.allManifests(table.io())) {
@@ -78,12 +83,18 @@ final class Sweep {
             });
       }
     }
-    return deleteUnreachable(handle, pinned.uuid(), settings, kept, files);
+    // Files that were imported from elsewhere may be someone else's too.
+List<String> folders = Stream.of(table.location(), table.properties().get(TableProperties.WRITE_DATA_LOCATION), table.properties().get(TableProperties.WRITE_METADATA_LOCATION))
+  .filter(Objects::nonNull).map(folder -> folder.replaceFirst("/*$", "/")).toList();
+files.removeIf(location -> folders.stream().noneMatch(location::startsWith));
+return deleteUnreachable(handle, pinned.uuid(), settings, kept, files);
   }
 
   /** Adds the files of the snapshots that wait. */
   void spare(Table table, Reachable kept) {
-    snapshots().forEach(snapshot -> unlessGone(() -> kept.add(table, snapshot)));
+    List<Waiting> all;
+synchronized (this) { all = List.copyOf(waiting); }
+all.forEach(each -> each.snapshots().forEach(snapshot -> unlessGone(() -> kept.add(table, snapshot))));
   }
 
   /**

@@ -56,7 +56,12 @@ public final class ReplayDebts implements AutoCloseable {
     return debt(rejectsTable).isPresent();
   }
 
-  public static void warnIfUndone(PinnedTable table, String rejectsTable) {
+  /** The replay's property, if the rejects table was rolled back past its last step. */
+public static Optional<String> undoneRemoval(PinnedTable table) {
+ return state(table).filter(last -> last.removal().isUndoneIn(table)).map(any -> KEY);
+}
+
+public static void warnIfUndone(PinnedTable table, String rejectsTable) {
     if (Receipt.read(table, Receipt.replayKey(rejectsTable))
         .filter(last -> last.snapshot().isUndoneIn(table))
         .isPresent()) {
@@ -105,7 +110,7 @@ public final class ReplayDebts implements AutoCloseable {
 
   /** Refuses a rejects table that has got back rows which are in their tables already. */
   static PinnedTable checkHistory(PinnedTable table) {
-    if (state(table).filter(last -> last.removal().isUndoneIn(table)).isPresent()) {
+    if (undoneRemoval(table).isPresent()) {
       throw new RefusedException(
           ("Cannot replay %s: it was rolled back past a replay, so it has rejects that have been"
                + " moved already. Undo that. Or, if their tables have lost those rows too, remove"

@@ -191,16 +191,17 @@ public record TableRules(
     Set<String> identifiers = fill(draft, atStart ? FormerNames.NONE : former, former, input);
     Transaction transaction = table.table().newTransaction();
     UpdateSchema update = transaction.updateSchema();
-    if (!draft.applyTo(update)) {
-      return Optional.empty();
-    }
+    boolean evolves = atStart && layout.evolves() && !before.columns().isEmpty();
+if (!draft.applyTo(update)) {
+ Transaction alone = table.table().newTransaction();
+ return evolves && layout.applyTo(table.name(), alone) ? Optional.of(alone) : Optional.empty();
+}
     Writable.checkVersion(table.name(), update.apply(), table.metadata().formatVersion());
     if (before.columns().isEmpty()) {
       update.setIdentifierFields(identifiers);
     }
     update.commit();
-    if (before.columns().isEmpty()) {
-      layout.applyTo(table.name(), transaction);
+    if (evolves || before.columns().isEmpty()) { layout.applyTo(table.name(), transaction);
     }
     return Optional.of(transaction);
   }

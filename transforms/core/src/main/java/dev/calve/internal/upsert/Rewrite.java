@@ -1,4 +1,6 @@
 package dev.calve.internal.upsert;
+import org.apache.iceberg.io.FileIO;
+import java.util.Collections;
 
 import static java.util.Objects.requireNonNull;
 
@@ -42,7 +44,14 @@ public final class Rewrite implements Closeable {
   /** {@code originsAt} is where the copy's rows start in {@link #origins}. */
   private record Part(List<Target> inputs, @Nullable DataFile copy, long originsAt) {}
 
-  public Rewrite() throws IOException {}
+  /** The parts that have been in an update, and so may be in the table. */
+private final Set<Part> offered = Collections.newSetFromMap(new java.util.IdentityHashMap<>());
+private final FileIO io;
+
+public Rewrite(FileIO io) throws IOException { this.io = io; }
+
+/** Whether any update has been made. */
+public boolean wasOffered() { return !offered.isEmpty(); }
 
   /** Copies files of one partition. {@code pace} is run for each row, and may wait or throw. */
   public void copy(Table table, List<FileScanTask> group, Runnable pace) throws IOException {
@@ -116,8 +125,7 @@ public final class Rewrite implements Closeable {
       if (part.copy != null && found.get(part.copy.location()) != null) {
         needed.addAll(found.get(part.copy.location()).deletes());
       }
-      if (lands) {
-        left.forEach(task -> edits.removed.add(task.file()));
+      if (lands) { offered.add(part); left.forEach(task -> edits.removed.add(task.file()));
       }
       if (lands && part.copy != null) {
         edits.added.add(part.copy);
@@ -134,10 +142,15 @@ public final class Rewrite implements Closeable {
     return Optional.of(edits.asRewrite(table));
   }
 
-  @Override
-  public void close() throws IOException {
-    origins.close();
+  /** Deletes the copies that no table can know of. */
+@Override
+public void close() throws IOException {
+ try (origins) {
+  for (Part part : parts) {
+   if (part.copy != null && !offered.contains(part)) { io.deleteFile(part.copy.location()); }
   }
+ }
+}
 
   /**
    * The origins of the copied rows that are no longer live where they were, or null if a row that

@@ -18,14 +18,14 @@ import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Sorts rows by a key in bounded memory, spilling sorted runs to local disk. It is stable. */
-final class Sorter implements Closeable {
+public final class Sorter implements Closeable {
   private static final int BLOCK_BYTES = 128 << 10;
 
   /** A merge holds a block of each run. */
   private static final int MOST_RUNS = 128;
 
   /** The rows in order. The columns are valid only during the call. */
-  interface Sink {
+  public interface Sink {
     void accept(BytesColumn keys, StructColumn rows, int row) throws IOException;
   }
 
@@ -42,7 +42,7 @@ final class Sorter implements Closeable {
   /** The sum of each run's largest block. */
   private long mergeBytes;
 
-  Sorter(Schema schema, long memory) {
+  public Sorter(Schema schema, long memory) {
     this(schema, memory, MOST_RUNS);
   }
 
@@ -53,7 +53,7 @@ final class Sorter implements Closeable {
     this.buffer = newBlock();
   }
 
-  void add(KeyBytes key, StructColumn rows, int row) {
+  public void add(KeyBytes key, StructColumn rows, int row) {
     buffer.keys.add(key.array(), 0, key.length());
     buffer.rows.add(rows, row);
   }
@@ -64,7 +64,7 @@ final class Sorter implements Closeable {
   }
 
   /** Spills if the buffer is over its limit, and says whether it is time to drain. */
-  boolean spillIfFull() throws IOException {
+  public boolean spillIfFull() throws IOException {
     if (buffer.bytes() >= memory) {
       spill();
     }
@@ -73,7 +73,7 @@ final class Sorter implements Closeable {
   }
 
   /** Hands over all rows, and is then empty. */
-  void drain(Sink sink) throws IOException {
+  public void drain(Sink sink) throws IOException {
     if (runs.isEmpty()) {
       drainBuffer(sink);
       return;

@@ -112,6 +112,7 @@ class CompactionTest {
 
     checkRows();
     Storage.COPIES.checkDeleteFiles(table.iceberg());
+assertThat(table.folder().resolve("db/events/data").toFile().list()).as("without the dropped copy").hasSize(6);
     change(1, 5, 9, 13);
     assertThat(table.files()).as("copies on write become one").hasSize(3);
     checkRows();
@@ -243,7 +244,8 @@ class CompactionTest {
             .compactions(table.pinned(), any -> true, Set.of());
     assertThat(tasks).hasSize(1);
     meanwhile.run();
-    tasks.get(0).work().run();
+    site.attempt("compact", tasks.get(0).work());
+assertThat(site.totals().of(Totals.Count.FAILURES)).isZero();
     site.budget().close();
   }
 

@@ -1,4 +1,9 @@
 package dev.calve.internal.maintain;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import dev.calve.SchemaChanges;
+import dev.calve.internal.catalog.TableHandle;
+import org.apache.iceberg.types.Types;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -81,9 +86,10 @@ class ExpiryTest {
     job.run();
     assertThat(table.ids(Upkeep.NAME)).isEqualTo(LongStream.range(0, 21).boxed().toList());
 
-    upkeep.after(Duration.ofDays(8)).run();
-    upkeep.run();
-    assertThat(table.iceberg().refs()).containsOnlyKeys("main");
+    assertThat(table.iceberg().refs().values()).as("no other tool drops them").allMatch(ref -> ref.maxRefAgeMs() == null);
+upkeep.after(Duration.ofDays(8)).run();
+assertThat(table.iceberg().refs()).containsOnlyKeys("main");
+assertThat(ids()).hasSize(1);
   }
 
   @Test
@@ -208,7 +214,67 @@ class ExpiryTest {
         .containsEntry("write.metadata.delete-after-commit.enabled", "true");
   }
 
-  private void commit(int count) {
+  @Test
+void hourIsTaggedAtItsLastSnapshotWithPositions() throws IOException {
+  upkeep.maxSnapshots = 10;
+  commit(3);
+  OtherEngine.append(table.iceberg(), 100);
+  snapshots.add(table.iceberg().currentSnapshot().snapshotId());
+  commit(10);
+  spreadOverHours(4);
+
+  upkeep.tidy();
+
+  assertThat(ids()).contains(snapshots.get(2)).doesNotContain(snapshots.get(3));
+}
+
+@Test
+void rollbackDuringAnExpiryKeepsItsSnapshotAlsoInARestCatalog() throws IOException {
+  commit(3);
+  table.faults(new Faults() {
+    @Override
+    public void commit(String name, Runnable land) {
+      table.iceberg().manageSnapshots().rollbackTo(snapshots.get(0)).commit();
+      land.run();
+    }
+  });
+
+  upkeep.after(Duration.ofDays(8)).tidy();
+
+  assertThat(table.ids(Upkeep.NAME)).containsExactly(0L);
+}
+
+@Test
+void rejectsThatWereRolledBackPastAReplayAreNotReplayedAfterAnExpiry() {
+  table.changes(SchemaChanges.REJECT);
+  job.send("{'id':1}").run();
+  job.send("{'id':2,'more':1}", "bad").run();
+  table.iceberg().updateSchema().addColumn("more", Types.LongType.get()).commit();
+  TableHandle rejects = table.handle("db.events_rejects");
+  long before = rejects.load().table().currentSnapshot().snapshotId();
+  job.replay();
+  rejects.load().table().manageSnapshots().rollbackTo(before).commit();
+  job.send("worse").run();
+
+  upkeep.after(Duration.ofDays(8)).run(rejects.name());
+
+  assertThatThrownBy(job::replay).hasMessageContaining("rolled back past a replay");
+}
+
+@Test
+void importedFileOutsideTheTableStays() throws IOException {
+  commit(1);
+  DataFile own = table.files().get(0);
+  Path outside = Files.copy(Path.of(URI.create(own.location())), table.folder().resolve("part-0.parquet"));
+  table.iceberg().newAppend().appendFile(DataFiles.builder(table.iceberg().spec()).copy(own).withPath("file://" + outside).build()).commit();
+
+  upkeep.after(Duration.ofDays(8)).run();
+
+  assertThat(dataFiles()).hasSize(1);
+  assertThat(outside).exists();
+}
+
+private void commit(int count) {
     table.start();
     try (ScratchJob.Running running = job.new Running()) {
       for (int i = 0; i < count; i++) {

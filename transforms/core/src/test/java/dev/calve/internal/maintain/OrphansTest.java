@@ -105,9 +105,9 @@ class OrphansTest {
     ExpiryTest.assertAllSnapshotsAreWhole(table.iceberg());
   }
 
-  @Test
-  void filesThatAreOwedStayHoweverOld() throws IOException {
-    table.routeTo("db.{part}");
+  @ParameterizedTest
+@CsvSource({"db.calve_rejects,2", "elsewhere.rejects,0"})
+void filesThatAreOwedStayHoweverOld(String anchor, int deleted) throws IOException { table.routeTo("db.{part}").rejectsTo(anchor);
     job.send("{'id':1,'part':'events'}").run();
     table.faults(Faults.crashAt(0, true));
     assertThatThrownBy(() -> job.send("{'id':2,'part':'events'}").run())
@@ -124,9 +124,9 @@ class OrphansTest {
     assertThat(table.ids(Upkeep.NAME)).containsExactly(1L);
     ageAll(Duration.ofDays(100));
 
-    assertThat(upkeep.run().of(Totals.Count.FILES_DELETED)).isEqualTo(2);
+    assertThat(upkeep.run().of(Totals.Count.FILES_DELETED)).isEqualTo(deleted);
 
-    assertThat(abandoned).doesNotExist();
+assertThat(Files.exists(abandoned)).isEqualTo(deleted == 0);
     job.run();
     assertThat(table.ids(Upkeep.NAME)).containsExactly(1L, 2L);
   }
