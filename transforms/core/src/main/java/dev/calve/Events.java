@@ -2,8 +2,8 @@ package dev.calve;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.pipeline.InputFacts;
+import dev.calve.internal.pipeline.SinkSettings;
 import dev.calve.internal.pipeline.Stages;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.ChunkSource;
@@ -40,7 +40,13 @@ public final class Events implements PInput, POutput {
   private final InputFacts.Kind kind;
   private final @Nullable Replayable source;
 
-  private record Replayable(Connector connector, ChunkSource source) {}
+  private record Replayable(Connector connector, ChunkSource source) {
+    Connector connectorFor(SinkSettings settings) {
+      return connector
+          .withFormat(settings.format())
+          .writingTo(settings.destination(), settings.commitInterval());
+    }
+  }
 
   private Events(
       PCollection<Chunk> chunks,
@@ -131,17 +137,20 @@ public final class Events implements PInput, POutput {
   }
 
   /** Makes the source, if it has positions, read from where this ledger has them. */
-  void follow(Following ledger, FormatSettings format) {
+  void follow(Following ledger, SinkSettings settings) {
     if (source != null) {
-      source
-          .source()
-          .configure(chunks, new SourceSettings(source.connector().withFormat(format), ledger));
+      source.source().configure(chunks, new SourceSettings(source.connectorFor(settings), ledger));
     }
   }
 
-  InputFacts facts(FormatSettings format) {
+  /** The only format that the records can have, if there is one. */
+  @Nullable Format onlyFormat() {
+    return source == null ? null : source.connector().onlyFormat();
+  }
+
+  InputFacts facts(SinkSettings settings) {
     return new InputFacts(
-        kind, source == null ? null : source.connector().withFormat(format), metadata.asStruct());
+        kind, source == null ? null : source.connectorFor(settings), metadata.asStruct());
   }
 
   private record Payloads<T>(SerializableFunction<T, byte[]> toBytes)

@@ -212,18 +212,18 @@ public abstract sealed class TableWrite<
 
   /** Checks all that applying this would, writes nothing, and describes the table it would use. */
   public String dryRun(InputT input) {
-    SinkSettings settings = resolve(input.getPipeline().getOptions());
+    SinkSettings settings = suitedTo(input).resolve(input.getPipeline().getOptions());
     stages(input, settings);
-    try (Launch launch = new Launch(settings, facts(input))) {
+    try (Launch launch = new Launch(settings, facts(input, settings))) {
       return launch.dryRun();
     }
   }
 
   @Override
   public final WriteResult expand(InputT input) {
-    SinkSettings settings = resolve(input.getPipeline().getOptions());
+    SinkSettings settings = suitedTo(input).resolve(input.getPipeline().getOptions());
     Stages stages = stages(input, settings);
-    try (Launch launch = new Launch(settings, facts(input))) {
+    try (Launch launch = new Launch(settings, facts(input, settings))) {
       return new WriteResult(write(input, stages, settings, launch.prepare()));
     }
   }
@@ -243,7 +243,12 @@ public abstract sealed class TableWrite<
   /** Also refuses an input that cannot be written. */
   abstract PCollection<?> elements(InputT input);
 
-  abstract InputFacts facts(InputT input);
+  /** This write, with the settings that the input implies. */
+  TableWrite<InputT, SelfT> suitedTo(InputT input) {
+    return this;
+  }
+
+  abstract InputFacts facts(InputT input, SinkSettings settings);
 
   abstract Stages.Outputs write(InputT input, Stages stages, SinkSettings settings, Origin origin);
 
@@ -259,7 +264,9 @@ public abstract sealed class TableWrite<
     PCollection<?> elements = elements(input);
     Stages stages =
         new Stages(
-            settings, RunnerProfile.of(input.getPipeline().getOptions()), facts(input).connector());
+            settings,
+            RunnerProfile.of(input.getPipeline().getOptions()),
+            facts(input, settings).connector());
     stages.check(elements);
     return stages;
   }

@@ -130,8 +130,20 @@ public final class WriteEvents extends TableWrite<Events, WriteEvents> {
   }
 
   @Override
-  InputFacts facts(Events events) {
-    return events.facts(config().format());
+  WriteEvents suitedTo(Events events) {
+    Format only = events.onlyFormat();
+    if (only == null) {
+      return this;
+    }
+    require(
+        config().format == null || config().format == only,
+        "--format with this source, which has a format of its own. Leave it out.");
+    return withFormat(only);
+  }
+
+  @Override
+  InputFacts facts(Events events, SinkSettings settings) {
+    return events.facts(settings);
   }
 
   @Override
@@ -142,8 +154,8 @@ public final class WriteEvents extends TableWrite<Events, WriteEvents> {
             origin.toJson(),
             settings.commitInterval(),
             settings.commit().heartbeatInterval(),
-            facts(events).kind() == InputFacts.Kind.FILES && Launch.hasKeys(settings)),
-        settings.format());
+            facts(events, settings).kind() == InputFacts.Kind.FILES && Launch.hasKeys(settings)),
+        settings);
     return stages.writeChunks(events.chunks());
   }
 }

@@ -47,12 +47,12 @@ public final class WriteRows extends TableWrite<PCollection<Row>, WriteRows> {
   }
 
   @Override
-  InputFacts facts(PCollection<Row> rows) {
+  InputFacts facts(PCollection<Row> rows, SinkSettings settings) {
     return new InputFacts(InputFacts.Kind.ROWS, null, BeamRows.type(rows.getSchema()));
   }
 
   @Override
   Stages.Outputs write(PCollection<Row> rows, Stages stages, SinkSettings settings, Origin origin) {
-    return stages.writeRows(rows, facts(rows).columns());
+    return stages.writeRows(rows, facts(rows, settings).columns());
   }
 }

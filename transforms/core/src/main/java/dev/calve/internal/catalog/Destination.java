@@ -15,6 +15,7 @@ public record Destination(CatalogSpec catalog, String table, String rejectsTable
     implements Serializable {
   private static final Pattern NAME = Pattern.compile("[^./\\\\{}#?\\p{Cntrl}]+");
   private static final String ARCHIVE_SUFFIX = "_calve_streams";
+  private static final String SOURCE_SUFFIX = "_calve_source";
 
   public static String defaultRejectsTable(String table) {
     return TablePattern.isPattern(table)
@@ -36,11 +37,17 @@ public record Destination(CatalogSpec catalog, String table, String rejectsTable
     return anchor() + ARCHIVE_SUFFIX;
   }
 
+  /** Where a source keeps what is too large for its positions. */
+  public String sourceTable() {
+    return anchor() + SOURCE_SUFFIX;
+  }
+
   /** Whether a name that was made from data is one that Calve keeps for itself. */
   public boolean isReserved(String name) {
     return name.equalsIgnoreCase(rejectsTable)
         || name.equalsIgnoreCase(defaultRejectsTable(table))
-        || name.endsWith(ARCHIVE_SUFFIX);
+        || name.endsWith(ARCHIVE_SUFFIX)
+        || name.endsWith(SOURCE_SUFFIX);
   }
 
   /** Returns the text if it is a name or a pattern. */

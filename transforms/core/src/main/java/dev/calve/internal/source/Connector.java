@@ -1,9 +1,12 @@
 package dev.calve.internal.source;
 
+import dev.calve.Format;
+import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.ledger.Mirror;
 import dev.calve.internal.ledger.Origin;
 import java.io.Serializable;
+import java.time.Duration;
 import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +21,23 @@ public interface Connector extends Serializable {
   /** A connector for records in this format. Only files need to know it, to find their records. */
   default Connector withFormat(FormatSettings format) {
     return this;
+  }
+
+  /** The only format that its records can have, if there is one. */
+  default @Nullable Format onlyFormat() {
+    return null;
+  }
+
+  /**
+   * A connector for a job that writes there. Only one that keeps state of its own needs to know.
+   */
+  default Connector writingTo(Destination destination, Duration commitInterval) {
+    return this;
+  }
+
+  /** A connector for a look at the first records. It ends, and changes nothing at the source. */
+  default Connector forSample() {
+    return untilNow();
   }
 
   /** Refuses, at launch, input that is bad as a whole. */

@@ -25,6 +25,9 @@ public interface Cursor extends AutoCloseable {
   /** False if the stream was never sought, or has been let go because it seemed to be gone. */
   boolean isReading(String stream);
 
+  /** Says where the ledger has a listed stream, so that the source may let go of what is before. */
+  default void committed(String stream, Position position) {}
+
   /** What has arrived in the streams that were sought. Waits only briefly. */
   List<Polled> poll() throws IOException;
 

@@ -151,6 +151,7 @@ public final class Lane {
       if (isNew || !cursor.isReading(stream)) {
         cursor.seek(stream, tracker.position(stream));
       }
+      cursor.committed(stream, view.of(stream));
     }
     Set<String> unsettled = tracker.state().streams().keySet();
     tracker.streams().stream()

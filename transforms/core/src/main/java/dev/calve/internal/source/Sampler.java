@@ -23,7 +23,7 @@ public final class Sampler {
   public static List<Chunk> sample(Connector connector, Origin origin, int wanted) {
     List<Chunk> sample = new ArrayList<>();
     long deadline = System.nanoTime() + MOST_TIME.toNanos();
-    try (Cursor cursor = connector.untilNow().open(origin)) {
+    try (Cursor cursor = connector.forSample().open(origin)) {
       for (Cursor.Listed stream : cursor.list()) {
         cursor.seek(stream.name(), Position.START);
       }
