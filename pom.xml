@@ -22,6 +22,7 @@
     <module>transforms/core</module>
     <module>transforms/kafka</module>
     <module>transforms/protobuf</module>
+    <module>transforms/cdc</module>
     <module>runners/flink</module>
     <module>runners/direct</module>
     <module>templates/broker</module>
@@ -55,6 +56,11 @@
       <dependency>
         <groupId>dev.calve</groupId>
         <artifactId>calve-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.calve</groupId>
+        <artifactId>calve-cdc</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -182,6 +188,23 @@
         <groupId>org.apache.kafka</groupId>
         <artifactId>kafka-clients</artifactId>
         <version>${kafka.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <!-- From 42.7 the driver moves an idle slot by itself, past what the tables have. -->
+        <version>42.6.2</version>
+      </dependency>
+      <dependency>
+        <groupId>com.mysql</groupId>
+        <artifactId>mysql-connector-j</artifactId>
+        <version>9.1.0</version>
+        <exclusions>
+          <exclusion>
+            <groupId>com.google.protobuf</groupId>
+            <artifactId>protobuf-java</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
       <dependency>
         <groupId>org.roaringbitmap</groupId>

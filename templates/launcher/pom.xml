@@ -25,6 +25,15 @@
     </dependency>
     <dependency>
       <groupId>dev.calve</groupId>
+      <artifactId>calve-cdc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.mysql</groupId>
+      <artifactId>mysql-connector-j</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.calve</groupId>
       <artifactId>calve-protobuf</artifactId>
       <scope>runtime</scope>
     </dependency>

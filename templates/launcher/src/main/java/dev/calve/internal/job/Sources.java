@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.ReadFiles;
+import dev.calve.cdc.ReadDatabase;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.CommaList;
 import dev.calve.internal.convert.TimeText;
+import dev.calve.internal.options.CdcOptions;
 import dev.calve.internal.options.FilesOptions;
 import dev.calve.internal.options.Flags;
 import dev.calve.internal.options.KafkaOptions;
@@ -44,6 +46,18 @@ public final class Sources {
         .withStopAtEnd(options.getStopAtEnd())
         .withOnDataLoss(options.getOnDataLoss())
         .withMetadataColumns(CommaList.split(options.getMetadataColumns()));
+  }
+
+  public static ReadDatabase database(CdcOptions options) {
+    ReadDatabase read =
+        ReadDatabase.from(options.getSourceUrl())
+            .withTables(options.getSourceTables())
+            .withProperties(Flags.map("debeziumProperties", options.getDebeziumProperties()))
+            .withStopAtEnd(options.getStopAtEnd());
+    String slot = options.getSlotName();
+    String publication = options.getPublicationName();
+    read = slot == null ? read : read.withSlotName(slot);
+    return publication == null ? read : read.withPublicationName(publication);
   }
 
   private static StartFrom startFrom(String text) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Spelling;
+import dev.calve.internal.options.CdcOptions;
 import dev.calve.internal.options.DemoOptions;
 import dev.calve.internal.options.FilesOptions;
 import dev.calve.internal.options.Help;
@@ -13,6 +14,7 @@ import dev.calve.internal.options.ScanOptions;
 import dev.calve.internal.options.SinkOptions;
 import dev.calve.internal.options.StatusOptions;
 import dev.calve.internal.options.WriteOptions;
+import dev.calve.templates.CdcToIceberg;
 import dev.calve.templates.FilesToIceberg;
 import dev.calve.templates.KafkaToIceberg;
 import java.util.Arrays;
@@ -37,6 +39,12 @@ enum Command {
       "--input='logs/*.jsonl' --warehouse=lake --table=db.logs",
       FilesOptions.class,
       FilesToIceberg::main),
+  CDC_TO_ICEBERG(
+      "Mirrors the tables of a PostgreSQL or MySQL database.",
+      "--sourceUrl='postgresql://calve:${env:PASSWORD}@localhost/shop' --warehouse=lake"
+          + " --table='shop.{table}'",
+      CdcOptions.class,
+      CdcToIceberg::main),
   REPLAY(
       "Decodes a table's rejects again, and moves those that now fit. Give it the job's flags.",
       "--warehouse=lake --table=db.clicks",

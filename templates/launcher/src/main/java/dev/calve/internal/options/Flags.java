@@ -88,7 +88,8 @@ public final class Flags {
 
   private static Map<String, Flag> jobFlags() {
     Map<String, Flag> flags = beamFlags();
-    Stream.of(KafkaOptions.class, FilesOptions.class).forEach(each -> flags.putAll(Flag.own(each)));
+    Stream.of(KafkaOptions.class, FilesOptions.class, CdcOptions.class)
+        .forEach(each -> flags.putAll(Flag.own(each)));
     return flags;
   }
 

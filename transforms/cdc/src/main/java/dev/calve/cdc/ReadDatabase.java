@@ -1,0 +1,99 @@
+package dev.calve.cdc;
+
+import dev.calve.Events;
+import dev.calve.internal.cdc.CdcConnector;
+import dev.calve.internal.cdc.DebeziumProperties;
+import dev.calve.internal.cdc.SourceConfig;
+import dev.calve.internal.cdc.TableFilter;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.apache.beam.sdk.transforms.PTransform;
+import org.apache.beam.sdk.values.PBegin;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads tables of PostgreSQL or MySQL: a snapshot of each, and then the database's log, from where
+ * the tables that they are written to have it. New tables are found while it runs.
+ *
+ * <pre>{@code
+ * pipeline
+ *     .apply(ReadDatabase.from("postgresql://calve:${env:PASSWORD}@db/shop"))
+ *     .apply(WriteEvents.to("shop.{table}").withCatalog(catalog));
+ * }</pre>
+ */
+public final class ReadDatabase extends PTransform<PBegin, Events> {
+  private static final long serialVersionUID = 1L;
+
+  private final transient Supplier<Config> config;
+
+  private static final class Config {
+    String url = "";
+    TableFilter tables = TableFilter.parse("*");
+    @Nullable String slot;
+    @Nullable String publication;
+    Map<String, String> properties = Map.of();
+    boolean stopAtEnd;
+  }
+
+  private ReadDatabase(Supplier<Config> config) {
+    this.config = config;
+  }
+
+  /**
+   * Reads {@code postgresql://USER:PASSWORD@HOST:PORT/DATABASE}, or the same with {@code mysql}.
+   * Workers expand {@code ${env:X}} and {@code ${file:P}}.
+   */
+  public static ReadDatabase from(String url) {
+    return new ReadDatabase(Config::new).with(c -> c.url = url);
+  }
+
+  /**
+   * The tables, such as {@code orders,audit.*,!audit.scratch}. By default all of PostgreSQL's
+   * schema {@code public}, or of the URL's MySQL database.
+   */
+  public ReadDatabase withTables(String patterns) {
+    TableFilter checked = TableFilter.parse(patterns);
+    return with(c -> c.tables = checked);
+  }
+
+  /** PostgreSQL's replication slot. By default {@code calve}. */
+  public ReadDatabase withSlotName(String name) {
+    String checked = SourceConfig.checkName("slotName", name);
+    return with(c -> c.slot = checked);
+  }
+
+  /** PostgreSQL's publication. By default it has the slot's name. */
+  public ReadDatabase withPublicationName(String name) {
+    String checked = SourceConfig.checkName("publicationName", name);
+    return with(c -> c.publication = checked);
+  }
+
+  /** Settings of Debezium's connector. Workers expand {@code ${env:X}} and {@code ${file:P}}. */
+  public ReadDatabase withProperties(Map<String, String> properties) {
+    Map<String, String> checked = DebeziumProperties.check(properties);
+    return with(c -> c.properties = checked);
+  }
+
+  /** Whether to end with the changes that exist when the pipeline is built. */
+  public ReadDatabase withStopAtEnd(boolean stop) {
+    return with(c -> c.stopAtEnd = stop);
+  }
+
+  @Override
+  public Events expand(PBegin begin) {
+    Config c = config.get();
+    CdcConnector connector =
+        CdcConnector.of(new SourceConfig(c.url, c.tables, c.slot, c.publication, c.properties));
+    return Events.read(begin, c.stopAtEnd ? connector.untilNow() : connector);
+  }
+
+  private ReadDatabase with(Consumer<Config> change) {
+    return new ReadDatabase(
+        () -> {
+          Config changed = config.get();
+          change.accept(changed);
+          return changed;
+        });
+  }
+}

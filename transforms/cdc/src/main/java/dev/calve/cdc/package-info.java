@@ -1,0 +1,5 @@
+/** Reads the changes of PostgreSQL and MySQL. */
+@NullMarked
+package dev.calve.cdc;
+
+import org.jspecify.annotations.NullMarked;
