@@ -14,6 +14,11 @@
   <artifactId>calve-e2e</artifactId>
   <description>Tests of whole pipelines and of the launcher, against real servers.</description>
 
+  <properties>
+    <!-- Tests with this tag need programs from outside Maven. tests/programs/run brings them. -->
+    <excluded.tags>programs</excluded.tags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.calve</groupId>
@@ -135,6 +140,7 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <argLine>${test.jvm.args}</argLine>
+          <excludedGroups>${excluded.tags}</excludedGroups>
           <redirectTestOutputToFile>true</redirectTestOutputToFile>
           <systemPropertyVariables>
             <calve.home>${project.basedir}/../..</calve.home>
@@ -151,4 +157,13 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <id>programs</id>
+      <properties>
+        <excluded.tags/>
+      </properties>
+    </profile>
+  </profiles>
 </project>

@@ -186,7 +186,7 @@ abstract class Scenario {
         .withConsumerConfigUpdates(Map.of("auto.offset.reset", "earliest"));
   }
 
-  private <T extends Run> T track(T run) {
+  <T extends Run> T track(T run) {
     runs.add(run);
     return run;
   }
