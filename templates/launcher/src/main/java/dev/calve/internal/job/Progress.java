@@ -13,6 +13,7 @@ import dev.calve.internal.config.Units;
 import dev.calve.internal.options.Catalogs;
 import dev.calve.internal.options.RejectsOptions;
 import dev.calve.internal.options.SinkOptions;
+import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.terminal.Terminal;
 import java.time.Duration;
 import java.time.Instant;
@@ -98,14 +99,17 @@ final class Progress implements AutoCloseable {
                 Units.format(Duration.ofNanos(System.nanoTime() - startedAt))));
     if (!rejects.isEmpty()) {
       Terminal.note(
-          "Rejected %s (%s). They are in %s, each with its cause. Once that is fixed, 'calve replay' moves them."
+          "Rejected %s (%s). They are in %s, each with its cause.%s"
               .formatted(
                   Terminal.count(
                       rejects.values().stream().mapToLong(Long::longValue).sum(), "record"),
                   rejects.entrySet().stream()
                       .map(e -> e.getKey() + ": " + e.getValue())
                       .collect(joining(", ")),
-                  RejectsOptions.rejectsOf(options)));
+                  RejectsOptions.rejectsOf(options),
+                  rejects.keySet().equals(Set.of(Reason.TOO_LARGE.code()))
+                      ? ""
+                      : " Once that is fixed, 'calve replay' moves them."));
     }
   }
 

@@ -2,6 +2,10 @@ package dev.calve.internal.terminal;
 
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.logging.Handler;
 import java.util.logging.Level;
 import java.util.logging.LogManager;
@@ -36,8 +40,19 @@ public final class Logs {
   }
 
   private static final class ToTerminal extends Handler {
+    private static final Duration REPEAT_AFTER = Duration.ofMinutes(1);
+
+    // The launcher's sample and the job's readers meet the same things in the same input.
+    private final Map<String, Instant> shown = new HashMap<>();
+
     @Override
-    public void publish(LogRecord record) {
+    public synchronized void publish(LogRecord record) {
+      if (!isVerbose()) {
+        shown.values().removeIf(time -> time.plus(REPEAT_AFTER).isBefore(record.getInstant()));
+        if (shown.putIfAbsent(record.getMessage(), record.getInstant()) != null) {
+          return;
+        }
+      }
       String prefix =
           isVerbose()
               ? record.getInstant() + " " + record.getLevel() + " " + record.getLoggerName() + ": "
