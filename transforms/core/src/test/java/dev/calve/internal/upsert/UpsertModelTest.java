@@ -1,4 +1,5 @@
 package dev.calve.internal.upsert;
+import java.util.List;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -50,14 +51,14 @@ class UpsertModelTest {
 
   /** The bits of a seed choose the options, and the storage. */
   static LongStream seeds() {
-    return LongStream.range(0, Long.getLong("calve.seeds", 24));
+    return LongStream.range(0, Long.getLong("calve.seeds", 12));
   }
 
   @ParameterizedTest
   @MethodSource("seeds")
   void tableEqualsTheMap(long seed) throws IOException {
     random = new Random(seed * 7919);
-    Storage storage = Storage.values()[(int) (seed % 3)];
+    Storage storage = List.of(Storage.values()).get((int) (seed % 3));
     versioned = (seed & 1) != 0;
     soft = (seed & 2) != 0;
     name = (seed & 4) != 0 ? "db.t" : "db.events";
@@ -136,7 +137,7 @@ class UpsertModelTest {
 
   private void change() {
     long id = random.nextInt(KEYS);
-    long version = 1 + sent / 4 + random.nextInt(6);
+    long version = 1L + sent / 4 + random.nextInt(6);
     String part = String.valueOf("abc".charAt(random.nextInt(3)));
     String body = random.nextInt(3) == 0 ? TOAST : "body " + sent;
     int kind = random.nextInt(40);

@@ -103,6 +103,6 @@ record Upsert(
     return scan.finished()
         ? Markdown.number(scan.seconds(), 1)
         : "stopped at %d, after %s rows"
-            .formatted(FullScan.LIMIT.toSeconds(), Markdown.number(scan.rows(), 0));
+            .formatted(FullScan.LIMIT.toSeconds(), Markdown.number((double) scan.rows(), 0));
   }
 }
