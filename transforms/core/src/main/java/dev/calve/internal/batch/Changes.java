@@ -33,11 +33,13 @@ public final class Changes {
    * it.
    *
    * @param kept the ids of those columns
+   * @param keepsNewer whether it also keeps the columns that were added after it was decoded
    * @param from the old row's key
    * @param orphan what the record becomes if there is no old row; null if that is no fault
    */
   @SuppressWarnings("ArrayRecordComponent") // Never compared.
-  public record Patch(List<Integer> kept, byte[] from, @Nullable Reject orphan) {}
+  public record Patch(
+      List<Integer> kept, boolean keepsNewer, byte[] from, @Nullable Reject orphan) {}
 
   private final RowKey key;
   private final LongColumn steps = new LongColumn();
@@ -112,6 +114,7 @@ public final class Changes {
     }
     for (Patch patch : patches) {
       writeIds(patch.kept(), out);
+      out.writeBoolean(patch.keepsNewer());
       BinaryCoder.writeBytes(patch.from(), out);
       out.writeBoolean(patch.orphan() != null);
       if (patch.orphan() != null) {
@@ -139,6 +142,7 @@ public final class Changes {
       changes.patches.add(
           new Patch(
               readIds(in),
+              in.readBoolean(),
               requireNonNull(BinaryCoder.readBytes(in)),
               in.readBoolean() ? ColumnBatch.readReject(in) : null));
     }

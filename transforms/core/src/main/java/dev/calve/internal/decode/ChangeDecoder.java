@@ -132,6 +132,7 @@ final class ChangeDecoder implements IntPredicate {
       Changes.Patch patch =
           new Changes.Patch(
               ids(change.unchanged()),
+              ids(change.unchanged()).size() < change.unchanged().size(),
               old == null ? own : old.bytes(),
               input.reject(index, table, noOldRow()));
       into(key.definition).addPatch(own, version, patch, values, last);
@@ -199,7 +200,11 @@ final class ChangeDecoder implements IntPredicate {
     kept.removeAll(ids(List.of(Keys.DELETED)));
     into(key.definition)
         .addPatch(
-            old.bytes(), old.version(), new Changes.Patch(kept, old.bytes(), null), values, next);
+            old.bytes(),
+            old.version(),
+            new Changes.Patch(kept, true, old.bytes(), null),
+            values,
+            next);
     values.truncate(next);
   }
 

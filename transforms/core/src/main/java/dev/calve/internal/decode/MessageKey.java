@@ -30,11 +30,17 @@ record MessageKey(byte[] key, Codec codec, boolean isBinaryFormat) implements Ch
     TypeID type = only.type().typeId();
     if (isBinaryFormat && WireFormat.hasPrefix(key, 0, key.length)) {
       codec.reader(row).read(key, 0, key.length);
-    } else if (type == TypeID.BINARY || type == TypeID.FIXED) {
+    } else if ((type == TypeID.BINARY || type == TypeID.FIXED) && !namesAColumn(row)) {
       only.putBytes(key, 0, key.length);
     } else {
       fillFromText(row, WireFormat.hasPrefix(key, 0, key.length) ? WireFormat.PREFIX : 0);
     }
+  }
+
+  private boolean namesAColumn(StructSlot row) {
+    String text = new String(key, UTF_8);
+    return text.startsWith("{")
+        && text.contains(PlainJson.write(row.type().asStructType().fields().get(0).name()));
   }
 
   private void fillFromText(StructSlot row, int start) {

@@ -77,6 +77,7 @@ public final class Lane {
     run = mark.run();
     index = mark.index();
     anchor = mark.anchor();
+    previous = mark.previous();
     tracker.restore(mark.progress());
   }
 
@@ -87,6 +88,7 @@ public final class Lane {
         run,
         index,
         anchor,
+        previous,
         new Tracker.State(state.streams(), state.waitedMillis() + sinceCheck(), state.stalls()));
   }
 
@@ -116,7 +118,9 @@ public final class Lane {
     Range range = new Range(tracker.position(next.stream()), next.end());
     tracker.advance(next.stream(), next.end(), next.records().size() > 0);
     Span span = new Span(next.stream(), range, share.lane(), run, index++, previous);
-    previous = following.inOrder() ? Map.of(next.stream(), next.end()) : Map.of();
+    if (following.inOrder() && !range.start().equals(range.end())) {
+      previous = Map.of(next.stream(), next.end());
+    }
     return new Chunk(next.stream(), next.records(), span);
   }
 

@@ -1,6 +1,8 @@
 package dev.calve.internal.source;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import dev.calve.internal.ledger.Position;
+import java.util.Map;
 import org.apache.beam.sdk.io.UnboundedSource;
 import org.jspecify.annotations.Nullable;
 
@@ -9,9 +11,15 @@ import org.jspecify.annotations.Nullable;
  * table: a stream that it does not name is read from the ledger.
  *
  * @param anchor the UUID of the table that the reader last saw
+ * @param previous where its last chunk ended, if order between streams matters
  */
 @JsonIgnoreProperties("offsetLimit") // A getter that Beam's interface brings.
-public record Mark(long run, long index, @Nullable String anchor, Tracker.State progress)
+public record Mark(
+    long run,
+    long index,
+    @Nullable String anchor,
+    Map<String, Position> previous,
+    Tracker.State progress)
     implements UnboundedSource.CheckpointMark {
   static final int VERSION = 1;
 

@@ -17,7 +17,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -222,8 +224,19 @@ final class Merge {
                 .anyMatch(field -> field != null && field.isRequired()))) {
       return null;
     }
-    return Version.patch(
-        old, requireNonNull(key), requireNonNull(change.values), patch.kept(), change.version);
+    Version.Values values = requireNonNull(change.values);
+    List<Integer> kept = patch.kept();
+    if (patch.keepsNewer() && !values.type().equals(table.schema().asStruct())) {
+      // On some runners an earlier record can be decoded later, and only then add its column.
+      kept =
+          Stream.concat(
+                  kept.stream(),
+                  table.schema().columns().stream()
+                      .map(NestedField::fieldId)
+                      .filter(id -> values.type().field(id) == null))
+              .toList();
+    }
+    return Version.patch(old, requireNonNull(key), values, kept, change.version);
   }
 
   private void count(Queued change, @Nullable Rows[] live, int own) {

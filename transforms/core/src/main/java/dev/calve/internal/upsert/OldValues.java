@@ -19,6 +19,7 @@ import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.conf.PlainParquetConfiguration;
 import org.apache.parquet.hadoop.ParquetFileReader;
 import org.apache.parquet.io.DelegatingSeekableInputStream;
+import org.apache.parquet.schema.MessageType;
 import org.jspecify.annotations.Nullable;
 
 /** Some columns of some rows of a data file, to be asked for in the order of their positions. */
@@ -63,8 +64,13 @@ final class OldValues implements Closeable {
               ParquetReadOptions.builder(new PlainParquetConfiguration()).build());
       open.addCloseable(file);
     }
-    if (file.getFileMetaData().getSchema().getFields().stream()
-        .anyMatch(field -> field.getId() != null && field.getId().intValue() == column.fieldId())) {
+    MessageType stored = file.getFileMetaData().getSchema();
+    if (stored.getFields().stream()
+            .anyMatch(
+                field -> field.getId() != null && field.getId().intValue() == column.fieldId())
+        && !org.apache.iceberg.parquet.ParquetSchemaUtil.pruneColumns(stored, new Schema(column))
+            .getPaths()
+            .isEmpty()) {
       return new ColumnPages(file, column, positions);
     }
     // Iceberg knows where else a value can be: under a mapped name, in the partition, or in a

@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -56,6 +57,21 @@ class OldValuesTest {
         .hasSize(5_000)
         .filteredOn(flag -> flag.equals(true))
         .hasSameSizeAs(deleted);
+  }
+
+  @Test
+  void structWhoseStoredFieldsWereAllDroppedHasNoOldValue() throws IOException {
+    job.send("{'id':1,'s':{'a':1}}").run();
+    table
+        .iceberg()
+        .updateSchema()
+        .addColumn("s", "b", Types.LongType.get())
+        .deleteColumn("s.a")
+        .commit();
+
+    job.sendKeyed("1", null).run();
+
+    assertThat(table.values("_deleted")).containsExactly(true);
   }
 
   private Set<String> rowsWithoutFlag() throws IOException {

@@ -14,6 +14,7 @@ import dev.calve.internal.fixtures.ScratchJob;
 import dev.calve.internal.fixtures.ScratchTable;
 import dev.calve.internal.fixtures.Storage;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -386,5 +387,14 @@ class UpsertTest {
       rows.forEach(row -> ids.add(row.getField("id")));
     }
     return ids;
+  }
+
+  @Test
+  void tombstoneForABinaryKeyMayBeAJsonObject() throws IOException {
+    table.primaryKey("k").columnTypes("k:binary");
+
+    job.send("{'k':'AAE='}", "{'k':'AAI='}").sendKeyed("{'k':'AAE='}", null).run();
+
+    assertThat(table.values("k")).containsExactly(ByteBuffer.wrap(new byte[] {0, 2}));
   }
 }
