@@ -258,18 +258,18 @@ public SelfT withBranch(String name) {
 
   /** Checks all that applying this would, writes nothing, and describes the table it would use. */
   public String dryRun(InputT input) {
-    SinkSettings settings = resolve(input.getPipeline().getOptions());
+    SinkSettings settings = suitedTo(input).resolve(input.getPipeline().getOptions());
     stages(input, settings);
-    try (Launch launch = new Launch(settings, facts(input))) {
+    try (Launch launch = new Launch(settings, facts(input, settings))) {
       return launch.dryRun();
     }
   }
 
   @Override
   public final WriteResult expand(InputT input) {
-    SinkSettings settings = resolve(input.getPipeline().getOptions());
+    SinkSettings settings = suitedTo(input).resolve(input.getPipeline().getOptions());
     Stages stages = stages(input, settings);
-    try (Launch launch = new Launch(settings, facts(input))) {
+    try (Launch launch = new Launch(settings, facts(input, settings))) {
       return new WriteResult(write(input, stages, settings, launch.prepare()));
     }
   }
@@ -289,7 +289,12 @@ public SelfT withBranch(String name) {
   /** Also refuses an input that cannot be written. */
   abstract PCollection<?> elements(InputT input);
 
-  abstract InputFacts facts(InputT input);
+  /** This write, with the settings that the input implies. */
+  TableWrite<InputT, SelfT> suitedTo(InputT input) {
+    return this;
+  }
+
+  abstract InputFacts facts(InputT input, SinkSettings settings);
 
   abstract Stages.Outputs write(InputT input, Stages stages, SinkSettings settings, Origin origin);
 
@@ -305,7 +310,9 @@ public SelfT withBranch(String name) {
     PCollection<?> elements = elements(input);
     Stages stages =
         new Stages(
-            settings, RunnerProfile.of(input.getPipeline().getOptions()), facts(input).connector());
+            settings,
+            RunnerProfile.of(input.getPipeline().getOptions()),
+            facts(input, settings).connector());
     stages.check(elements);
     return stages;
   }
