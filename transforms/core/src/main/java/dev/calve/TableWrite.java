@@ -1,6 +1,6 @@
 package dev.calve;
-import dev.calve.internal.catalog.Branch;
 
+import dev.calve.internal.catalog.Branch;
 import dev.calve.internal.catalog.CatalogSpec;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.commit.Committed;
@@ -109,18 +109,21 @@ public abstract sealed class TableWrite<
     return with(c -> c.deleteMode = mode);
   }
 
-  /** Whether a table that exists is given the partitioning and sort order. Its files keep theirs. By default a difference is refused. */
-public SelfT withEvolveLayout(boolean evolve) {
- return with(c -> c.evolveLayout = evolve);
-}
+  /**
+   * Whether a table that exists is given the partitioning and sort order. Its files keep theirs. By
+   * default a difference is refused.
+   */
+  public SelfT withEvolveLayout(boolean evolve) {
+    return with(c -> c.evolveLayout = evolve);
+  }
 
-/** Writes to a branch, which starts from main if it is missing. */
-public SelfT withBranch(String name) {
- String checked = new Branch(name).name();
- return with(c -> c.branch = checked);
-}
+  /** Writes to a branch, which starts from main if it is missing. */
+  public SelfT withBranch(String name) {
+    String checked = new Branch(name).name();
+    return with(c -> c.branch = checked);
+  }
 
-/** Properties to set on the table, new or not. */
+  /** Properties to set on the table, new or not. */
   public SelfT withTableProperties(Map<String, String> properties) {
     Map<String, String> checked =
         stored("tableProperties", properties, TableProperties.RESERVED_PROPERTIES::contains);

@@ -34,7 +34,7 @@ final class WriteConfig {
   @Nullable CatalogSpec catalog;
   String rejectsTable;
   String pipelineId;
-@Nullable String branch;
+  @Nullable String branch;
   Map<String, String> snapshotProperties = Map.of();
   @Nullable Long targetFileSize;
   @Nullable Long commitBytes;
@@ -54,7 +54,7 @@ final class WriteConfig {
   String columnTypes = "";
   String partitionBy = "";
   String sortBy = "";
-boolean evolveLayout;
+  boolean evolveLayout;
   Map<String, String> tableProperties = Map.of();
   @Nullable Integer formatVersion;
   SchemaChanges schemaChanges = SchemaChanges.EVOLVE;
@@ -139,7 +139,8 @@ boolean evolveLayout;
       throw new BadOptionException(
           "Cannot write to " + table + " without a catalog: call withCatalog.");
     }
-    Destination destination = new Destination(catalog.onBranch(branch), table, rejectsTable, pipelineId);
+    Destination destination =
+        new Destination(catalog.onBranch(branch), table, rejectsTable, pipelineId);
     Duration interval = Calve.commitInterval(options);
     Problems problems = new Problems();
     if (rejectsTable.equalsIgnoreCase(table)
@@ -147,9 +148,9 @@ boolean evolveLayout;
       problems.add("Cannot keep rejects in " + rejectsTable + ": they need a table of their own.");
     }
     if (branch != null && destination.isRouted()) {
- problems.add("Cannot use --branch with routing: the tables could not be published together.");
-}
-if (maxPendingAge.compareTo(interval.multipliedBy(3)) < 0) {
+      problems.add("Cannot use --branch with routing: the tables could not be published together.");
+    }
+    if (maxPendingAge.compareTo(interval.multipliedBy(3)) < 0) {
       problems.add(
           "Cannot use --maxPendingAge=%s: rows would be too old before they commit. Make it at least three times --commitInterval."
               .formatted(Units.format(maxPendingAge)));

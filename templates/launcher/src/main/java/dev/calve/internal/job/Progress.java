@@ -2,7 +2,6 @@ package dev.calve.internal.job;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.calve.internal.catalog.CatalogSpec;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.SharedCatalog;
 import dev.calve.internal.catalog.TableHandle;

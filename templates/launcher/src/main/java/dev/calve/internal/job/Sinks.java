@@ -77,7 +77,7 @@ public final class Sinks {
             problems);
     sink.set(o, (w, all) -> w.withCatalog(Catalogs.from(all)));
     sink.set(o.getRejectsTable(), WriteEvents::withRejectsTable);
-sink.set(o.getBranch(), WriteEvents::withBranch);
+    sink.set(o.getBranch(), WriteEvents::withBranch);
     sink.set(
         size.getTargetFileSize(),
         (w, text) -> w.withTargetFileSize(Units.size("targetFileSize", text)));
@@ -121,7 +121,7 @@ sink.set(o.getBranch(), WriteEvents::withBranch);
     set(o.getSchemaChanges(), WriteEvents::withSchemaChanges);
     set(o.getPartitionBy(), WriteEvents::withPartitionBy);
     set(o.getSortBy(), WriteEvents::withSortBy);
-set(o.getEvolveLayout(), WriteEvents::withEvolveLayout);
+    set(o.getEvolveLayout(), WriteEvents::withEvolveLayout);
     set(o.getPrimaryKey(), WriteEvents::withPrimaryKey);
     set(o.getVersionColumn(), WriteEvents::withVersionColumn);
     set(o.getChangeMode(), WriteEvents::withChangeMode);

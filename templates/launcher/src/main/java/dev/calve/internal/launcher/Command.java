@@ -1,5 +1,4 @@
 package dev.calve.internal.launcher;
-import dev.calve.internal.options.PublishOptions;
 
 import static java.util.stream.Collectors.joining;
 
@@ -11,6 +10,7 @@ import dev.calve.internal.options.FilesOptions;
 import dev.calve.internal.options.Help;
 import dev.calve.internal.options.KafkaOptions;
 import dev.calve.internal.options.MaintainOptions;
+import dev.calve.internal.options.PublishOptions;
 import dev.calve.internal.options.ReplayOptions;
 import dev.calve.internal.options.ScanOptions;
 import dev.calve.internal.options.SinkOptions;
@@ -57,8 +57,12 @@ enum Command {
       "--warehouse=lake --table=db.clicks --dryRun",
       MaintainOptions.class,
       MaintainCommand::run),
-  PUBLISH("Checks a branch, and moves main forward to it.", "--warehouse=lake --table=db.clicks --branch=audit --uniqueKey=id", PublishOptions.class, Publish::run),
-STATUS(
+  PUBLISH(
+      "Checks a branch, and moves main forward to it.",
+      "--warehouse=lake --table=db.clicks --branch=audit --uniqueKey=id",
+      PublishOptions.class,
+      Publish::run),
+  STATUS(
       "Shows a table's size, its rejects, and how far each source is committed.",
       "--warehouse=lake --table=db.clicks",
       StatusOptions.class,

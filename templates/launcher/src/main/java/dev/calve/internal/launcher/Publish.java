@@ -1,21 +1,22 @@
 package dev.calve.internal.launcher;
+
 import dev.calve.internal.catalog.Branch;
-import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.catalog.CatalogSpec;
-import dev.calve.internal.options.Catalogs;
-import dev.calve.internal.publish.Checks;
-import dev.calve.internal.terminal.Terminal;
-import dev.calve.internal.config.ColumnPath;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.SharedCatalog;
-import dev.calve.internal.options.Flags;
-import dev.calve.internal.options.PublishOptions;
-import java.util.List;
-import dev.calve.internal.options.RejectsOptions;
+import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.ColumnPath;
 import dev.calve.internal.config.CommaList;
 import dev.calve.internal.config.RefusedException;
-
+import dev.calve.internal.options.Catalogs;
+import dev.calve.internal.options.Flags;
+import dev.calve.internal.options.PublishOptions;
+import dev.calve.internal.options.RejectsOptions;
+import dev.calve.internal.publish.Checks;
 import dev.calve.internal.publish.Publication;
+import dev.calve.internal.terminal.Terminal;
+import java.util.List;
+
 /** The {@code publish} command. */
 final class Publish {
   private Publish() {}
@@ -24,24 +25,50 @@ final class Publish {
     PublishOptions options = Flags.parse(PublishOptions.class, flags);
     String name = options.getBranch();
     if (name == null) {
-      throw new BadOptionException("Cannot publish without --branch: name the branch that is to become main.");
+      throw new BadOptionException(
+          "Cannot publish without --branch: name the branch that is to become main.");
     }
     Branch branch = new Branch(name);
     CatalogSpec spec = CatalogSpec.of(Catalogs.from(options));
-    Destination to = new Destination(spec, options.getTable(), RejectsOptions.rejectsOf(options), options.getTable());
-    Checks checks = new Checks(options.getMinRows(), options.getMinNewRows(), options.getMaxRejects(), columns(options.getNotNull()), columns(options.getUniqueKey()));
-    try (Lookup lookup = new Lookup(spec); SharedCatalog catalog = new SharedCatalog(spec)) {
+    Destination to =
+        new Destination(
+            spec, options.getTable(), RejectsOptions.rejectsOf(options), options.getTable());
+    Checks checks =
+        new Checks(
+            options.getMinRows(),
+            options.getMinNewRows(),
+            options.getMaxRejects(),
+            columns(options.getNotNull()),
+            columns(options.getUniqueKey()));
+    try (Lookup lookup = new Lookup(spec);
+        SharedCatalog catalog = new SharedCatalog(spec)) {
       lookup.require(to.table());
       Publication publication = new Publication(catalog::get, to, branch);
       List<Checks.Result> results = publication.check(checks);
-      results.forEach(result -> Terminal.result(Terminal.inert((result.passed() ? "Passed " : "Failed ") + result.finding())));
+      results.forEach(
+          result ->
+              Terminal.result(
+                  Terminal.inert((result.passed() ? "Passed " : "Failed ") + result.finding())));
       if (!results.stream().allMatch(Checks.Result::passed)) {
-        throw new RefusedException("Cannot publish the branch " + name + " of " + to.table() + ": it failed a check. Main is unchanged.");
+        throw new RefusedException(
+            "Cannot publish the branch "
+                + name
+                + " of "
+                + to.table()
+                + ": it failed a check. Main is unchanged.");
       }
       if (!options.getDryRun()) {
         publication.publish();
       }
-      Terminal.note((options.getDryRun() ? "Would publish" : "Published") + " snapshot " + publication.snapshotId() + " of the branch " + name + " to " + to.table() + ".");
+      Terminal.note(
+          (options.getDryRun() ? "Would publish" : "Published")
+              + " snapshot "
+              + publication.snapshotId()
+              + " of the branch "
+              + name
+              + " to "
+              + to.table()
+              + ".");
     }
   }
 

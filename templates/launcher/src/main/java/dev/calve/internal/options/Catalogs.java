@@ -45,11 +45,11 @@ public final class Catalogs {
   }
 
   /** The catalog as the flags show it, with their branch. */
-public static CatalogSpec spec(TableOptions options) {
- return CatalogSpec.of(from(options)).onBranch(options.getBranch());
-}
+  public static CatalogSpec spec(TableOptions options) {
+    return CatalogSpec.of(from(options)).onBranch(options.getBranch());
+  }
 
-private static Map<String, String> local(@Nullable String warehouse) {
+  private static Map<String, String> local(@Nullable String warehouse) {
     if (warehouse == null || warehouse.isBlank()) {
       throw new BadOptionException(
           "Cannot start without a catalog: give --warehouse=DIR for a local one, or --catalogUri.");

@@ -35,11 +35,11 @@ public interface LayoutOptions extends PipelineOptions {
   void setSortBy(@Nullable String value);
 
   @Description("Give a table that exists --partitionBy and --sortBy. Its files keep their own.")
-@Nullable Boolean getEvolveLayout();
+  @Nullable Boolean getEvolveLayout();
 
-void setEvolveLayout(@Nullable Boolean value);
+  void setEvolveLayout(@Nullable Boolean value);
 
-@Description("Properties to set on the table, as a JSON object.")
+  @Description("Properties to set on the table, as a JSON object.")
   @Nullable String getTableProperties();
 
   void setTableProperties(@Nullable String value);

@@ -1,6 +1,7 @@
 package dev.calve.internal.options;
-import org.apache.beam.sdk.options.Description;
+
 import org.apache.beam.sdk.options.Default;
+import org.apache.beam.sdk.options.Description;
 import org.jspecify.annotations.Nullable;
 
 /** The flags of {@code publish}. */
@@ -10,7 +11,9 @@ public interface PublishOptions extends RejectsOptions {
 
   void setMinRows(@Nullable Long value);
 
-  @Description("Refuse a branch that has not this many more rows than main. Below zero, it allows so many fewer.")
+  @Description(
+      "Refuse a branch that has not this many more rows than main. Below zero, it allows so many"
+          + " fewer.")
   @Nullable Long getMinNewRows();
 
   void setMinNewRows(@Nullable Long value);

@@ -30,11 +30,11 @@ public interface TableOptions extends ConfigOptions {
   void setCatalogUri(@Nullable String value);
 
   @Description("A branch to use in place of main. A job creates it if it is missing.")
-@Nullable String getBranch();
+  @Nullable String getBranch();
 
-void setBranch(@Nullable String value);
+  void setBranch(@Nullable String value);
 
-@Description("The catalog's name.")
+  @Description("The catalog's name.")
   @Default.String("calve")
   String getCatalogName();
 

@@ -4,6 +4,7 @@ import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.Retry;
 import dev.calve.internal.catalog.SharedCatalog;
 import dev.calve.internal.catalog.TableHandle;
+import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.ledger.History;
 import dev.calve.internal.ledger.Position;
@@ -16,6 +17,11 @@ final class Preflight {
   private Preflight() {}
 
   static void run(SourceConfig source, Destination destination) {
+    if (destination.catalog().branch() != null) {
+      throw new BadOptionException(
+          "Cannot mirror a database to a --branch: its log is released as the branch grows, so the"
+              + " branch could never be discarded.");
+    }
     Database database = source.database();
     Problems problems = new Problems();
     database.check(problems);

@@ -1,34 +1,42 @@
 package dev.calve.internal.catalog;
+
 import dev.calve.internal.config.BadOptionException;
 import java.util.HashMap;
-import java.util.Set;
-import org.apache.iceberg.util.SnapshotUtil;
-import org.apache.iceberg.Snapshot;
-import java.util.stream.Collectors;
 import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.TableMetadata;
-
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.iceberg.MetadataUpdate;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.util.SnapshotUtil;
+
 /**
- * A branch of a table, shown as if it were main. The properties that say what a table holds, such as
- * its ledgers, are kept for each branch under a prefix. A branch starts with main's.
+ * A branch of a table, shown as if it were main. The properties that say what a table holds, such
+ * as its ledgers, are kept for each branch under a prefix. A branch starts with main's.
  */
 public record Branch(String name) {
   private static final String OWN = "calve.";
   private static final String PREFIX = "calve.branch.";
-  private static final Set<String> OF_THE_TABLE = Set.of(TableHandle.CREATED, "calve.rejects.version", "calve.orphans-checked");
+  private static final Set<String> OF_THE_TABLE =
+      Set.of(TableHandle.CREATED, "calve.rejects.version", "calve.orphans-checked");
 
   public Branch {
     if (!name.matches("[\\w.-]{1,200}") || name.equals(SnapshotRef.MAIN_BRANCH)) {
-      throw new BadOptionException("Cannot use --branch=" + name + ": expected letters, digits, '_', '.' or '-', and not main.");
+      throw new BadOptionException(
+          "Cannot use --branch="
+              + name
+              + ": expected letters, digits, '_', '.' or '-', and not main.");
     }
   }
 
   /** The branches that Calve has written to. */
   public static List<Branch> in(TableMetadata table) {
-    return table.refs().keySet().stream().filter(name -> table.properties().containsKey(PREFIX + name)).map(Branch::new).toList();
+    return table.refs().keySet().stream()
+        .filter(name -> table.properties().containsKey(PREFIX + name))
+        .map(Branch::new)
+        .toList();
   }
 
   /** The table with this branch as its main. Until the branch exists, that is the table itself. */
@@ -38,9 +46,11 @@ public record Branch(String name) {
       return table;
     }
     if (ref.isTag()) {
-      throw new BadOptionException("Cannot use --branch=" + name + ": the table has a tag of that name.");
+      throw new BadOptionException(
+          "Cannot use --branch=" + name + ": the table has a tag of that name.");
     }
-    TableMetadata.Builder view = TableMetadata.buildFrom(table).setBranchSnapshot(ref.snapshotId(), SnapshotRef.MAIN_BRANCH);
+    TableMetadata.Builder view =
+        TableMetadata.buildFrom(table).setBranchSnapshot(ref.snapshotId(), SnapshotRef.MAIN_BRANCH);
     if (isStarted(table)) {
       replace(view, stateOf(table, ""), stateOf(table, prefix()), "");
     }
@@ -75,19 +85,25 @@ public record Branch(String name) {
   /** The table after the changes that were made to its view. */
   TableMetadata apply(TableMetadata table, List<MetadataUpdate> changes) {
     TableMetadata.Builder next = TableMetadata.buildFrom(table);
-    if (!isStarted(table) && changes.stream().anyMatch(MetadataUpdate.SetSnapshotRef.class::isInstance)) {
+    if (!isStarted(table)
+        && changes.stream().anyMatch(MetadataUpdate.SetSnapshotRef.class::isInstance)) {
       // A branch of the same name may have been dropped.
       replace(next, stateOf(table, prefix()), stateOf(table, ""), prefix());
       Snapshot head = view(table).currentSnapshot();
-      next.setProperties(Map.of(PREFIX + name, String.valueOf(head == null ? 0 : head.snapshotId())));
+      next.setProperties(
+          Map.of(PREFIX + name, String.valueOf(head == null ? 0 : head.snapshotId())));
     }
     for (MetadataUpdate change : changes) {
-      if (change instanceof MetadataUpdate.SetSnapshotRef ref && ref.name().equals(SnapshotRef.MAIN_BRANCH)) {
+      if (change instanceof MetadataUpdate.SetSnapshotRef ref
+          && ref.name().equals(SnapshotRef.MAIN_BRANCH)) {
         next.setBranchSnapshot(ref.snapshotId(), name);
       } else if (change instanceof MetadataUpdate.SetProperties set) {
-        next.setProperties(set.updated().entrySet().stream().collect(Collectors.toMap(entry -> stored(entry.getKey()), Map.Entry::getValue)));
+        next.setProperties(
+            set.updated().entrySet().stream()
+                .collect(Collectors.toMap(entry -> stored(entry.getKey()), Map.Entry::getValue)));
       } else if (change instanceof MetadataUpdate.RemoveProperties remove) {
-        next.removeProperties(remove.removed().stream().map(this::stored).collect(Collectors.toSet()));
+        next.removeProperties(
+            remove.removed().stream().map(this::stored).collect(Collectors.toSet()));
       } else {
         change.applyTo(next);
       }
@@ -114,16 +130,27 @@ public record Branch(String name) {
 
   private static Map<String, String> stateOf(TableMetadata table, String prefix) {
     Map<String, String> state = new HashMap<>();
-    table.properties().forEach((key, value) -> {
-      if (key.startsWith(prefix) && isState(key.substring(prefix.length()))) {
-        state.put(key.substring(prefix.length()), value);
-      }
-    });
+    table
+        .properties()
+        .forEach(
+            (key, value) -> {
+              if (key.startsWith(prefix) && isState(key.substring(prefix.length()))) {
+                state.put(key.substring(prefix.length()), value);
+              }
+            });
     return state;
   }
 
-  private static void replace(TableMetadata.Builder table, Map<String, String> old, Map<String, String> state, String prefix) {
-    table.removeProperties(old.keySet().stream().filter(key -> !state.containsKey(key)).map(key -> prefix + key).collect(Collectors.toSet()));
+  private static void replace(
+      TableMetadata.Builder table,
+      Map<String, String> old,
+      Map<String, String> state,
+      String prefix) {
+    table.removeProperties(
+        old.keySet().stream()
+            .filter(key -> !state.containsKey(key))
+            .map(key -> prefix + key)
+            .collect(Collectors.toSet()));
     state.forEach((key, value) -> table.setProperties(Map.of(prefix + key, value)));
   }
 }

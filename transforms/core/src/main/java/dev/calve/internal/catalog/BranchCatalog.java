@@ -1,21 +1,25 @@
 package dev.calve.internal.catalog;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.io.LocationProvider;
-import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.TableOperations;
-import org.apache.iceberg.HasTableOperations;
-import java.io.Closeable;
-import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.BaseTable;
-import java.util.List;
-import org.apache.iceberg.catalog.Catalog;
 
+import java.io.Closeable;
+import java.util.List;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.encryption.EncryptionManager;
-/** A catalog whose tables all show one {@link Branch} as their main, so that nothing else need know of it. */
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+
+/**
+ * A catalog whose tables all show one {@link Branch} as their main, so that nothing else need know
+ * of it.
+ */
 public record BranchCatalog(Catalog whole, Branch branch) implements Catalog, Closeable {
   /** The catalog that shows tables as they are. */
   public static Catalog whole(Catalog catalog) {
@@ -25,7 +29,8 @@ public record BranchCatalog(Catalog whole, Branch branch) implements Catalog, Cl
   @Override
   public Table loadTable(TableIdentifier id) {
     Table table = whole.loadTable(id);
-    return new BaseTable(new Operations(((HasTableOperations) table).operations(), branch), table.name());
+    return new BaseTable(
+        new Operations(((HasTableOperations) table).operations(), branch), table.name());
   }
 
   @Override

@@ -1,5 +1,4 @@
 package dev.calve.internal.catalog;
-import org.jspecify.annotations.Nullable;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -15,9 +14,15 @@ import java.util.Optional;
 import org.apache.beam.sdk.io.iceberg.IcebergCatalogConfig;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.catalog.Catalog;
+import org.jspecify.annotations.Nullable;
 
 /** How to reach a catalog. Placeholders for secrets are still unexpanded. */
-public record CatalogSpec(String name, Map<String, String> properties, Map<String, String> hadoop, @Nullable String branch) implements Serializable {
+public record CatalogSpec(
+    String name,
+    Map<String, String> properties,
+    Map<String, String> hadoop,
+    @Nullable String branch)
+    implements Serializable {
   public static final String DEFAULT_NAME = "calve";
   private static final String SQLITE = "jdbc:sqlite:";
 
@@ -27,15 +32,16 @@ public record CatalogSpec(String name, Map<String, String> properties, Map<Strin
   }
 
   public CatalogSpec(String name, Map<String, String> properties, Map<String, String> hadoop) {
- this(name, properties, hadoop, null);
-}
+    this(name, properties, hadoop, null);
+  }
 
-/** The same catalog, whose tables show this branch as their main. Null is main itself. */
-public CatalogSpec onBranch(@Nullable String other) {
- return new CatalogSpec(name, properties, hadoop, other == null ? null : new Branch(other).name());
-}
+  /** The same catalog, whose tables show this branch as their main. Null is main itself. */
+  public CatalogSpec onBranch(@Nullable String other) {
+    return new CatalogSpec(
+        name, properties, hadoop, other == null ? null : new Branch(other).name());
+  }
 
-public static CatalogSpec of(IcebergCatalogConfig config) {
+  public static CatalogSpec of(IcebergCatalogConfig config) {
     return new CatalogSpec(
         requireNonNullElse(config.getCatalogName(), DEFAULT_NAME),
         requireNonNullElse(config.getCatalogProperties(), Map.of()),
@@ -79,10 +85,10 @@ public static CatalogSpec of(IcebergCatalogConfig config) {
   }
 
   Catalog connect() {
- return branch == null ? connectWhole() : new BranchCatalog(connectWhole(), new Branch(branch));
-}
+    return branch == null ? connectWhole() : new BranchCatalog(connectWhole(), new Branch(branch));
+  }
 
-private Catalog connectWhole() {
+  private Catalog connectWhole() {
     org.apache.hadoop.conf.Configuration configuration = new org.apache.hadoop.conf.Configuration();
     Secrets.expand(hadoop).forEach(configuration::set);
     Path folder = sqliteFile().map(file -> file.toAbsolutePath().getParent()).orElse(null);

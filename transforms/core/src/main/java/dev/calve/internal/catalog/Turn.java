@@ -1,5 +1,4 @@
 package dev.calve.internal.catalog;
-import java.util.function.Supplier;
 
 import dev.calve.internal.config.Causes;
 import dev.calve.internal.config.RefusedException;
@@ -9,6 +8,7 @@ import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.io.InputFile;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +30,7 @@ public final class Turn {
 
   private final TableHandle handle;
   private @Nullable PinnedTable held;
-  
+
   private long longestTry;
 
   private Turn(TableHandle handle) {
@@ -39,16 +39,25 @@ public final class Turn {
 
   /** Runs an attempt on the table as it is, for work that can be put off if it keeps failing. */
   public static <T> T insist(String action, TableHandle handle, Function<PinnedTable, T> attempt) {
-    return Retry.run(action, PATIENCE, () -> {
-      try {
-        return contend(handle, () -> attempt.apply(handle.load()));
-      } catch (RuntimeException e) {
-        throw isConflict(e) ? new RefusedException("Cannot " + action + ": other writers keep committing first.", e) : e;
-      }
-    });
+    return Retry.run(
+        action,
+        PATIENCE,
+        () -> {
+          try {
+            return contend(handle, () -> attempt.apply(handle.load()));
+          } catch (RuntimeException e) {
+            throw isConflict(e)
+                ? new RefusedException(
+                    "Cannot " + action + ": other writers keep committing first.", e)
+                : e;
+          }
+        });
   }
 
-  /** Repeats an attempt that loses to other commits, up to a limit. After two losses it asks for a turn. */
+  /**
+   * Repeats an attempt that loses to other commits, up to a limit. After two losses it asks for a
+   * turn.
+   */
   public static <T> T contend(TableHandle handle, Supplier<T> attempt) {
     Turn turn = new Turn(handle);
     try {
@@ -75,7 +84,7 @@ public final class Turn {
     }
   }
 
-/** Waits while someone else has asked for a turn. */
+  /** Waits while someone else has asked for a turn. */
   static void await(PinnedTable table) {
     long latest = System.currentTimeMillis() + LONGEST_MILLIS;
     while (!HOLDS.get() && !Thread.currentThread().isInterrupted()) {
@@ -90,13 +99,15 @@ public final class Turn {
   }
 
   private static boolean isConflict(RuntimeException error) {
- return Causes.find(error, CommitFailedException.class).isPresent();
-}
+    return Causes.find(error, CommitFailedException.class).isPresent();
+  }
 
-private void take() {
+  private void take() {
     PinnedTable table = handle.find().orElse(null);
-if (table == null) { return; }
-await(table);
+    if (table == null) {
+      return;
+    }
+    await(table);
     long until = System.currentTimeMillis() + Math.min(LONGEST_MILLIS, 2_000 + 3 * longestTry);
     held = table;
     HOLDS.set(true);
@@ -109,8 +120,10 @@ await(table);
 
   private void release() {
     PinnedTable table = held;
-    held = null; try { if (table != null) {
-HOLDS.remove();
+    held = null;
+    try {
+      if (table != null) {
+        HOLDS.remove();
         table.table().io().deleteFile(location(table));
       }
     } catch (RuntimeException e) {

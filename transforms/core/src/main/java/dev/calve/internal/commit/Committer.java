@@ -1,10 +1,10 @@
 package dev.calve.internal.commit;
-import dev.calve.internal.catalog.Turn;
 
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.Retry;
 import dev.calve.internal.catalog.TableHandle;
+import dev.calve.internal.catalog.Turn;
 import dev.calve.internal.ledger.Archive;
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.Ledger;
@@ -100,7 +100,11 @@ public final class Committer implements AutoCloseable {
   public Outcome commit(Pending pending) {
     Map<Long, List<Bundle>> attempts = new HashMap<>();
     List<Committed> commits = new ArrayList<>();
-    LedgerView after = retry(() -> Turn.contend(other(destination.anchor()), () -> attempt(pending, attempts, commits::add)));
+    LedgerView after =
+        retry(
+            () ->
+                Turn.contend(
+                    other(destination.anchor()), () -> attempt(pending, attempts, commits::add)));
     Table table = after.anchor().table();
     attempts.forEach(
         (id, bundles) -> {

@@ -1,10 +1,10 @@
 package dev.calve.internal.commit;
-import dev.calve.internal.catalog.Turn;
 
 import dev.calve.OnDataLoss;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.TableHandle;
+import dev.calve.internal.catalog.Turn;
 import dev.calve.internal.config.Parallel;
 import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.Receipt;
@@ -83,7 +83,9 @@ public record Debt(
       Parallel.forEach(
           payments.entrySet(),
           THREADS,
-          each -> Turn.contend(each.getKey(), () -> pay(payer, updates, each.getKey(), each.getValue())).ifPresent(paid::add));
+          each ->
+              Turn.contend(each.getKey(), () -> pay(payer, updates, each.getKey(), each.getValue()))
+                  .ifPresent(paid::add));
     } finally {
       paid.forEach(made);
     }

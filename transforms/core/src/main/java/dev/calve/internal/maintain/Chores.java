@@ -1,15 +1,14 @@
 package dev.calve.internal.maintain;
-import dev.calve.internal.catalog.Branch;
-import java.util.stream.Stream;
-import dev.calve.internal.replay.ReplayDebts;
-import dev.calve.internal.catalog.BranchCatalog;
 
+import dev.calve.internal.catalog.Branch;
+import dev.calve.internal.catalog.BranchCatalog;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.TableHandle;
 import dev.calve.internal.catalog.Turn;
 import dev.calve.internal.commit.Committed;
 import dev.calve.internal.ledger.History;
 import dev.calve.internal.maintain.Totals.Count;
+import dev.calve.internal.replay.ReplayDebts;
 import dev.calve.internal.upsert.Rewrite;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -18,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.SnapshotSummary;
@@ -35,11 +35,11 @@ final class Chores {
   private final Totals totals;
 
   /** No failure, but doing the same again at once would likely end the same way. */
-static final class OvertakenException extends RuntimeException {
- private static final long serialVersionUID = 1L;
-}
+  static final class OvertakenException extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
 
-Chores(Site site, String name) {
+  Chores(Site site, String name) {
     this.site = site;
     this.name = name;
     this.settings = site.settings();
@@ -74,8 +74,12 @@ Chores(Site site, String name) {
                     PropertyUtil.propertyAsLong(summary, SnapshotSummary.DELETED_FILES_PROP, 0));
                 totals.add(
                     Count.FILES_WRITTEN,
-                    PropertyUtil.propertyAsLong(summary, SnapshotSummary.ADDED_FILES_PROP, 0)); });
-if (!rewrite.wasOffered()) { throw new OvertakenException(); } } catch (IOException e) {
+                    PropertyUtil.propertyAsLong(summary, SnapshotSummary.ADDED_FILES_PROP, 0));
+              });
+      if (!rewrite.wasOffered()) {
+        throw new OvertakenException();
+      }
+    } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
@@ -94,14 +98,15 @@ if (!rewrite.wasOffered()) { throw new OvertakenException(); } } catch (IOExcept
    */
   void expire(boolean endsSoon) {
     int expired =
-        Turn.insist("expire the snapshots of " + name, site.whole(name),
+        Turn.insist(
+            "expire the snapshots of " + name,
+            site.whole(name),
             table -> {
               Optional<Expiry> plan = planExpiry(table, endsSoon);
               plan.ifPresent(
                   expiry -> {
                     sweep.add(table, expiry);
-                    table.commit(
-                        metadata -> expiry.applyTo(table.metadata(), metadata));
+                    table.commit(metadata -> expiry.applyTo(table.metadata(), metadata));
                   });
               return plan.map(expiry -> expiry.snapshots().size()).orElse(0);
             });
@@ -115,17 +120,31 @@ if (!rewrite.wasOffered()) { throw new OvertakenException(); } } catch (IOExcept
     }
     Instant now = site.clock().instant();
     return Optional.of(
-            Expiry.plan(table, site.branch().orElse(null), settings, now, endsSoon ? now.minus(Expiry.GRACE) : now.plus(Expiry.GRACE)))
+            Expiry.plan(
+                table,
+                site.branch().orElse(null),
+                settings,
+                now,
+                endsSoon ? now.minus(Expiry.GRACE) : now.plus(Expiry.GRACE)))
         .filter(expiry -> !expiry.isEmpty());
   }
 
   /** A property, of any branch, whose owner could not tell a rollback if the history went. */
-Optional<String> heldBy(PinnedTable table) {
- return Stream.concat(Stream.of(table), Branch.in(table.metadata()).stream().map(branch -> new TableHandle(() -> new BranchCatalog(site.wholeCatalog(), branch), name).load()))
-   .flatMap(view -> History.unnoticedRollback(view).or(() -> ReplayDebts.undoneRemoval(view)).stream()).findFirst();
-}
+  Optional<String> heldBy(PinnedTable table) {
+    return Stream.concat(
+            Stream.of(table),
+            Branch.in(table.metadata()).stream()
+                .map(
+                    branch ->
+                        new TableHandle(() -> new BranchCatalog(site.wholeCatalog(), branch), name)
+                            .load()))
+        .flatMap(
+            view ->
+                History.unnoticedRollback(view).or(() -> ReplayDebts.undoneRemoval(view)).stream())
+        .findFirst();
+  }
 
-void sweep() {
+  void sweep() {
     totals.add(
         Count.FILES_DELETED,
         sweep.run(site.whole(name), settings, site.clock().instant(), site.budget()::pace));
@@ -155,7 +174,8 @@ void sweep() {
 
   void set(String key, String value) {
     Turn.insist(
-        "set " + key + " on " + name, site.whole(name),
+        "set " + key + " on " + name,
+        site.whole(name),
         table -> {
           table.commit(metadata -> metadata.setProperties(Map.of(key, value)));
           return table;

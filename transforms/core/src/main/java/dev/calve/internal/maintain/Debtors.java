@@ -1,13 +1,12 @@
 package dev.calve.internal.maintain;
-import java.util.stream.Collectors;
-import java.util.ArrayList;
-import dev.calve.internal.ledger.Receipt;
 
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.catalog.Manifest;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.TableHandle;
+import dev.calve.internal.ledger.Receipt;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -15,6 +14,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +31,7 @@ final class Debtors implements Predicate<String> {
   private final List<String> known;
 
   private @Nullable List<String> promises;
-private boolean isInDoubt;
+  private boolean isInDoubt;
 
   /**
    * It looks at the {@code known} tables, at those that have paid this one before, and at its
@@ -63,16 +63,24 @@ private boolean isInDoubt;
       }
     }
     // A receipt knows its payer only by its UUID.
-Set<String> payers = table.table().properties().keySet().stream().filter(key -> key.startsWith(Receipt.PAID_PREFIX))
-  .map(key -> Receipt.read(table, key).orElseThrow().debtor()).collect(Collectors.toCollection(HashSet::new));
-List<String> found = new ArrayList<>();
-for (String name : names) {
-  new TableHandle(catalog, name).find().ifPresent(other -> {
-    payers.remove(other.uuid());
-    other.table().properties().values().stream().filter(value -> value.contains(Manifest.STAGED_PREFIX)).forEach(found::add);
-  });
-}
-isInDoubt = !payers.isEmpty();
-return found;
+    Set<String> payers =
+        table.table().properties().keySet().stream()
+            .filter(key -> key.startsWith(Receipt.PAID_PREFIX))
+            .map(key -> Receipt.read(table, key).orElseThrow().debtor())
+            .collect(Collectors.toCollection(HashSet::new));
+    List<String> found = new ArrayList<>();
+    for (String name : names) {
+      new TableHandle(catalog, name)
+          .find()
+          .ifPresent(
+              other -> {
+                payers.remove(other.uuid());
+                other.table().properties().values().stream()
+                    .filter(value -> value.contains(Manifest.STAGED_PREFIX))
+                    .forEach(found::add);
+              });
+    }
+    isInDoubt = !payers.isEmpty();
+    return found;
   }
 }

@@ -1,12 +1,11 @@
 package dev.calve.internal.maintain;
-import dev.calve.internal.catalog.Branch;
-import org.jspecify.annotations.Nullable;
-import dev.calve.internal.ledger.Ledger;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.calve.internal.catalog.Branch;
 import dev.calve.internal.catalog.PinnedTable;
+import dev.calve.internal.ledger.Ledger;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -27,6 +26,7 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.util.PropertyUtil;
 import org.apache.iceberg.util.SnapshotUtil;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Which snapshots a table forgets. It changes only metadata: their files go in a {@link Sweep}.
@@ -45,10 +45,15 @@ record Expiry(
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH", Locale.ROOT).withZone(ZoneOffset.UTC);
 
   /**
- * @param branch the job's, whose history is capped in place of main's
- * @param inUse spares snapshots that were current after it
- */
-static Expiry plan(PinnedTable pinned, @Nullable Branch branch, MaintenanceSettings settings, Instant now, Instant inUse) {
+   * @param branch the job's, whose history is capped in place of main's
+   * @param inUse spares snapshots that were current after it
+   */
+  static Expiry plan(
+      PinnedTable pinned,
+      @Nullable Branch branch,
+      MaintenanceSettings settings,
+      Instant now,
+      Instant inUse) {
     Table table = pinned.table();
     long oldest = now.minus(settings.retention(table)).toEpochMilli();
     Set<String> oldTags = new HashSet<>();
@@ -70,32 +75,50 @@ static Expiry plan(PinnedTable pinned, @Nullable Branch branch, MaintenanceSetti
     Set<Snapshot> expired =
         new LinkedHashSet<>(table.expireSnapshots().expireOlderThan(oldest).apply());
 
-    // Iceberg before 1.10 takes an untagged snapshot off main's line for one that was rolled back, and
-// deletes the files that it added. So a tag and its snapshot go together, and tags have no age.
-Set<Long> ofAnyBranch = ofBranchesBut(Set.of(), table);
-oldTags.stream().map(table::snapshot).filter(snapshot -> !named.contains(snapshot.snapshotId()) && !ofAnyBranch.contains(snapshot.snapshotId())).forEach(expired::add);
+    // Iceberg before 1.10 takes an untagged snapshot off main's line for one that was rolled back,
+    // and
+    // deletes the files that it added. So a tag and its snapshot go together, and tags have no age.
+    Set<Long> ofAnyBranch = ofBranchesBut(Set.of(), table, expired);
+    oldTags.stream()
+        .map(table::snapshot)
+        .filter(
+            snapshot ->
+                !named.contains(snapshot.snapshotId())
+                    && !ofAnyBranch.contains(snapshot.snapshotId()))
+        .forEach(expired::add);
 
-String line = branch != null && table.refs().containsKey(branch.name()) ? branch.name() : SnapshotRef.MAIN_BRANCH;
-List<Snapshot> history = new ArrayList<>();
-Set<String> capped = new HashSet<>(Set.of(line));
-if (table.snapshot(line) != null) {
-  SnapshotUtil.ancestorsOf(table.snapshot(line).snapshotId(), table::snapshot).forEach(history::add);
-  if (branch != null && branch.descendsFromMain(pinned.metadata(), history.get(0))) {
-    capped.add(SnapshotRef.MAIN_BRANCH);
-  }
-}
-Set<Long> ofBranches = ofBranchesBut(capped, table);
-// A job can go on from a tag only if its snapshot has the job's ledger.
-Map<String, Snapshot> ofHour = new HashMap<>();
-history.forEach(snapshot -> ofHour.merge(tagOf(snapshot), snapshot, (newer, older) -> ledgers(older) > ledgers(newer) ? older : newer));
-Map<String, Long> tags = new HashMap<>();
-for (int i = kept(table, line, settings, history); i < history.size(); i++) {
-  Snapshot snapshot = history.get(i);
-  String hour = tagOf(snapshot);
+    String line =
+        branch != null && table.refs().containsKey(branch.name())
+            ? branch.name()
+            : SnapshotRef.MAIN_BRANCH;
+    List<Snapshot> history = new ArrayList<>();
+    Set<String> capped = new HashSet<>(Set.of(line));
+    if (table.snapshot(line) != null) {
+      SnapshotUtil.ancestorsOf(table.snapshot(line).snapshotId(), table::snapshot)
+          .forEach(history::add);
+      if (branch != null && branch.descendsFromMain(pinned.metadata(), history.get(0))) {
+        capped.add(SnapshotRef.MAIN_BRANCH);
+      }
+    }
+    Set<Long> ofBranches = ofBranchesBut(capped, table, Set.of());
+    // A job can go on from a tag only if its snapshot has the job's ledger.
+    Map<String, Snapshot> ofHour = new HashMap<>();
+    history.forEach(
+        snapshot ->
+            ofHour.merge(
+                tagOf(snapshot),
+                snapshot,
+                (newer, older) -> ledgers(older) > ledgers(newer) ? older : newer));
+    Map<String, Long> tags = new HashMap<>();
+    for (int i = kept(table, line, settings, history); i < history.size(); i++) {
+      Snapshot snapshot = history.get(i);
+      String hour = tagOf(snapshot);
       if (expired.contains(snapshot) || ofBranches.contains(snapshot.snapshotId())) {
         continue;
       }
-      if (snapshot.equals(ofHour.get(hour)) && !table.refs().containsKey(hour)) { tags.put(hour, snapshot.snapshotId()); } else if (!named.contains(snapshot.snapshotId())) {
+      if (snapshot.equals(ofHour.get(hour)) && !table.refs().containsKey(hour)) {
+        tags.put(hour, snapshot.snapshotId());
+      } else if (!named.contains(snapshot.snapshotId())) {
         expired.add(snapshot);
       }
     }
@@ -104,6 +127,10 @@ for (int i = kept(table, line, settings, history); i < history.size(); i++) {
     java.util.function.ToLongFunction<Snapshot> used =
         snapshot -> replacedAt.getOrDefault(snapshot.snapshotId(), snapshot.timestampMillis());
     expired.removeIf(snapshot -> used.applyAsLong(snapshot) > inUse.toEpochMilli());
+    oldTags.removeIf(
+        tag ->
+            !expired.contains(table.snapshot(tag))
+                && !named.contains(table.snapshot(tag).snapshotId()));
     return new Expiry(
         List.copyOf(expired),
         tags,
@@ -131,19 +158,23 @@ for (int i = kept(table, line, settings, history); i < history.size(); i++) {
   }
 
   void applyTo(TableMetadata base, TableMetadata.Builder metadata) {
-// A REST catalog checks only the refs that a commit sets. Without this, a branch that has just been
-// rolled back to one of the snapshots would go with it.
-base.refs().forEach((name, ref) -> {
-  if (ref.isBranch()) {
-    metadata.setRef(name, SnapshotRef.builderFrom(ref).minSnapshotsToKeep(Integer.MAX_VALUE).build()).setRef(name, ref);
-  }
-});
+    // A REST catalog checks only the refs that a commit sets. Without this, a branch that has just
+    // been
+    // rolled back to one of the snapshots would go with it.
+    base.refs()
+        .forEach(
+            (name, ref) -> {
+              if (ref.isBranch()) {
+                metadata
+                    .setRef(
+                        name,
+                        SnapshotRef.builderFrom(ref).minSnapshotsToKeep(Integer.MAX_VALUE).build())
+                    .setRef(name, ref);
+              }
+            });
     oldTags.forEach(metadata::removeRef);
-    
-    tags.forEach(
-        (name, id) ->
-            metadata.setRef(
-                name, SnapshotRef.tagBuilder(id).build()));
+
+    tags.forEach((name, id) -> metadata.setRef(name, SnapshotRef.tagBuilder(id).build()));
     if (!snapshots.isEmpty()) {
       metadata.removeSnapshots(snapshots);
     }
@@ -153,7 +184,8 @@ base.refs().forEach((name, ref) -> {
    * How many of the newest stay. Going a tenth below the cap makes one expiry last for many
    * commits.
    */
-  private static int kept(Table table, String line, MaintenanceSettings settings, List<Snapshot> history) {
+  private static int kept(
+      Table table, String line, MaintenanceSettings settings, List<Snapshot> history) {
     if (history.size() <= settings.maxSnapshots()) {
       return history.size();
     }
@@ -168,15 +200,20 @@ base.refs().forEach((name, ref) -> {
         : Math.max(Math.max(1, least), settings.maxSnapshots() - settings.maxSnapshots() / 10);
   }
 
-  private static Set<Long> ofBranchesBut(Set<String> capped, Table table) {
+  private static Set<Long> ofBranchesBut(Set<String> capped, Table table, Set<Snapshot> gone) {
     Set<Long> ids = new HashSet<>();
     table
         .refs()
         .forEach(
             (name, ref) -> {
               if (ref.isBranch() && !capped.contains(name)) {
-                SnapshotUtil.ancestorsOf(ref.snapshotId(), table::snapshot)
-                    .forEach(snapshot -> ids.add(snapshot.snapshotId()));
+                for (Snapshot snapshot :
+                    SnapshotUtil.ancestorsOf(ref.snapshotId(), table::snapshot)) {
+                  if (gone.contains(snapshot)) {
+                    break;
+                  }
+                  ids.add(snapshot.snapshotId());
+                }
               }
             });
     return ids;
@@ -200,10 +237,10 @@ base.refs().forEach((name, ref) -> {
   }
 
   private static int ledgers(Snapshot snapshot) {
- return snapshot.summary() == null ? 0 : Ledger.pipelines(snapshot.summary()).size();
-}
+    return snapshot.summary() == null ? 0 : Ledger.pipelines(snapshot.summary()).size();
+  }
 
-private static String tagOf(Snapshot snapshot) {
+  private static String tagOf(Snapshot snapshot) {
     return TAG_PREFIX + HOUR.format(Instant.ofEpochMilli(snapshot.timestampMillis()));
   }
 }

@@ -2,7 +2,6 @@ package dev.calve.internal.maintain;
 
 import dev.calve.Maintenance;
 import dev.calve.internal.catalog.PinnedTable;
-import dev.calve.internal.ledger.History;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
@@ -152,15 +151,17 @@ public final class FullPass implements AutoCloseable {
                       : "Calve did not create it. --maintenance=full does that too."));
     }
     return Stream.concat(
-            new Chores(site, pinned.name()).heldBy(site.whole(pinned.name()).load()).map(
-                    key ->
-                        "No snapshots of "
-                            + pinned.name()
-                            + " are expired, as a job has yet to notice its rollback. Run that job,"
-                            + " or remove the property "
-                            + key
-                            + ".")
-                .stream(),
+            new Chores(site, pinned.name())
+                    .heldBy(site.whole(pinned.name()).load())
+                    .map(
+                        key ->
+                            "No snapshots of "
+                                + pinned.name()
+                                + " are expired, as a job has yet to notice its rollback. Run that"
+                                + " job, or remove the property "
+                                + key
+                                + ".")
+                    .stream(),
             Orphans.obstacle(table)
                 .map(why -> "No orphans of " + pinned.name() + " are removed, as " + why + ".")
                 .stream())

@@ -49,12 +49,15 @@ final class Orphans {
         first == null
             || (first.parentId() == null
                 && first.timestampMillis() > now.minus(settings.orphanAge()).toEpochMilli());
-    return !isYoung
-        && !overdue(table.table(), now).isNegative(); }
+    return !isYoung && !overdue(table.table(), now).isNegative();
+  }
 
-static Duration overdue(Table table, Instant now) {
- return Duration.between(Instant.ofEpochMilli(PropertyUtil.propertyAsLong(table.properties(), CHECKED, 0)).plus(PERIOD), now);
-}
+  static Duration overdue(Table table, Instant now) {
+    return Duration.between(
+        Instant.ofEpochMilli(PropertyUtil.propertyAsLong(table.properties(), CHECKED, 0))
+            .plus(PERIOD),
+        now);
+  }
 
   /** Why the table's folders cannot be searched, if that is plain from its metadata. */
   static Optional<String> obstacle(Table table) {
@@ -95,15 +98,16 @@ static Duration overdue(Table table, Instant now) {
       for (FileInfo file : list(table, root + folder)) {
         pace.run();
         String name = Reachable.nameOf(file.location());
-        
+
         if (!ICEBERGS.matcher(name).matches()
             || (kept.has(name) && !METADATA.matcher(name).matches())) {
           continue;
         }
         // A table that was renamed or dropped leaves its folder to the next one of its name.
-        Optional<String> owner = METADATA.matcher(name).matches() ? ownerOf(table, file.location()) : Optional.empty();
-sawOwn |= owner.isPresent();
-if (owner.filter(uuid -> !uuid.equals(pinned.uuid())).isPresent()) {
+        Optional<String> owner =
+            METADATA.matcher(name).matches() ? ownerOf(table, file.location()) : Optional.empty();
+        sawOwn |= owner.isPresent();
+        if (owner.filter(uuid -> !uuid.equals(pinned.uuid())).isPresent()) {
           throw new RefusedException(
               "Cannot remove the orphans of %s: %s is another table's. Move or delete that table's files."
                   .formatted(pinned.name(), file.location()));
@@ -147,7 +151,8 @@ if (owner.filter(uuid -> !uuid.equals(pinned.uuid())).isPresent()) {
   }
 
   /** The UUID in a metadata file. */
-private static Optional<String> ownerOf(Table table, String location) { try (InputStream stored = table.io().newInputFile(location).newStream();
+  private static Optional<String> ownerOf(Table table, String location) {
+    try (InputStream stored = table.io().newInputFile(location).newStream();
         JsonParser json =
             new JsonFactory()
                 .createParser(
@@ -166,7 +171,8 @@ private static Optional<String> ownerOf(Table table, String location) { try (Inp
       return json.currentToken() == null ? Optional.empty() : Optional.of("");
     } catch (NotFoundException
         | com.fasterxml.jackson.core.JsonProcessingException
-        | java.io.EOFException goneOrHalfWritten) { return Optional.empty();
+        | java.io.EOFException goneOrHalfWritten) {
+      return Optional.empty();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -139,7 +139,9 @@ final class Planner {
               () -> chores.set(flag, "true")));
     }
     PinnedTable whole = site.branch().isPresent() ? site.whole(name).load() : pinned;
-chores.planExpiry(whole, endsSoon).filter(expiry -> endsSoon || expiry.isDue(table, settings, now))
+    chores
+        .planExpiry(whole, endsSoon)
+        .filter(expiry -> endsSoon || expiry.isDue(table, settings, now))
         .ifPresent(
             expiry ->
                 tasks.add(
@@ -156,13 +158,21 @@ chores.planExpiry(whole, endsSoon).filter(expiry -> endsSoon || expiry.isDue(tab
                         })));
     // A sweep reads all manifests, so it waits until it has a good deal to do.
     long quarters = chores.sweep.overdue(now).dividedBy(Expiry.GRACE.dividedBy(4));
-if (!endsSoon && quarters > 0) { tasks.add(new Task("delete the expired files of " + name, Math.scalb(0.5, (int) Math.min(quarters, 60)), true, Set.of("deletion"), chores::sweep));
+    if (!endsSoon && quarters > 0) {
+      tasks.add(
+          new Task(
+              "delete the expired files of " + name,
+              Math.scalb(0.5, (int) Math.min(quarters, 60)),
+              true,
+              Set.of("deletion"),
+              chores::sweep));
     }
     if (Orphans.obstacle(table).isEmpty()
         && (occasion == Occasion.ASKED || Orphans.isDue(pinned, settings, now))) {
       tasks.add(
           new Task(
-              "remove the orphans of " + name, Math.scalb(0.5, (int) Math.min(Orphans.overdue(table, now).toHours(), 60)),
+              "remove the orphans of " + name,
+              Math.scalb(0.5, (int) Math.min(Orphans.overdue(table, now).toHours(), 60)),
               true,
               Set.of("deletion"),
               chores::removeOrphans));

@@ -1,7 +1,7 @@
 package dev.calve.internal.maintain;
+
 import dev.calve.internal.catalog.Branch;
 import dev.calve.internal.catalog.BranchCatalog;
-
 import dev.calve.internal.catalog.TableHandle;
 import dev.calve.internal.config.Causes;
 import dev.calve.internal.config.GaveUpException;
@@ -29,14 +29,24 @@ record Site(
   private static final Logger LOG = LoggerFactory.getLogger(Site.class);
 
   /** The table with the job's branch as its main. */
-TableHandle handle(String table) { return new TableHandle(catalog, table); }
+  TableHandle handle(String table) {
+    return new TableHandle(catalog, table);
+  }
 
-/** The table as it is, which is all that history and deletion may go by. */
-TableHandle whole(String table) { return new TableHandle(this::wholeCatalog, table); }
+  /** The table as it is, which is all that history and deletion may go by. */
+  TableHandle whole(String table) {
+    return new TableHandle(this::wholeCatalog, table);
+  }
 
-Catalog wholeCatalog() { return BranchCatalog.whole(catalog.get()); }
+  Catalog wholeCatalog() {
+    return BranchCatalog.whole(catalog.get());
+  }
 
-Optional<Branch> branch() { return catalog.get() instanceof BranchCatalog view ? Optional.of(view.branch()) : Optional.empty(); }
+  Optional<Branch> branch() {
+    return catalog.get() instanceof BranchCatalog view
+        ? Optional.of(view.branch())
+        : Optional.empty();
+  }
 
   /**
    * Runs it, and logs and counts a failure, which it returns. Ingestion must not suffer from one.
@@ -46,9 +56,9 @@ Optional<Branch> branch() { return catalog.get() instanceof BranchCatalog view ?
       work.run();
       return Optional.empty();
     } catch (Chores.OvertakenException e) {
- LOG.info("Cannot {} yet: its files have changed meanwhile.", what);
- return Optional.of(e);
-} catch (RuntimeException | OutOfMemoryError | StackOverflowError | LinkageError e) {
+      LOG.info("Cannot {} yet: its files have changed meanwhile.", what);
+      return Optional.of(e);
+    } catch (RuntimeException | OutOfMemoryError | StackOverflowError | LinkageError e) {
       // Stopping interrupts whatever is under way.
       budget.checkStopped();
       totals.add(Totals.Count.FAILURES, 1);

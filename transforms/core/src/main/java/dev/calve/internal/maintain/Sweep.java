@@ -1,23 +1,23 @@
 package dev.calve.internal.maintain;
-import java.util.stream.Stream;
-import java.util.Comparator;
-import java.util.Objects;
-import org.apache.iceberg.TableProperties;
-import java.time.Duration;
 
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.TableHandle;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.SupportsBulkOperations;
@@ -30,25 +30,31 @@ final class Sweep {
   private static final int BATCH = 1_000;
 
   /** As JSON, since a snapshot object keeps its list of manifests once that is read. */
-private record Waiting(String uuid, List<String> json, Instant due) {
- Iterable<Snapshot> snapshots() {
-  return () -> json.stream().map(org.apache.iceberg.SnapshotParser::fromJson).iterator();
- }
-}
+  private record Waiting(String uuid, List<String> json, Instant due) {
+    Iterable<Snapshot> snapshots() {
+      return () -> json.stream().map(org.apache.iceberg.SnapshotParser::fromJson).iterator();
+    }
+  }
 
   private final List<Waiting> waiting = new ArrayList<>();
 
   /** It does no harm if the expiry then fails to land, as the table still refers to the files. */
   synchronized void add(PinnedTable table, Expiry expiry) {
     waiting.add(
-        new Waiting(table.uuid(), expiry.snapshots().stream().map(snapshot -> org.apache.iceberg.SnapshotParser.toJson(snapshot, false)).toList(), expiry.lastUsed().plus(Expiry.GRACE)));
+        new Waiting(
+            table.uuid(),
+            expiry.snapshots().stream()
+                .map(snapshot -> org.apache.iceberg.SnapshotParser.toJson(snapshot, false))
+                .toList(),
+            expiry.lastUsed().plus(Expiry.GRACE)));
   }
 
   synchronized Duration overdue(Instant now) {
- return Duration.between(waiting.stream().map(Waiting::due).min(Comparator.naturalOrder()).orElse(now), now);
-}
+    return Duration.between(
+        waiting.stream().map(Waiting::due).min(Comparator.naturalOrder()).orElse(now), now);
+  }
 
-/** Deletes the files that only snapshots which are due refer to, and returns their number. */
+  /** Deletes the files that only snapshots which are due refer to, and returns their number. */
   long run(TableHandle handle, MaintenanceSettings settings, Instant now, Runnable pace) {
     List<Waiting> due;
     synchronized (this) {
@@ -84,17 +90,26 @@ private record Waiting(String uuid, List<String> json, Instant due) {
       }
     }
     // Files that were imported from elsewhere may be someone else's too.
-List<String> folders = Stream.of(table.location(), table.properties().get(TableProperties.WRITE_DATA_LOCATION), table.properties().get(TableProperties.WRITE_METADATA_LOCATION))
-  .filter(Objects::nonNull).map(folder -> folder.replaceFirst("/*$", "/")).toList();
-files.removeIf(location -> folders.stream().noneMatch(location::startsWith));
-return deleteUnreachable(handle, pinned.uuid(), settings, kept, files);
+    List<String> folders =
+        Stream.of(
+                table.location(),
+                table.properties().get(TableProperties.WRITE_DATA_LOCATION),
+                table.properties().get(TableProperties.WRITE_METADATA_LOCATION))
+            .filter(Objects::nonNull)
+            .map(folder -> folder.replaceFirst("/*$", "/"))
+            .toList();
+    files.removeIf(location -> folders.stream().noneMatch(location::startsWith));
+    return deleteUnreachable(handle, pinned.uuid(), settings, kept, files);
   }
 
   /** Adds the files of the snapshots that wait. */
   void spare(Table table, Reachable kept) {
     List<Waiting> all;
-synchronized (this) { all = List.copyOf(waiting); }
-all.forEach(each -> each.snapshots().forEach(snapshot -> unlessGone(() -> kept.add(table, snapshot))));
+    synchronized (this) {
+      all = List.copyOf(waiting);
+    }
+    all.forEach(
+        each -> each.snapshots().forEach(snapshot -> unlessGone(() -> kept.add(table, snapshot))));
   }
 
   /**

@@ -1,31 +1,32 @@
 package dev.calve.internal.publish;
-import java.util.function.Predicate;
-import dev.calve.internal.config.BadOptionException;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.data.IcebergGenerics;
-import org.jspecify.annotations.Nullable;
-import org.apache.iceberg.FileScanTask;
-import dev.calve.internal.batch.StructColumn;
-import dev.calve.internal.batch.BytesColumn;
-import dev.calve.internal.batch.RowKey;
-import org.apache.iceberg.types.Types.NestedField;
-import dev.calve.internal.batch.KeyBytes;
-import dev.calve.internal.config.Spelling;
-import org.apache.iceberg.types.Types.StructType;
-import java.util.stream.StreamSupport;
-import java.io.IOException;
-import org.apache.iceberg.Table;
-import dev.calve.internal.batch.Columns;
-import java.util.ArrayList;
-import dev.calve.internal.catalog.Records;
-import org.apache.iceberg.io.CloseableIterable;
-import java.util.Locale;
-import java.io.UncheckedIOException;
-import java.util.List;
-import dev.calve.internal.schema.Keys;
 
-import org.apache.iceberg.data.Record;
+import dev.calve.internal.batch.BytesColumn;
+import dev.calve.internal.batch.Columns;
+import dev.calve.internal.batch.KeyBytes;
+import dev.calve.internal.batch.RowKey;
+import dev.calve.internal.batch.StructColumn;
+import dev.calve.internal.catalog.Records;
+import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.Spelling;
+import dev.calve.internal.schema.Keys;
 import dev.calve.internal.write.Sorter;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Predicate;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a branch must satisfy to be published.
  *
@@ -33,7 +34,12 @@ import dev.calve.internal.write.Sorter;
  * @param minNewRows the least that it may have beyond main's; below zero to allow fewer
  * @param maxRejects the most rejects that it may have beyond main's
  */
-public record Checks(@Nullable Long minRows, @Nullable Long minNewRows, @Nullable Long maxRejects, List<String> notNull, List<String> uniqueKey) {
+public record Checks(
+    @Nullable Long minRows,
+    @Nullable Long minNewRows,
+    @Nullable Long maxRejects,
+    List<String> notNull,
+    List<String> uniqueKey) {
   /** One check's finding, as a sentence. */
   public record Result(boolean passed, String finding) {}
 
@@ -47,18 +53,36 @@ public record Checks(@Nullable Long minRows, @Nullable Long minNewRows, @Nullabl
     }
     if (minNewRows != null) {
       long added = rows - rows(main);
-      results.add(result(added >= minNewRows, "--minNewRows=%d: the branch has %,d more than main.", minNewRows, added));
+      results.add(
+          result(
+              added >= minNewRows,
+              "--minNewRows=%d: the branch has %,d more than main.",
+              minNewRows,
+              added));
     }
     if (maxRejects != null) {
-      results.add(result(newRejects <= maxRejects, "--maxRejects=%d: the branch has %,d more than main.", maxRejects, newRejects));
+      results.add(
+          result(
+              newRejects <= maxRejects,
+              "--maxRejects=%d: the branch has %,d more than main.",
+              maxRejects,
+              newRejects));
     }
     for (NestedField column : required) {
-      long nulls = count(IcebergGenerics.read(branch).project(new Schema(column)).build(), row -> row.getField(column.name()) == null);
+      long nulls =
+          count(
+              IcebergGenerics.read(branch).project(new Schema(column)).build(),
+              row -> row.getField(column.name()) == null);
       results.add(result(nulls == 0, "--notNull=%s: rows with null: %,d.", column.name(), nulls));
     }
     if (!key.isEmpty()) {
       long wrong = withoutOwnKey(branch, key);
-      results.add(result(wrong == 0, "--uniqueKey=%s: rows whose key is null or another's: %,d.", String.join(",", uniqueKey), wrong));
+      results.add(
+          result(
+              wrong == 0,
+              "--uniqueKey=%s: rows whose key is null or another's: %,d.",
+              String.join(",", uniqueKey),
+              wrong));
     }
     return results;
   }
@@ -68,7 +92,10 @@ public record Checks(@Nullable Long minRows, @Nullable Long minNewRows, @Nullabl
     long rows = 0;
     try (CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
       for (FileScanTask task : tasks) {
-        rows += task.deletes().isEmpty() ? task.file().recordCount() : count(Records.read(table, task), any -> true);
+        rows +=
+            task.deletes().isEmpty()
+                ? task.file().recordCount()
+                : count(Records.read(table, task), any -> true);
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -78,7 +105,8 @@ public record Checks(@Nullable Long minRows, @Nullable Long minNewRows, @Nullabl
 
   private static long withoutOwnKey(Table table, List<NestedField> key) {
     Schema columns = new Schema(key);
-    RowKey.Encoder encoder = new RowKey(key.stream().map(NestedField::fieldId).toList(), true, null).encoder(key);
+    RowKey.Encoder encoder =
+        new RowKey(key.stream().map(NestedField::fieldId).toList(), true, null).encoder(key);
     StructColumn values = StructColumn.of(key);
     StructColumn nothing = StructColumn.of(List.of());
     nothing.endRow();
@@ -100,11 +128,12 @@ public record Checks(@Nullable Long minRows, @Nullable Long minNewRows, @Nullabl
         }
       }
       BytesColumn last = new BytesColumn();
-      sorter.drain((keys, unused, row) -> {
-        wrong[0] += last.size() > 0 && keys.compare(row, last, 0) == 0 ? 1 : 0;
-        last.truncate(0);
-        last.add(keys, row);
-      });
+      sorter.drain(
+          (keys, unused, row) -> {
+            wrong[0] += last.size() > 0 && keys.compare(row, last, 0) == 0 ? 1 : 0;
+            last.truncate(0);
+            last.add(keys, row);
+          });
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -125,10 +154,21 @@ public record Checks(@Nullable Long minRows, @Nullable Long minNewRows, @Nullabl
     for (String name : names) {
       NestedField field = all.caseInsensitiveField(name);
       if (field == null) {
-        throw new BadOptionException("Cannot use '" + name + "' in --" + flag + ": no such column at the top level." + Spelling.suggest(name, all.fields().stream().map(NestedField::name).toList()));
+        throw new BadOptionException(
+            "Cannot use '"
+                + name
+                + "' in --"
+                + flag
+                + ": no such column at the top level."
+                + Spelling.suggest(name, all.fields().stream().map(NestedField::name).toList()));
       }
       if (flag.equals("uniqueKey") && !Keys.canIdentify(field.type())) {
-        throw new BadOptionException("Cannot use '" + name + "' in --uniqueKey: a " + field.type() + " cannot be part of a key.");
+        throw new BadOptionException(
+            "Cannot use '"
+                + name
+                + "' in --uniqueKey: a "
+                + field.type()
+                + " cannot be part of a key.");
       }
       columns.add(field);
     }

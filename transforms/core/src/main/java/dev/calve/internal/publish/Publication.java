@@ -1,36 +1,37 @@
 package dev.calve.internal.publish;
+
 import dev.calve.internal.catalog.Branch;
-import dev.calve.internal.config.BadOptionException;
-import java.util.Optional;
-import dev.calve.internal.catalog.Retry;
-import dev.calve.internal.replay.ReplayDebts;
-import java.util.Set;
-import org.apache.iceberg.Snapshot;
-import dev.calve.internal.catalog.TableHandle;
+import dev.calve.internal.catalog.BranchCatalog;
 import dev.calve.internal.catalog.Destination;
-import dev.calve.internal.catalog.Turn;
-import dev.calve.internal.ledger.History;
-import dev.calve.internal.ledger.Staged;
-import java.time.Duration;
-import java.util.function.Supplier;
-import org.apache.iceberg.DataFile;
 import dev.calve.internal.catalog.Manifest;
+import dev.calve.internal.catalog.PinnedTable;
+import dev.calve.internal.catalog.Retry;
+import dev.calve.internal.catalog.TableHandle;
+import dev.calve.internal.catalog.Turn;
+import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.ledger.History;
+import dev.calve.internal.ledger.Ledger;
+import dev.calve.internal.ledger.Staged;
+import dev.calve.internal.replay.ReplayDebts;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
-import java.util.stream.Collectors;
-import dev.calve.internal.ledger.Ledger;
-import java.util.ArrayList;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.util.SnapshotUtil;
-import dev.calve.internal.catalog.PinnedTable;
-import dev.calve.internal.catalog.BranchCatalog;
-import java.util.List;
-import dev.calve.internal.config.RefusedException;
-import org.apache.iceberg.catalog.Catalog;
 
 /**
- * A branch of a table and of the tables beside it, at one moment at which they agree. A job may go on
- * writing to the branch: what is checked is what is published.
+ * A branch of a table and of the tables beside it, at one moment at which they agree. A job may go
+ * on writing to the branch: what is checked is what is published.
  */
 public final class Publication {
   private static final Duration PATIENCE = Duration.ofSeconds(30);
@@ -47,7 +48,11 @@ public final class Publication {
     this.whole = whole;
     this.destination = destination;
     this.branch = branch;
-    this.views = Retry.run("find a moment at which nothing is owed to " + destination.rejectsTable(), PATIENCE, this::load);
+    this.views =
+        Retry.run(
+            "find a moment at which nothing is owed to " + destination.rejectsTable(),
+            PATIENCE,
+            this::load);
     views.forEach(view -> requireFastForward(handle(view.name()).load(), view));
   }
 
@@ -56,41 +61,75 @@ public final class Publication {
   }
 
   public List<Checks.Result> check(Checks checks) {
-    long newRejects = views.stream().filter(view -> view.name().equals(destination.rejectsTable()) && checks.maxRejects() != null)
-        .mapToLong(view -> Checks.rows(view.table()) - Checks.rows(handle(view.name()).load().table())).sum();
+    long newRejects =
+        views.stream()
+            .filter(
+                view ->
+                    view.name().equals(destination.rejectsTable()) && checks.maxRejects() != null)
+            .mapToLong(
+                view -> Checks.rows(view.table()) - Checks.rows(handle(view.name()).load().table()))
+            .sum();
     return checks.run(anchor().table(), handle(destination.table()).load().table(), newRejects);
   }
 
-  /** The table comes last. If it never does, a job on main takes the others for rolled back, and mends them. */
+  /**
+   * The table comes last. If it never does, a job on main takes the others for rolled back, and
+   * mends them.
+   */
   public void publish() {
     for (PinnedTable view : views) {
-      Turn.insist("publish " + view.name(), handle(view.name()), table -> {
-        if (!view.table().currentSnapshot().equals(table.table().currentSnapshot())) {
-          requireFastForward(table, view);
-          table.commit(next -> branch.publish(table.metadata(), view.metadata(), next));
-        }
-        return table;
-      });
+      Turn.insist(
+          "publish " + view.name(),
+          handle(view.name()),
+          table -> {
+            if (!view.table().currentSnapshot().equals(table.table().currentSnapshot())) {
+              requireFastForward(table, view);
+              table.commit(next -> branch.publish(table.metadata(), view.metadata(), next));
+            }
+            return table;
+          });
     }
   }
 
   private List<PinnedTable> load() {
-    PinnedTable anchor = viewOf(destination.table()).orElseThrow(() -> new BadOptionException("Cannot publish " + destination.table() + ": it has no branch " + branch.name() + "."));
+    PinnedTable anchor =
+        viewOf(destination.table())
+            .orElseThrow(
+                () ->
+                    new BadOptionException(
+                        "Cannot publish "
+                            + destination.table()
+                            + ": it has no branch "
+                            + branch.name()
+                            + "."));
     for (String pipeline : Ledger.pipelines(anchor.table().properties())) {
       for (Staged owed : History.read(anchor, pipeline).ledger().owed()) {
         // A list is deleted once its files have been added.
-        if (handle(owed.table()).find().filter(table -> Manifest.exists(table.table(), owed.manifest().location()) && !hasFilesOf(owed)).isPresent()) {
-          throw new IllegalStateException("its job has yet to add the last commit's files. If it was killed, start it once.");
+        if (handle(owed.table())
+            .find()
+            .filter(
+                table ->
+                    Manifest.exists(table.table(), owed.manifest().location()) && !hasFilesOf(owed))
+            .isPresent()) {
+          throw new IllegalStateException(
+              "its job has yet to add the last commit's files. If it was killed, start it once.");
         }
       }
     }
     List<PinnedTable> all = new ArrayList<>();
-    Stream.of(destination.rejectsTable(), destination.archiveTable()).forEach(name -> viewOf(name).ifPresent(all::add));
+    Stream.of(destination.rejectsTable(), destination.archiveTable())
+        .forEach(name -> viewOf(name).ifPresent(all::add));
     if (all.stream().anyMatch(ReplayDebts::isUnfinished)) {
-      throw new RefusedException("Cannot publish " + destination.table() + ": a replay to its branch is unfinished. Run that again.");
+      throw new RefusedException(
+          "Cannot publish "
+              + destination.table()
+              + ": a replay to its branch is unfinished. Run that again.");
     }
-    if (!viewOf(destination.table()).map(again -> again.table().currentSnapshot()).equals(Optional.of(anchor.table().currentSnapshot()))) {
-      throw new CommitFailedException("Cannot publish %s: its job commits too often.", destination.table());
+    if (!viewOf(destination.table())
+        .map(again -> again.table().currentSnapshot())
+        .equals(Optional.of(anchor.table().currentSnapshot()))) {
+      throw new CommitFailedException(
+          "Cannot publish %s: its job commits too often.", destination.table());
     }
     all.add(anchor);
     return all;
@@ -98,26 +137,50 @@ public final class Publication {
 
   /** For a job that was killed between adding a list's files and deleting it. */
   private boolean hasFilesOf(Staged owed) {
-    return viewOf(owed.table()).map(PinnedTable::table).filter(table -> owed.manifest().read(table).map(files -> {
-      Set<String> wanted = files.stream().map(DataFile::location).collect(Collectors.toSet());
-      return StreamSupport.stream(SnapshotUtil.currentAncestors(table).spliterator(), false)
-          .flatMap(snapshot -> StreamSupport.stream(snapshot.addedDataFiles(table.io()).spliterator(), false)).anyMatch(file -> wanted.contains(file.location()));
-    }).orElse(true)).isPresent();
+    return viewOf(owed.table())
+        .map(PinnedTable::table)
+        .filter(
+            table ->
+                owed.manifest()
+                    .read(table)
+                    .map(
+                        files -> {
+                          Set<String> wanted =
+                              files.stream().map(DataFile::location).collect(Collectors.toSet());
+                          return StreamSupport.stream(
+                                  SnapshotUtil.currentAncestors(table).spliterator(), false)
+                              .flatMap(
+                                  snapshot ->
+                                      StreamSupport.stream(
+                                          snapshot.addedDataFiles(table.io()).spliterator(), false))
+                              .anyMatch(file -> wanted.contains(file.location()));
+                        })
+                    .orElse(true))
+        .isPresent();
   }
 
   private void requireFastForward(PinnedTable table, PinnedTable view) {
     Snapshot head = view.table().currentSnapshot();
     if (!table.uuid().equals(view.uuid()) || table.table().snapshot(head.snapshotId()) == null) {
-      throw new RefusedException("Cannot publish " + table.name() + ": the snapshot that was checked is gone. Stop the job, or raise its --maxSnapshots, and publish again.");
+      throw new RefusedException(
+          "Cannot publish "
+              + table.name()
+              + ": the snapshot that was checked is gone. Stop the job, or raise its"
+              + " --maxSnapshots, and publish again.");
     }
     if (!branch.descendsFromMain(table.metadata(), head)) {
-      throw new RefusedException(("Cannot publish %s: main has commits that the branch %s lacks. Roll main back to where they part. Or drop the branch from %s and the tables"
-          + " beside it, and its job starts again from main's positions.").formatted(table.name(), branch.name(), destination.table()));
+      throw new RefusedException(
+          ("Cannot publish %s: main has commits that the branch %s lacks. Roll main back to where"
+                  + " they part. Or drop the branch from %s and the tables beside it, and its job"
+                  + " starts again from main's positions.")
+              .formatted(table.name(), branch.name(), destination.table()));
     }
   }
 
   private Optional<PinnedTable> viewOf(String name) {
-    return new TableHandle(() -> new BranchCatalog(whole.get(), branch), name).find().filter(view -> view.metadata().ref(branch.name()) != null);
+    return new TableHandle(() -> new BranchCatalog(whole.get(), branch), name)
+        .find()
+        .filter(view -> view.metadata().ref(branch.name()) != null);
   }
 
   private PinnedTable anchor() {

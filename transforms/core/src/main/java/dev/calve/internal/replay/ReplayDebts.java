@@ -57,11 +57,11 @@ public final class ReplayDebts implements AutoCloseable {
   }
 
   /** The replay's property, if the rejects table was rolled back past its last step. */
-public static Optional<String> undoneRemoval(PinnedTable table) {
- return state(table).filter(last -> last.removal().isUndoneIn(table)).map(any -> KEY);
-}
+  public static Optional<String> undoneRemoval(PinnedTable table) {
+    return state(table).filter(last -> last.removal().isUndoneIn(table)).map(any -> KEY);
+  }
 
-public static void warnIfUndone(PinnedTable table, String rejectsTable) {
+  public static void warnIfUndone(PinnedTable table, String rejectsTable) {
     if (Receipt.read(table, Receipt.replayKey(rejectsTable))
         .filter(last -> last.snapshot().isUndoneIn(table))
         .isPresent()) {

@@ -1,11 +1,11 @@
 package dev.calve.internal.schema;
-import java.util.Set;
-import org.apache.iceberg.PartitionField;
 
 import dev.calve.internal.config.BadOptionException;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Set;
 import org.apache.iceberg.NullOrder;
+import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortOrder;
@@ -16,12 +16,15 @@ import org.apache.iceberg.UpdatePartitionSpec;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.UnboundTerm;
 
-/** A table's partitioning and sort order, as options give them. Either may be empty.
+/**
+ * A table's partitioning and sort order, as options give them. Either may be empty.
  *
  * @param evolves whether a table that has another layout is changed
  */
 public record Layout(String partitionBy, String sortBy, boolean evolves) implements Serializable {
-public Layout(String partitionBy, String sortBy) { this(partitionBy, sortBy, false); }
+  public Layout(String partitionBy, String sortBy) {
+    this(partitionBy, sortBy, false);
+  }
 
   public Layout {
     Term.partitions(partitionBy);
@@ -75,41 +78,54 @@ public Layout(String partitionBy, String sortBy) { this(partitionBy, sortBy, fal
     return sort(table, schema, SortOrder.builderFor(schema)).build();
   }
 
-/** Gives a table this layout, and says whether that changed it. */
-boolean applyTo(String name, Transaction transaction) {
-  Table table = transaction.table();
-  Schema schema = table.schema();
-  PartitionSpec wanted = spec(name, schema);
-  List<String> has = describe(table.spec());
-  boolean respec = wanted.isPartitioned() && !Set.copyOf(has).equals(Set.copyOf(describe(wanted)));
-  if (respec) {
-    UpdatePartitionSpec update = transaction.updateSpec();
-    table.spec().fields().stream().filter(field -> !describe(wanted).contains(describe(field))).forEach(field -> update.removeField(field.name()));
-    for (PartitionField field : wanted.fields()) {
-      // Fields of old specs keep their names in the table's metadata, so a new one needs another.
-      boolean isTaken = table.specs().values().stream().flatMap(spec -> spec.fields().stream())
-          .anyMatch(old -> old.name().equals(field.name()) && !describe(old).equals(describe(field)));
-      if (!has.contains(describe(field))) {
-        update.addField(isTaken ? null : field.name(), Expressions.transform(schema.findColumnName(field.sourceId()), field.transform()));
+  /** Gives a table this layout, and says whether that changed it. */
+  boolean applyTo(String name, Transaction transaction) {
+    Table table = transaction.table();
+    Schema schema = table.schema();
+    PartitionSpec wanted = spec(name, schema);
+    List<String> has = describe(table.spec());
+    boolean respec =
+        wanted.isPartitioned() && !Set.copyOf(has).equals(Set.copyOf(describe(wanted)));
+    if (respec) {
+      UpdatePartitionSpec update = transaction.updateSpec();
+      table.spec().fields().stream()
+          .filter(field -> !describe(wanted).contains(describe(field)))
+          .forEach(field -> update.removeField(field.name()));
+      for (PartitionField field : wanted.fields()) {
+        // Fields of old specs keep their names in the table's metadata, so a new one needs another.
+        boolean isTaken =
+            table.specs().values().stream()
+                .flatMap(spec -> spec.fields().stream())
+                .anyMatch(
+                    old ->
+                        old.name().equals(field.name()) && !describe(old).equals(describe(field)));
+        if (!has.contains(describe(field))) {
+          update.addField(
+              isTaken ? null : field.name(),
+              Expressions.transform(schema.findColumnName(field.sourceId()), field.transform()));
+        }
       }
+      update.commit();
     }
-    update.commit();
+    boolean resort = !sortBy.isBlank() && !order(name, schema).sameOrder(table.sortOrder());
+    if (resort) {
+      sort(name, schema, transaction.replaceSortOrder()).commit();
+    }
+    return respec || resort;
   }
-  boolean resort = !sortBy.isBlank() && !order(name, schema).sameOrder(table.sortOrder());
-  if (resort) {
-    sort(name, schema, transaction.replaceSortOrder()).commit();
-  }
-  return respec || resort;
-}
 
-/**
+  /**
    * Refuses a layout that the table never had. One that another engine has changed since is fine.
    */
   void checkAgainst(Table table) {
-if (evolves) { return; }
-Set<String> fields = Set.copyOf(describe(spec(table.name(), table.schema())));
+    if (evolves) {
+      return;
+    }
+    Set<String> fields = Set.copyOf(describe(spec(table.name(), table.schema())));
     if (!partitionBy.isBlank()
-        && table.specs().values().stream().map(spec -> Set.copyOf(describe(spec))).noneMatch(fields::equals)) {
+        && table.specs().values().stream()
+            .map(spec -> Set.copyOf(describe(spec)))
+            .noneMatch(fields::equals)) {
       throw differs("partition", table, partitionBy);
     }
     SortOrder order = order(table.name(), table.schema());
@@ -125,11 +141,12 @@ Set<String> fields = Set.copyOf(describe(spec(table.name(), table.schema())));
   }
 
   private static List<String> describe(PartitionSpec spec) {
-    return spec.fields().stream().map(Layout::describe).toList(); }
+    return spec.fields().stream().map(Layout::describe).toList();
+  }
 
-private static String describe(PartitionField field) {
- return field.transform() + " " + field.sourceId();
-}
+  private static String describe(PartitionField field) {
+    return field.transform() + " " + field.sourceId();
+  }
 
   private <B extends SortOrderBuilder<?>> B sort(String table, Schema schema, B builder) {
     for (Term term : Term.sorts(sortBy)) {

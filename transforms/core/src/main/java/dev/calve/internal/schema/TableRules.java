@@ -192,16 +192,17 @@ public record TableRules(
     Transaction transaction = table.table().newTransaction();
     UpdateSchema update = transaction.updateSchema();
     boolean evolves = atStart && layout.evolves() && !before.columns().isEmpty();
-if (!draft.applyTo(update)) {
- Transaction alone = table.table().newTransaction();
- return evolves && layout.applyTo(table.name(), alone) ? Optional.of(alone) : Optional.empty();
-}
+    if (!draft.applyTo(update)) {
+      Transaction alone = table.table().newTransaction();
+      return evolves && layout.applyTo(table.name(), alone) ? Optional.of(alone) : Optional.empty();
+    }
     Writable.checkVersion(table.name(), update.apply(), table.metadata().formatVersion());
     if (before.columns().isEmpty()) {
       update.setIdentifierFields(identifiers);
     }
     update.commit();
-    if (evolves || before.columns().isEmpty()) { layout.applyTo(table.name(), transaction);
+    if (evolves || before.columns().isEmpty()) {
+      layout.applyTo(table.name(), transaction);
     }
     return Optional.of(transaction);
   }

@@ -1,6 +1,4 @@
 package dev.calve.internal.upsert;
-import org.apache.iceberg.io.FileIO;
-import java.util.Collections;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,6 +10,7 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -25,6 +24,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.ContentFileUtil;
 import org.apache.iceberg.util.DeleteFileSet;
 import org.jspecify.annotations.Nullable;
@@ -45,13 +45,18 @@ public final class Rewrite implements Closeable {
   private record Part(List<Target> inputs, @Nullable DataFile copy, long originsAt) {}
 
   /** The parts that have been in an update, and so may be in the table. */
-private final Set<Part> offered = Collections.newSetFromMap(new java.util.IdentityHashMap<>());
-private final FileIO io;
+  private final Set<Part> offered = Collections.newSetFromMap(new java.util.IdentityHashMap<>());
 
-public Rewrite(FileIO io) throws IOException { this.io = io; }
+  private final FileIO io;
 
-/** Whether any update has been made. */
-public boolean wasOffered() { return !offered.isEmpty(); }
+  public Rewrite(FileIO io) throws IOException {
+    this.io = io;
+  }
+
+  /** Whether any update has been made. */
+  public boolean wasOffered() {
+    return !offered.isEmpty();
+  }
 
   /** Copies files of one partition. {@code pace} is run for each row, and may wait or throw. */
   public void copy(Table table, List<FileScanTask> group, Runnable pace) throws IOException {
@@ -125,7 +130,9 @@ public boolean wasOffered() { return !offered.isEmpty(); }
       if (part.copy != null && found.get(part.copy.location()) != null) {
         needed.addAll(found.get(part.copy.location()).deletes());
       }
-      if (lands) { offered.add(part); left.forEach(task -> edits.removed.add(task.file()));
+      if (lands) {
+        offered.add(part);
+        left.forEach(task -> edits.removed.add(task.file()));
       }
       if (lands && part.copy != null) {
         edits.added.add(part.copy);
@@ -143,14 +150,16 @@ public boolean wasOffered() { return !offered.isEmpty(); }
   }
 
   /** Deletes the copies that no table can know of. */
-@Override
-public void close() throws IOException {
- try (origins) {
-  for (Part part : parts) {
-   if (part.copy != null && !offered.contains(part)) { io.deleteFile(part.copy.location()); }
+  @Override
+  public void close() throws IOException {
+    try (origins) {
+      for (Part part : parts) {
+        if (part.copy != null && !offered.contains(part)) {
+          io.deleteFile(part.copy.location());
+        }
+      }
+    }
   }
- }
-}
 
   /**
    * The origins of the copied rows that are no longer live where they were, or null if a row that

@@ -112,7 +112,9 @@ class CompactionTest {
 
     checkRows();
     Storage.COPIES.checkDeleteFiles(table.iceberg());
-assertThat(table.folder().resolve("db/events/data").toFile().list()).as("without the dropped copy").hasSize(6);
+    assertThat(table.folder().resolve("db/events/data").toFile().list())
+        .as("without the dropped copy")
+        .hasSize(6);
     change(1, 5, 9, 13);
     assertThat(table.files()).as("copies on write become one").hasSize(3);
     checkRows();
@@ -245,7 +247,7 @@ assertThat(table.folder().resolve("db/events/data").toFile().list()).as("without
     assertThat(tasks).hasSize(1);
     meanwhile.run();
     site.attempt("compact", tasks.get(0).work());
-assertThat(site.totals().of(Totals.Count.FAILURES)).isZero();
+    assertThat(site.totals().of(Totals.Count.FAILURES)).isZero();
     site.budget().close();
   }
 

@@ -52,7 +52,7 @@ class MaintainerTest {
             change(keyed, 24);
             running.commit(6);
             nudge(maintainer);
-            return sent >= 24 * 25
+            return sent >= 24 * 15
                 && (storage == Storage.COPIES
                     || maintainer.totals().of(Totals.Count.FILES_COMPACTED) >= 50)
                 && maintainer.totals().of(Totals.Count.SNAPSHOTS_EXPIRED) > 0

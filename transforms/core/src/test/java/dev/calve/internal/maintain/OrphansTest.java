@@ -106,8 +106,9 @@ class OrphansTest {
   }
 
   @ParameterizedTest
-@CsvSource({"db.calve_rejects,2", "elsewhere.rejects,0"})
-void filesThatAreOwedStayHoweverOld(String anchor, int deleted) throws IOException { table.routeTo("db.{part}").rejectsTo(anchor);
+  @CsvSource({"db.calve_rejects,2", "elsewhere.rejects,0"})
+  void filesThatAreOwedStayHoweverOld(String anchor, int deleted) throws IOException {
+    table.routeTo("db.{part}").rejectsTo(anchor);
     job.send("{'id':1,'part':'events'}").run();
     table.faults(Faults.crashAt(0, true));
     assertThatThrownBy(() -> job.send("{'id':2,'part':'events'}").run())
@@ -126,7 +127,7 @@ void filesThatAreOwedStayHoweverOld(String anchor, int deleted) throws IOExcepti
 
     assertThat(upkeep.run().of(Totals.Count.FILES_DELETED)).isEqualTo(deleted);
 
-assertThat(Files.exists(abandoned)).isEqualTo(deleted == 0);
+    assertThat(Files.exists(abandoned)).isEqualTo(deleted == 0);
     job.run();
     assertThat(table.ids(Upkeep.NAME)).containsExactly(1L, 2L);
   }

@@ -1,26 +1,28 @@
 package dev.calve.internal.publish;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import static org.assertj.core.api.Assertions.assertThat;
-import dev.calve.internal.catalog.Branch;
-import dev.calve.internal.config.BadOptionException;
-import dev.calve.internal.faults.Faults;
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.calve.internal.fixtures.ScratchTable;
-import java.util.stream.IntStream;
-import java.time.Duration;
-import java.io.IOException;
-import dev.calve.internal.fixtures.ScratchJob;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.calve.Maintenance;
-import dev.calve.internal.maintain.FullPass;
+import dev.calve.internal.catalog.Branch;
 import dev.calve.internal.catalog.SharedCatalog;
+import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.faults.Faults;
+import dev.calve.internal.fixtures.ScratchJob;
+import dev.calve.internal.fixtures.ScratchTable;
+import dev.calve.internal.maintain.FullPass;
+import dev.calve.internal.maintain.MaintenanceSettings;
+import java.io.IOException;
+import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import dev.calve.internal.maintain.MaintenanceSettings;
-import dev.calve.internal.config.RefusedException;
-import java.time.Clock;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PublicationTest {
   private static final String NAME = "db.events";
@@ -44,7 +46,9 @@ class PublicationTest {
     assertMain(2, 1L, 2L);
     job.run();
     assertMain(3, 1L, 2L, 3L);
-    assertThatThrownBy(this::publication).isInstanceOf(RefusedException.class).hasMessageContaining("main has commits that the branch audit lacks");
+    assertThatThrownBy(this::publication)
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContaining("main has commits that the branch audit lacks");
   }
 
   @Test
@@ -96,7 +100,9 @@ class PublicationTest {
     onBranch("{'id':2}", "bad");
     table.faults(Faults.crashAt(0, true));
     try (SharedCatalog faulty = new SharedCatalog(table.destination().catalog())) {
-      assertThatThrownBy(new Publication(faulty::get, table.destination(), new Branch("audit"))::publish).isInstanceOf(Faults.Crash.class);
+      assertThatThrownBy(
+              new Publication(faulty::get, table.destination(), new Branch("audit"))::publish)
+          .isInstanceOf(Faults.Crash.class);
     }
     table.faults(Faults.NONE);
 
@@ -110,8 +116,20 @@ class PublicationTest {
     job.send("{'id':0}").run();
     IntStream.rangeClosed(1, 3).forEach(id -> onBranch("{'id':" + id + "}"));
     try (SharedCatalog view = new SharedCatalog(table.destination().catalog().onBranch("audit"));
-        FullPass pass = FullPass.asked(view::get, new MaintenanceSettings(Maintenance.AUTO, null, null, 500, Duration.ofDays(3), Duration.ZERO, 1, Map.of()),
-            List.of(), Clock.offset(Clock.systemUTC(), Duration.ofDays(8)))) {
+        FullPass pass =
+            FullPass.asked(
+                view::get,
+                new MaintenanceSettings(
+                    Maintenance.AUTO,
+                    null,
+                    null,
+                    500,
+                    Duration.ofDays(3),
+                    Duration.ZERO,
+                    1,
+                    Map.of()),
+                List.of(),
+                Clock.offset(Clock.systemUTC(), Duration.ofDays(8)))) {
       pass.compact(NAME, any -> true);
       pass.tidy(NAME);
     }
@@ -132,11 +150,22 @@ class PublicationTest {
     Publication publication = publication();
 
     assertThat(publication.check(NONE)).isEmpty();
-    assertThat(publication.check(new Checks(3L, 2L, 1L, List.of("ID"), List.of("id")))).hasSize(5).allMatch(Checks.Result::passed);
-    assertThat(publication.check(new Checks(4L, 3L, 0L, List.of("k"), List.of("k")))).noneMatch(Checks.Result::passed).map(Checks.Result::finding).containsExactly(
-        "--minRows=4: the branch has 3.", "--minNewRows=3: the branch has 2 more than main.", "--maxRejects=0: the branch has 1 more than main.",
-        "--notNull=k: rows with null: 1.", "--uniqueKey=k: rows whose key is null or another's: 2.");
-    assertThatThrownBy(() -> publication.check(new Checks(null, null, null, List.of("idd"), List.of()))).isInstanceOf(BadOptionException.class).hasMessageContaining("Did you mean 'id'?");
+    assertThat(publication.check(new Checks(3L, 2L, 1L, List.of("ID"), List.of("id"))))
+        .hasSize(5)
+        .allMatch(Checks.Result::passed);
+    assertThat(publication.check(new Checks(4L, 3L, 0L, List.of("k"), List.of("k"))))
+        .noneMatch(Checks.Result::passed)
+        .map(Checks.Result::finding)
+        .containsExactly(
+            "--minRows=4: the branch has 3.",
+            "--minNewRows=3: the branch has 2 more than main.",
+            "--maxRejects=0: the branch has 1 more than main.",
+            "--notNull=k: rows with null: 1.",
+            "--uniqueKey=k: rows whose key is null or another's: 2.");
+    assertThatThrownBy(
+            () -> publication.check(new Checks(null, null, null, List.of("idd"), List.of())))
+        .isInstanceOf(BadOptionException.class)
+        .hasMessageContaining("Did you mean 'id'?");
   }
 
   private void onBranch(String... records) {
