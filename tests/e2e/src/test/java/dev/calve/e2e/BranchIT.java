@@ -1,0 +1,20 @@
+package dev.calve.e2e;
+
+/** Write, check, publish. */
+class BranchIT extends Scenario {
+  @Test
+  void mainGetsOnlyWhatHasPassedItsChecks() throws Exception {
+    Topic topic = new Topic(2);
+    topic.send(10);
+    start(topic, "--branch=audit", "--maintenance=auto", "--stopAtEnd").awaitEnd();
+
+    assertThat(cli("publish", List.of("--branch=audit", "--minRows=11", "--uniqueKey=id")).exits(1).out()).contains("Failed --minRows=11: the branch has 10.", "Passed --uniqueKey=id");
+    assertThat(lake.ids()).isEmpty();
+    cli("publish", List.of("--branch=audit", "--minRows=10")).exits(0);
+
+    lake.assertIds(LongStream.range(0, 10));
+    topic.send(5);
+    start(topic, "--stopAtEnd").awaitEnd();
+    lake.assertIds(LongStream.range(0, 15));
+  }
+}
