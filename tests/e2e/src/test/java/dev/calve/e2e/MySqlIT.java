@@ -50,6 +50,14 @@ class MySqlIT extends CdcScenario {
     return "CREATE TABLE %s (%s)".formatted(table, columns);
   }
 
+  /** The other test under load has GTIDs. */
+  @Test
+  @Override
+  void tablesEqualTheDatabaseAfterThreeKillsUnderLoad() throws Exception {
+    setGtidMode("ON_PERMISSIVE", "OFF_PERMISSIVE", "OFF");
+    super.tablesEqualTheDatabaseAfterThreeKillsUnderLoad();
+  }
+
   @Test
   void valuesAreTheSameFromTheSnapshotAndFromTheLog() throws Exception {
     String values =

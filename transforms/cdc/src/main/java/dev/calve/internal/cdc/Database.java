@@ -60,6 +60,9 @@ interface Database {
   /** Lets a reader get past the present head, also if none of its tables has changed. */
   void nudge();
 
-  /** Lets the server drop its log up to here, while no task reads it. */
+  /** Lets the server drop its log up to here, through the task that reads it. */
+  void acknowledge(DebeziumTask task, LogPoint point);
+
+  /** The same, while no task reads it. */
   void release(LogPoint point);
 }

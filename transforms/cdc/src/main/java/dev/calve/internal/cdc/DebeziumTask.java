@@ -86,15 +86,13 @@ final class DebeziumTask implements AutoCloseable {
     }
   }
 
-  /** Lets PostgreSQL move its slot. Debezium asks for the stored offset to learn how far. */
-  void acknowledge(LogPoint point) {
-    if (point.file().isEmpty()) {
-      offset = Postgres.offsetOf(point);
-      try {
-        task.commit();
-      } catch (InterruptedException e) {
-        throw interrupted();
-      }
+  /** Tells the task that an offset is stored for good. It asks its context which. */
+  void commit(Map<String, Object> stored) {
+    offset = stored;
+    try {
+      task.commit();
+    } catch (InterruptedException e) {
+      throw interrupted();
     }
   }
 

@@ -58,7 +58,7 @@ final class LogReader implements AutoCloseable {
   }
 
   void acknowledge(LogPoint point) {
-    task.acknowledge(point);
+    database.acknowledge(task, point);
   }
 
   @Override

@@ -191,6 +191,9 @@ final class MySql implements Database {
 
   /** The server drops its log by age alone. */
   @Override
+  public void acknowledge(DebeziumTask task, LogPoint point) {}
+
+  @Override
   public void release(LogPoint point) {}
 
   private DebeziumTask start(

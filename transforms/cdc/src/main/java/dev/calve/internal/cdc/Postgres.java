@@ -67,7 +67,7 @@ final class Postgres implements Database {
    * With no LSN of a change, Debezium passes on all that the server sends, and searches for
    * nothing.
    */
-  static Map<String, Object> offsetOf(LogPoint point) {
+  private static Map<String, Object> offsetOf(LogPoint point) {
     return Map.of("lsn", point.offset(), "lsn_commit", point.offset());
   }
 
@@ -204,6 +204,11 @@ final class Postgres implements Database {
   @Override
   public void nudge() {
     sql.execute("write a heartbeat to", "SELECT pg_logical_emit_message(true, 'calve', '')");
+  }
+
+  @Override
+  public void acknowledge(DebeziumTask task, LogPoint point) {
+    task.commit(offsetOf(point));
   }
 
   @Override
