@@ -1,4 +1,5 @@
 package dev.calve.internal.cdc;
+import java.io.ByteArrayOutputStream;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -27,7 +28,7 @@ final class ChangeJson {
   private final IdentityHashMap<Schema, byte[]> openings = new IdentityHashMap<>();
 
   ChangeJson() {
-    converter.configure(Map.of("schemas.enable", false, "replace.null.with.default", false), false);
+    converter.configure(Map.of(), false);
   }
 
   Message of(SourceRecord change, SourceTable table) {
@@ -67,7 +68,9 @@ final class ChangeJson {
   }
 
   private byte[] write(Struct struct) {
-    return wrap(struct.schema(), converter.fromConnectData("", struct.schema(), struct));
+    ByteArrayOutputStream payload = new ByteArrayOutputStream();
+    PayloadJson.write(struct, payload);
+    return wrap(struct.schema(), payload.toByteArray());
   }
 
   private byte[] wrap(Schema schema, byte[] payload) {
