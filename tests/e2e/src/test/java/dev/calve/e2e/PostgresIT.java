@@ -1,8 +1,8 @@
 package dev.calve.e2e;
-import static org.awaitility.Awaitility.await;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.RefusedException;
@@ -190,19 +190,25 @@ class PostgresIT extends CdcScenario {
         .hasMessageContaining("it has moved on");
 
     db.execute(
-        "RESET ROLE",
-        "ALTER SYSTEM SET max_slot_wal_keep_size = 0",
-        "SELECT pg_reload_conf()");
+        "RESET ROLE", "ALTER SYSTEM SET max_slot_wal_keep_size = 0", "SELECT pg_reload_conf()");
     try {
-      String status = "SELECT wal_status FROM pg_replication_slots WHERE slot_name = '" + db.name + "'";
-      await().atMost(Run.PATIENCE).until(() -> {
-        db.execute("UPDATE t SET id = id", "RESET ROLE", "SELECT pg_switch_wal()", "CHECKPOINT");
-        return db.value(status).equals("lost");
-      });
+      String status =
+          "SELECT wal_status FROM pg_replication_slots WHERE slot_name = '" + db.name + "'";
+      await()
+          .atMost(Run.PATIENCE)
+          .until(
+              () -> {
+                db.execute(
+                    "UPDATE t SET id = id", "RESET ROLE", "SELECT pg_switch_wal()", "CHECKPOINT");
+                return db.value(status).equals("lost");
+              });
     } finally {
-      db.execute("RESET ROLE", "ALTER SYSTEM RESET max_slot_wal_keep_size", "SELECT pg_reload_conf()");
+      db.execute(
+          "RESET ROLE", "ALTER SYSTEM RESET max_slot_wal_keep_size", "SELECT pg_reload_conf()");
     }
-    assertThatThrownBy(this::mirror).isInstanceOf(RefusedException.class).hasMessageContaining("has dropped its log");
+    assertThatThrownBy(this::mirror)
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContaining("has dropped its log");
 
     runToEnd("--pipelineId=second");
     assertMirrored("t");
@@ -213,12 +219,15 @@ class PostgresIT extends CdcScenario {
     db.execute(
         "RESET ROLE",
         "ALTER DATABASE " + db.name + " OWNER TO root",
-        "CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE other (id int PRIMARY KEY); INSERT INTO t VALUES (1)",
+        "CREATE TABLE t (id int PRIMARY KEY); CREATE TABLE other (id int PRIMARY KEY); INSERT INTO"
+            + " t VALUES (1)",
         "GRANT SELECT ON t TO " + db.name,
         "CREATE PUBLICATION everything FOR ALL TABLES");
     String[] flags = {DIRECT, "--sourceTables=t", "--publicationName=everything"};
     runToEnd(flags);
-    db.execute("RESET ROLE", "INSERT INTO other VALUES (1); INSERT INTO t VALUES (2); DELETE FROM t WHERE id = 1");
+    db.execute(
+        "RESET ROLE",
+        "INSERT INTO other VALUES (1); INSERT INTO t VALUES (2); DELETE FROM t WHERE id = 1");
     runToEnd(flags);
     assertMirrored("t");
   }

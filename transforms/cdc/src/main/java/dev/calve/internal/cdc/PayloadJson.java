@@ -1,20 +1,21 @@
 package dev.calve.internal.cdc;
-import java.io.IOException;
-import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
-import java.io.UncheckedIOException;
-import java.util.Map;
-import java.util.Collection;
-import java.io.OutputStream;
 
-import org.apache.kafka.connect.data.Struct;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
+import java.nio.ByteBuffer;
+import java.util.Collection;
 import java.util.Date;
+import java.util.Map;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.data.Time;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Writes a struct as Connect's JsonConverter does. That one fails on a null in a required field,
  * which is what Debezium makes of a value that the type cannot hold, such as a decimal's NaN.
@@ -32,7 +33,8 @@ final class PayloadJson {
     }
   }
 
-  private static void write(Schema schema, @Nullable Object value, JsonGenerator out) throws IOException {
+  private static void write(Schema schema, @Nullable Object value, JsonGenerator out)
+      throws IOException {
     if (value instanceof Struct struct) {
       out.writeStartObject();
       for (Field field : schema.fields()) {
@@ -69,7 +71,8 @@ final class PayloadJson {
       return bytes;
     } else if (value instanceof Date date) {
       return switch (schema.name()) {
-        case org.apache.kafka.connect.data.Date.LOGICAL_NAME -> (long) org.apache.kafka.connect.data.Date.fromLogical(schema, date);
+        case org.apache.kafka.connect.data.Date.LOGICAL_NAME ->
+            (long) org.apache.kafka.connect.data.Date.fromLogical(schema, date);
         case Time.LOGICAL_NAME -> (long) Time.fromLogical(schema, date);
         default -> org.apache.kafka.connect.data.Timestamp.fromLogical(schema, date);
       };

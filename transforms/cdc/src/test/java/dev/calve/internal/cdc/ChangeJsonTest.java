@@ -1,23 +1,25 @@
 package dev.calve.internal.cdc;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import org.junit.jupiter.api.Test;
+
+import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
-import java.util.Arrays;
-
-import org.apache.kafka.connect.source.SourceRecord;
-import org.apache.kafka.connect.data.Struct;
-import org.apache.kafka.connect.json.JsonConverter;
-import java.math.BigDecimal;
-import java.util.Date;
 import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaBuilder;
+import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.data.Time;
 import org.apache.kafka.connect.data.Timestamp;
+import org.apache.kafka.connect.json.JsonConverter;
+import org.apache.kafka.connect.source.SourceRecord;
+import org.junit.jupiter.api.Test;
+
 class ChangeJsonTest {
   private static final SourceTable TABLE = new SourceTable(new TableName("shop", "t"), "", true);
 
@@ -39,21 +41,28 @@ class ChangeJsonTest {
             Map.entry(org.apache.kafka.connect.data.Date.SCHEMA, new Date(-86_400_000)),
             Map.entry(Time.SCHEMA, new Date(1_234)),
             Map.entry(Timestamp.SCHEMA, new Date(1_740_823_200_123L)),
-            Map.entry(SchemaBuilder.array(Schema.OPTIONAL_INT32_SCHEMA).build(), Arrays.asList(1, null)),
-            Map.entry(SchemaBuilder.map(Schema.STRING_SCHEMA, Schema.STRING_SCHEMA).build(), Map.of("k", "v")));
-    SchemaBuilder builder = SchemaBuilder.struct().field("unset", SchemaBuilder.int32().optional().defaultValue(7).build());
+            Map.entry(
+                SchemaBuilder.array(Schema.OPTIONAL_INT32_SCHEMA).build(), Arrays.asList(1, null)),
+            Map.entry(
+                SchemaBuilder.map(Schema.STRING_SCHEMA, Schema.STRING_SCHEMA).build(),
+                Map.of("k", "v")));
+    SchemaBuilder builder =
+        SchemaBuilder.struct()
+            .field("unset", SchemaBuilder.int32().optional().defaultValue(7).build());
     IntStream.range(0, fields.size()).forEach(i -> builder.field("f" + i, fields.get(i).getKey()));
     Struct row = new Struct(builder.build());
     IntStream.range(0, fields.size()).forEach(i -> row.put("f" + i, fields.get(i).getValue()));
 
     JsonConverter converter = new JsonConverter();
     converter.configure(Map.of("replace.null.with.default", false), false);
-    assertThat(value(row)).isEqualTo(new String(converter.fromConnectData("", row.schema(), row), UTF_8));
+    assertThat(value(row))
+        .isEqualTo(new String(converter.fromConnectData("", row.schema(), row), UTF_8));
   }
 
   @Test
   void nullInARequiredFieldIsWritten() {
-    Schema schema = SchemaBuilder.struct().field("n", SchemaBuilder.int32().defaultValue(5).build()).build();
+    Schema schema =
+        SchemaBuilder.struct().field("n", SchemaBuilder.int32().defaultValue(5).build()).build();
     assertThat(value(new Struct(schema))).endsWith("\"payload\":{\"n\":null}}");
   }
 
