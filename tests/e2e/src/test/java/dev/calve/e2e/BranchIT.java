@@ -1,5 +1,11 @@
 package dev.calve.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+
 /** Write, check, publish. */
 class BranchIT extends Scenario {
   @Test
@@ -8,7 +14,11 @@ class BranchIT extends Scenario {
     topic.send(10);
     start(topic, "--branch=audit", "--maintenance=auto", "--stopAtEnd").awaitEnd();
 
-    assertThat(cli("publish", List.of("--branch=audit", "--minRows=11", "--uniqueKey=id")).exits(1).out()).contains("Failed --minRows=11: the branch has 10.", "Passed --uniqueKey=id");
+    assertThat(
+            cli("publish", List.of("--branch=audit", "--minRows=11", "--uniqueKey=id"))
+                .exits(1)
+                .out())
+        .contains("Failed --minRows=11: the branch has 10.", "Passed --uniqueKey=id");
     assertThat(lake.ids()).isEmpty();
     cli("publish", List.of("--branch=audit", "--minRows=10")).exits(0);
 

@@ -1,5 +1,14 @@
 package dev.calve.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** What pyiceberg makes of each way of deleting rows, before compaction and after. */
 @Tag(Programs.TAG)
 class OtherReaderIT extends Scenario {
@@ -17,14 +26,23 @@ class OtherReaderIT extends Scenario {
     load(input, storage, "--maintenance=auto");
 
     assertThat(read()).containsExactlyInAnyOrder("1b", "2a", "3a", "4b", "5b");
-    assertThat(lake.table().currentSnapshot().summary()).containsEntry("total-data-files", "2").containsEntry("total-delete-files", "0");
+    assertThat(lake.table().currentSnapshot().summary())
+        .containsEntry("total-data-files", "2")
+        .containsEntry("total-delete-files", "0");
   }
 
   private void load(Path input, String... flags) throws Exception {
-    startFiles(input, Stream.concat(Stream.of(DIRECT, "--primaryKey=id", "--partitionBy=part"), Stream.of(flags)).toArray(String[]::new)).awaitEnd();
+    startFiles(
+            input,
+            Stream.concat(
+                    Stream.of(DIRECT, "--primaryKey=id", "--partitionBy=part"), Stream.of(flags))
+                .toArray(String[]::new))
+        .awaitEnd();
   }
 
   private List<String> read() throws Exception {
-    return PyIceberg.read(lake, List.of(Lake.TABLE)).get(Lake.TABLE).stream().map(row -> row.get("id") + row.get("part")).toList();
+    return PyIceberg.read(lake, List.of(Lake.TABLE)).get(Lake.TABLE).stream()
+        .map(row -> row.get("id") + row.get("part"))
+        .toList();
   }
 }

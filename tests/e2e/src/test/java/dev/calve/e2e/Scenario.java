@@ -110,8 +110,8 @@ abstract class Scenario {
     Stream.of(
             List.of(
                 "--commitInterval=500ms",
-// Most tests count files and snapshots, or wait for a certain commit.
-"--maintenance=off",
+                // Most tests count files and snapshots, or wait for a certain commit.
+                "--maintenance=off",
                 "--parallelism=2",
                 "--numberOfExecutionRetries=0",
                 "--executionRetryDelay=100"),

@@ -6,12 +6,12 @@ import dev.calve.internal.catalog.ParquetBuilders;
 import dev.calve.internal.config.Parallel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
@@ -40,11 +40,18 @@ record DeleteWriter(Table table, Deletions deletions, Edits edits) {
    */
   private static final int FOLD = 4;
 
+  /**
+   * Files that get deletes at the same rate would all fold in the same commit. Past this many old
+   * positions, the rest wait for the next.
+   */
+  private static final long MOST_FOLDED = 500_000;
+
   void write(List<Target> targets) throws IOException {
     if (TableUtil.formatVersion(table) >= 3 && !targets.isEmpty()) {
       writeVectors(targets);
     } else {
-      Parallel.forEach(targets, Upserts.THREADS, this::writePositions);
+      AtomicLong room = new AtomicLong(MOST_FOLDED);
+      Parallel.forEach(targets, Upserts.THREADS, target -> writePositions(target, room));
     }
   }
 
@@ -78,18 +85,29 @@ record DeleteWriter(Table table, Deletions deletions, Edits edits) {
     }
   }
 
-  private void writePositions(Target target) {
-    RoaringBitmap positions = target.removed.clone();
-    List<DeleteFile> folded = new ArrayList<>();
-    for (DeleteFile older :
+  private void writePositions(Target target, AtomicLong room) {
+    List<DeleteFile> older =
         target.ownDeletes().stream()
             .sorted(Comparator.comparingLong(DeleteFile::recordCount))
-            .toList()) {
-      if (older.recordCount() <= FOLD * positions.getLongCardinality()) {
-        positions.or(deletions.in(older, target.file));
-        folded.add(older);
-      }
+            .toList();
+    long fresh = target.removed.getLongCardinality();
+    boolean hasRoom = room.get() > 0;
+    int count = 0;
+    long sum = fresh;
+    for (int i = 0; i < older.size(); i++) {
+      long size = older.get(i).recordCount();
+      // Folding what is about as small as the new positions is always cheap.
+      count = size <= FOLD * (hasRoom ? sum : fresh) ? i + 1 : count;
+      sum += size;
     }
+    List<DeleteFile> folded = older.subList(0, count);
+    room.addAndGet(
+        -folded.stream()
+            .mapToLong(DeleteFile::recordCount)
+            .filter(size -> size > FOLD * fresh)
+            .sum());
+    RoaringBitmap positions = target.removed.clone();
+    folded.forEach(file -> positions.or(deletions.in(file, target.file)));
     DeleteFile written = write(target.file, positions);
     deletions.remember(written, target.file, positions);
     edits.removedDeletes.addAll(folded);
