@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.calve.internal.config.RefusedException;
 import java.sql.SQLException;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -112,6 +113,33 @@ class MySqlIT extends CdcScenario {
         "INSERT INTO u VALUES (3, 3)");
     runToEnd("--sourceTables=t,u");
     assertMirrored("t", "u");
+  }
+
+  @Test
+  void everyKindOfSwapIsNoticed() throws Exception {
+    String other = db.name + "_staging";
+    String[] tables = {"a", "b", "c", "d"};
+    db.execute("CREATE DATABASE " + other);
+    for (String table : tables) {
+      db.execute(
+          "CREATE TABLE %s (id int PRIMARY KEY); INSERT INTO %<s VALUES (1)".formatted(table),
+          "CREATE TABLE new_%s LIKE %<s; INSERT INTO new_%<s VALUES (2)".formatted(table));
+    }
+    db.execute("RENAME TABLE new_c TO %s.c, new_d TO %<s.d".formatted(other));
+    runToEnd("--sourceTables=a,b,c,d");
+
+    db.execute(
+        "ALTER TABLE a RENAME TO old_a",
+        "ALTER TABLE new_a RENAME TO a",
+        "RENAME TABLE b TO aside, new_b TO b, aside TO new_b",
+        "RENAME TABLE c TO %s.old_c, %<s.c TO c".formatted(other),
+        "USE " + other,
+        "ALTER TABLE " + db.name + ".d RENAME TO " + other + ".old_d",
+        "ALTER TABLE d RENAME TO " + db.name + ".d");
+    runToEnd("--sourceTables=a,b,c,d");
+    assertThat(Stream.of(tables).map(table -> lake.rows("db." + table).get(0).getField("id")))
+        .containsExactly(2, 2, 2, 2);
+    assertMirrored(tables);
   }
 
   @Test

@@ -26,6 +26,8 @@ import org.jspecify.annotations.Nullable;
 
 /** MySQL, read as a replica reads it. */
 final class MySql implements Database {
+  private static final String ONLY_OWN_DATABASES =
+      "schema.history.internal.store.only.captured.databases.ddl";
   private static final String OVERRIDES = "snapshot.select.statement.overrides";
 
   private static final Map<String, String> DEFAULTS =
@@ -39,14 +41,20 @@ final class MySql implements Database {
 
   private static final Map<String, String> FIXED =
       Map.of(
-          "connector.class", MySqlConnector.class.getName(),
-          "schema.history.internal", DefinitionHistory.class.getName(),
-          "schema.history.internal.store.only.captured.databases.ddl", "true",
-          "include.schema.changes", "true",
+          "connector.class",
+          MySqlConnector.class.getName(),
+          "schema.history.internal",
+          DefinitionHistory.class.getName(),
+          ONLY_OWN_DATABASES,
+          "true",
+          "include.schema.changes",
+          "true",
           // The client's own reconnection would repeat or skip part of a transaction unnoticed.
-          "connect.keep.alive", "false",
+          "connect.keep.alive",
+          "false",
           // It also sets how often the server sends a heartbeat.
-          "connect.keep.alive.interval.ms", "1000");
+          "connect.keep.alive.interval.ms",
+          "1000");
 
   private final SourceUrl url;
   private final Map<String, String> settings = new HashMap<>(DEFAULTS);
@@ -147,7 +155,12 @@ final class MySql implements Database {
     statementGtid = null;
     List<TableName> tables = state.tables().stream().map(SourceTable::name).toList();
     return start(
-        new TaskLink(TaskLink.Purpose.LOG, state.definitions()), tables, tables, Map.of(), offset);
+        new TaskLink(TaskLink.Purpose.LOG, state.definitions()),
+        tables,
+        tables,
+        // A table that is moved to another database counts as a change of that one.
+        Map.of(ONLY_OWN_DATABASES, "false"),
+        offset);
   }
 
   /**
