@@ -36,6 +36,7 @@ final class DebeziumTask implements AutoCloseable {
   private final Drainer drainer;
   private final TaskLink link;
   private Map<String, Object> offset;
+  private List<SourceRecord> held = List.of();
 
   /** With an empty {@code offset}, it takes a snapshot. */
   DebeziumTask(
@@ -75,10 +76,19 @@ final class DebeziumTask implements AutoCloseable {
     return link;
   }
 
-  /** Waits only briefly. */
+  /**
+   * Waits only briefly. MySQL's log client reads on after a failure, and the poll in which it fails
+   * can return what lies beyond. Only the next one throws, so the log's records wait for that.
+   */
   List<SourceRecord> poll() {
     try {
-      return task.poll();
+      List<SourceRecord> fresh = task.poll();
+      if (link.purpose() != TaskLink.Purpose.LOG) {
+        return fresh;
+      }
+      List<SourceRecord> sound = held;
+      held = fresh;
+      return sound;
     } catch (InterruptedException e) {
       throw interrupted();
     } catch (RuntimeException e) {

@@ -131,6 +131,11 @@ final class Replication implements AutoCloseable {
     if (!log.poll(() -> nextTurn() != null)) {
       close();
       hasLooked &= tables == progress.state().tables().size();
+      // At once, as the reader may have passed the snapshot's point, which the slot must not.
+      MirrorState.Joining joining = progress.state().joining();
+      if (joining != null && hasReached(joining.due())) {
+        join(joining);
+      }
     }
   }
 
