@@ -280,6 +280,7 @@ class PostgresIT extends CdcScenario {
           "CREATE TABLE bare (n int)",
           "CREATE TABLE series (id int PRIMARY KEY, points float8[])",
           "CREATE TABLE accents (id int PRIMARY KEY, größe int)",
+          "CREATE TABLE \"hollow\"\"\" ()",
           "RESET ROLE",
           "CREATE TABLE hidden (id int PRIMARY KEY)",
           "CREATE TABLE theirs (id int PRIMARY KEY)",
@@ -291,6 +292,7 @@ class PostgresIT extends CdcScenario {
               "ALTER ROLE " + db.name + " REPLICATION",
               "ALTER TABLE bare REPLICA IDENTITY FULL",
               "public.accents: its name, or a column's",
+              "public.hollow\": its name, or a column's",
               "GRANT SELECT ON public.hidden",
               "public.series can lose long values of points",
               "ALTER PUBLICATION " + db.name + " ADD TABLE public.theirs");

@@ -22,8 +22,8 @@ final class Publication {
         CASE
           WHEN relpersistence = 'u'
             THEN format('it is unlogged. Run ALTER TABLE %s SET LOGGED.', q.name)
-          WHEN EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped
-              AND concat(nspname, relname, attname) ~ '[^ -~]|"')
+          WHEN concat(nspname, relname, (SELECT string_agg(attname, '') FROM pg_attribute
+              WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped)) ~ '[^ -~]|"'
             THEN 'its name, or a column''s, has a quote or a character outside ASCII. Rename that.'
           WHEN relkind = 'r' AND EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid)
             THEN 'other tables inherit from it, and the log has their rows under their own names.'
