@@ -19,11 +19,18 @@ import org.apache.kafka.connect.source.SourceRecord;
 final class Postgres implements Database {
   private static final Map<String, String> DEFAULTS =
       Map.of(
-          "include.unknown.datatypes", "true",
-          "interval.handling.mode", "string",
+          "include.unknown.datatypes",
+          "true",
+          "interval.handling.mode",
+          "string",
           // Without a lock, a table that is rewritten before its turn would look empty.
-          "snapshot.locking.mode", "shared",
-          "status.update.interval.ms", "1000");
+          "snapshot.locking.mode",
+          "shared",
+          "status.update.interval.ms",
+          "1000",
+          // Debezium holds 10,240 rows at once, which is too many if they are large.
+          "snapshot.fetch.size",
+          "512");
 
   private final SourceUrl url;
   private final Map<String, String> settings = new HashMap<>(DEFAULTS);

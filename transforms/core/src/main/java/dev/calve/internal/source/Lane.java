@@ -70,7 +70,10 @@ public final class Lane {
     Duration interval = following.commitInterval();
     this.periodMillis =
         Math.max(LEAST_PERIOD_MILLIS, Math.min(MOST_PERIOD_MILLIS, interval.toMillis()));
-    this.tracker = new Tracker(Collections.max(List.of(interval.multipliedBy(3), LEAST_PATIENCE)));
+    this.tracker =
+        new Tracker(
+            Collections.max(List.of(interval.multipliedBy(3), LEAST_PATIENCE)),
+            following.heartbeatInterval());
   }
 
   public void restore(Mark mark) {

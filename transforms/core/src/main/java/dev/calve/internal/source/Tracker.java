@@ -28,15 +28,18 @@ public final class Tracker {
   public record State(Map<String, Progress> streams, long waitedMillis, int stalls) {}
 
   private final long patienceMillis;
+  private final long rowlessPatienceMillis;
   private final Map<String, Progress> streams = new HashMap<>();
 
   /** Streams with records on their way to the table. The first has waited longest. */
   private final Set<String> awaited = new LinkedHashSet<>();
 
   private long waitedMillis;
+  private long rowlessMillis;
   private int stalls;
 
-  public Tracker(Duration patience) {
+  public Tracker(Duration patience, Duration heartbeatInterval) {
+    this.rowlessPatienceMillis = patience.plus(heartbeatInterval.multipliedBy(3)).toMillis();
     this.patienceMillis = patience.toMillis();
   }
 
@@ -91,6 +94,8 @@ public final class Tracker {
    */
   public boolean isLost(Positions ledger, long elapsedMillis) {
     waitedMillis += elapsedMillis;
+    rowlessMillis =
+        awaited.isEmpty() && !state().streams().isEmpty() ? rowlessMillis + elapsedMillis : 0;
     String oldest = awaited.stream().findFirst().orElse(null);
     boolean lost = false;
     for (String stream : streams()) {
@@ -99,6 +104,7 @@ public final class Tracker {
       if (now.equals(before.committed())) {
         continue;
       }
+      rowlessMillis = 0;
       lost |=
           now.isBefore(before.committed())
               || !(now.isBefore(before.end()) || now.equals(before.end()));
@@ -113,6 +119,11 @@ public final class Tracker {
     if (!lost && !awaited.isEmpty() && waitedMillis > patienceMillis << stalls) {
       stalls = Math.min(stalls + 1, MOST_DOUBLINGS);
       waitedMillis = 0;
+      return true;
+    }
+    // No rows are missing, but a database keeps its log until this progress is committed.
+    if (rowlessMillis > rowlessPatienceMillis) {
+      rowlessMillis = 0;
       return true;
     }
     return lost;

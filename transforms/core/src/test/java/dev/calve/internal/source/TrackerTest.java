@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 
 class TrackerTest {
   private final Map<String, Position> ledger = new HashMap<>();
-  private Tracker tracker = new Tracker(Duration.ofMillis(100));
+  private Tracker tracker = new Tracker(Duration.ofMillis(100), Duration.ofDays(1));
 
   @BeforeEach
   void emitTwoStreams() {
@@ -31,6 +31,16 @@ class TrackerTest {
     assertThat(isLostAfter(0)).isFalse();
     ledger.put("b", Position.START);
     assertThat(isLostAfter(0)).isTrue();
+  }
+
+  @Test
+  void progressWithoutRowsIsLostAfterThreeHeartbeats() {
+    ledger.replaceAll((stream, before) -> Position.of(10));
+    tracker.advance("a", Position.of(20), false);
+    assertThat(isLostAfter(0)).isFalse();
+
+    assertThat(isLostAfter(Duration.ofDays(3).toMillis())).isFalse();
+    assertThat(isLostAfter(101)).isTrue();
   }
 
   @Test
@@ -57,7 +67,7 @@ class TrackerTest {
   void waitGoesOnInTheReaderThatTakesOver() {
     assertThat(isLostAfter(60)).isFalse();
     Tracker.State state = tracker.state();
-    tracker = new Tracker(Duration.ofMillis(100));
+    tracker = new Tracker(Duration.ofMillis(100), Duration.ofDays(1));
     tracker.restore(state);
 
     assertThat(isLostAfter(60)).isTrue();
