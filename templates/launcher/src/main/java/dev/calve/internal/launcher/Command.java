@@ -63,10 +63,10 @@ enum Command {
       PublishOptions.class,
       Publish::run),
   STATUS(
-      "Shows a table's size, its rejects, and how far each source is committed.",
+      "Shows how fresh and how healthy a table is, or waits until it is complete up to a time.",
       "--warehouse=lake --table=db.clicks",
       StatusOptions.class,
-      Status::run),
+      StatusCommand::run),
   SCAN(
       "Prints a table's rows.",
       "--warehouse=lake --table=db.clicks --limit=5",

@@ -166,7 +166,8 @@ final class Demo {
   private long rows() {
     return lookup
         .find(TABLE)
-        .map(table -> Status.total(table, SnapshotSummary.TOTAL_RECORDS_PROP))
+        .map(table -> table.metadata().currentSnapshot())
+        .map(last -> Long.valueOf(last.summary().get(SnapshotSummary.TOTAL_RECORDS_PROP)))
         .orElse(0L);
   }
 

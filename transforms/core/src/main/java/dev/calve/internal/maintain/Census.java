@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
@@ -51,6 +52,8 @@ record Census(Health health, Collection<Partition> partitions) {
     long[] sizes = new long[Health.SIZE_BOUNDS.size()];
     long bytes = 0;
     int listed = 0;
+    int mostSharedDeletes = 0;
+    long withEqualityDeletes = 0;
     try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {
       for (FileScanTask task : tasks) {
         Piece piece = Piece.of(task);
@@ -80,6 +83,11 @@ record Census(Health health, Collection<Partition> partitions) {
           // A partition's first file is free, or healthy partitions could fill the list.
           listed += partition.pieces.size() > 1 ? 1 : 0;
         }
+        mostSharedDeletes = Math.max(mostSharedDeletes, piece.sharedDeletes());
+        if (task.deletes().stream()
+            .anyMatch(file -> file.content() == FileContent.EQUALITY_DELETES)) {
+          withEqualityDeletes++;
+        }
         int bucket = Collections.binarySearch(Health.SIZE_BOUNDS, task.file().fileSizeInBytes());
         sizes[bucket >= 0 ? bucket : -bucket - 1]++;
         bytes += task.file().fileSizeInBytes();
@@ -102,7 +110,11 @@ record Census(Health health, Collection<Partition> partitions) {
                 : PropertyUtil.propertyAsLong(
                     current.summary(), SnapshotSummary.TOTAL_DELETE_FILES_PROP, 0),
             all.stream().mapToLong(each -> each.deletedRows).sum(),
+            all.stream().mapToLong(each -> each.deletedRows).max().orElse(0),
+            mostSharedDeletes,
+            withEqualityDeletes,
             current == null ? 0 : current.allManifests(table.io()).size(),
+            Manifests.small(table).size(),
             (int) StreamSupport.stream(table.snapshots().spliterator(), false).count(),
             Arrays.stream(sizes).boxed().toList()),
         all);

@@ -9,6 +9,10 @@ import org.apache.iceberg.Table;
  * @param smallFiles those under three quarters of the target size, not counting deleted rows
  * @param mostSmallFiles in one partition
  * @param deletedRows those that position deletes and deletion vectors of single files hide
+ * @param mostDeletedRows in one partition
+ * @param mostSharedDeletes on one data file, of the delete files that may cover several
+ * @param filesWithEqualityDeletes the data files to which any apply
+ * @param smallManifests those of data files that are worth merging
  * @param sizes how many data files are no larger than each of {@link #SIZE_BOUNDS}, and larger than
  *     the one before
  */
@@ -21,7 +25,11 @@ public record Health(
     long mostSmallFiles,
     long deleteFiles,
     long deletedRows,
+    long mostDeletedRows,
+    int mostSharedDeletes,
+    long filesWithEqualityDeletes,
     int manifests,
+    int smallManifests,
     int snapshots,
     List<Long> sizes) {
   public static final List<Long> SIZE_BOUNDS =

@@ -16,23 +16,26 @@ final class Manifests {
 
   /** The locations of those to merge, if there are too many. */
   static Set<String> choose(Table table) {
+    List<ManifestFile> small = small(table);
+    return small.size() < Health.MOST_SMALL_MANIFESTS
+        ? Set.of()
+        : Tiers.choose(small, ManifestFile::length, Long.MAX_VALUE).stream()
+            .map(ManifestFile::path)
+            .collect(Collectors.toSet());
+  }
+
+  static List<ManifestFile> small(Table table) {
     if (table.currentSnapshot() == null) {
-      return Set.of();
+      return List.of();
     }
     long target =
         PropertyUtil.propertyAsLong(
             table.properties(),
             TableProperties.MANIFEST_TARGET_SIZE_BYTES,
             TableProperties.MANIFEST_TARGET_SIZE_BYTES_DEFAULT);
-    List<ManifestFile> small =
-        table.currentSnapshot().dataManifests(table.io()).stream()
-            .filter(manifest -> manifest.length() < target / 2)
-            .toList();
-    return small.size() < Health.MOST_SMALL_MANIFESTS
-        ? Set.of()
-        : Tiers.choose(small, ManifestFile::length, Long.MAX_VALUE).stream()
-            .map(ManifestFile::path)
-            .collect(Collectors.toSet());
+    return table.currentSnapshot().dataManifests(table.io()).stream()
+        .filter(manifest -> manifest.length() < target / 2)
+        .toList();
   }
 
   static Optional<SnapshotUpdate<?>> update(Table table) {

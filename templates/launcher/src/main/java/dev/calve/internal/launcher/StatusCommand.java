@@ -1,0 +1,110 @@
+package dev.calve.internal.launcher;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.calve.internal.batch.PlainJson;
+import dev.calve.internal.catalog.PinnedTable;
+import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.Causes;
+import dev.calve.internal.config.Problems;
+import dev.calve.internal.config.Units;
+import dev.calve.internal.options.Flags;
+import dev.calve.internal.options.RejectsOptions;
+import dev.calve.internal.options.StatusOptions;
+import dev.calve.internal.status.Completeness;
+import dev.calve.internal.status.Criteria;
+import dev.calve.internal.status.HtmlReport;
+import dev.calve.internal.status.Report;
+import dev.calve.internal.status.Subject;
+import dev.calve.internal.status.Survey;
+import dev.calve.internal.status.TextReport;
+import dev.calve.internal.status.Wait;
+import dev.calve.internal.terminal.Terminal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+
+/** The {@code status} command. */
+final class StatusCommand {
+  private static final String DEFAULT_TIMEOUT = "1h";
+
+  /** The JSON of a wait that has ended well. */
+  record Reached(String table, Instant completeUntil) {}
+
+  private StatusCommand() {}
+
+  static void run(String[] flags) {
+    StatusOptions options = Flags.parse(StatusOptions.class, flags);
+    Problems problems = new Problems();
+    Criteria criteria = Criteria.of(options, problems);
+    String waitUntil = options.getWaitUntil();
+    if (waitUntil != null) {
+      await(options, waitUntil, problems);
+      return;
+    }
+    if (options.getTimeout() != null) {
+      problems.add("Cannot use --timeout without --waitUntil. Add the time to wait for.");
+    }
+    problems.throwIfAny();
+    show(options, criteria);
+  }
+
+  private static void show(StatusOptions options, Criteria criteria) {
+    try (Lookup lookup = Lookup.of(options)) {
+      PinnedTable anchor = lookup.require(RejectsOptions.anchorOf(options));
+      Subject subject = Subject.of(options, anchor, lookup::find);
+      Report report =
+          Survey.of(subject, lookup.find(subject.rejectsTable()), criteria, Instant.now());
+      String html = options.getHtml();
+      if (html != null) {
+        write(html, HtmlReport.of(report, subject));
+      }
+      Terminal.result(options.getJson() ? PlainJson.write(report) : TextReport.of(report));
+    }
+  }
+
+  private static void write(String file, String page) {
+    try {
+      Files.writeString(Path.of(file), page);
+    } catch (IOException | InvalidPathException e) {
+      throw new BadOptionException(
+          "Cannot write --html=%s (%s). Name a file in a local folder that you can write to."
+              .formatted(file, Causes.describe(e)),
+          e);
+    }
+  }
+
+  private static void await(StatusOptions options, String time, Problems problems) {
+    Instant wanted = problems.check(Instant.EPOCH, () -> Wait.parseTime(time));
+    Duration timeout =
+        problems.check(
+            Duration.ZERO,
+            () ->
+                Units.duration(
+                    "timeout", requireNonNullElse(options.getTimeout(), DEFAULT_TIMEOUT)));
+    if (options.getHtml() != null) {
+      problems.add("Cannot use --html with --waitUntil. Run status once for each.");
+    }
+    problems.throwIfAny();
+    String table = options.getTable();
+    Instant reached = new Wait(table, wanted, timeout).run(() -> look(options));
+    Terminal.result(
+        options.getJson()
+            ? PlainJson.write(new Reached(table, reached))
+            : table + " is complete until " + reached + ".");
+  }
+
+  /** It connects afresh, as a wait can outlast a connection or its credentials. */
+  private static Completeness look(StatusOptions options) {
+    String anchor = RejectsOptions.anchorOf(options);
+    try (Lookup lookup = Lookup.of(options)) {
+      return lookup
+          .find(anchor)
+          .map(found -> Completeness.of(Subject.of(options, found, lookup::find)))
+          .orElseGet(() -> new Completeness.Unknown("the table " + anchor + " does not exist"));
+    }
+  }
+}
