@@ -199,7 +199,16 @@ final class Diagnosis {
           "%s If that job is gone for good, remove the table's property %s."
               .formatted(remedyOfRollback(table, key.get()), key.get()));
     }
-    return key.isPresent();
+    Optional<String> replay = ReplayDebts.undoneRemoval(table);
+    replay.ifPresent(
+        property ->
+            add(
+                Kind.ROLLED_BACK,
+                name,
+                name + " was rolled back past a replay. No snapshots expire, and no replay runs.",
+                "Undo that. Or, if the replayed rows are gone from their tables too, remove its property "
+                    + property + "."));
+    return key.isPresent() || replay.isPresent();
   }
 
   private String remedyOfRollback(PinnedTable table, String key) {

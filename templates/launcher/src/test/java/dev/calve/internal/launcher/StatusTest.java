@@ -238,20 +238,23 @@ class StatusTest {
   }
 
   @Test
-  void unfinishedReplayIsReported() {
+  void replayThatIsUnfinishedOrRolledBackIsReported() {
     lake.commit("db.t", "db.t", 10, Map.of());
+    Table rejects = lake.table("db.t_rejects");
+    append(rejects, 1, 1, 100);
+    long before = rejects.currentSnapshot().snapshotId();
+    rejects.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
     Map<String, Object> state =
         Map.of(
-            "debt",
-                new Debt(lake.pinned("db.t_rejects").uuid(), 1, List.of(lake.staged("db.t")), null),
-            "removal", new Ledger.SnapshotMark(1, 1));
-    lake.table("db.t_rejects")
-        .updateProperties()
-        .set("calve.replay", StoredJson.write(1, state))
-        .commit();
+            "debt", new Debt(rejects.uuid().toString(), 2, List.of(lake.staged("db.t")), null),
+            "removal", Ledger.SnapshotMark.of(rejects.currentSnapshot()));
+    rejects.updateProperties().set("calve.replay", StoredJson.write(1, state)).commit();
 
     assertThat(lake.verdict("db.t")).containsExactly("unfinished_replay");
     assertThat(lake.json("db.t").get("unfinishedReplay").asBoolean()).isTrue();
+
+    rejects.manageSnapshots().rollbackTo(before).commit();
+    assertThat(lake.text("db.t")).contains("db.t_rejects was rolled back past a replay");
   }
 
   @Test
