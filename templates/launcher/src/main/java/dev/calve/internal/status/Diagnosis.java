@@ -9,6 +9,7 @@ import dev.calve.internal.config.Units;
 import dev.calve.internal.ledger.History;
 import dev.calve.internal.ledger.Receipt;
 import dev.calve.internal.maintain.Health;
+import dev.calve.internal.replay.ReplayDebts;
 import dev.calve.internal.status.Finding.Kind;
 import dev.calve.internal.status.Report.RecentRejects;
 import dev.calve.internal.status.Subject.Writer;
@@ -206,8 +207,10 @@ final class Diagnosis {
                 Kind.ROLLED_BACK,
                 name,
                 name + " was rolled back past a replay. No snapshots expire, and no replay runs.",
-                "Undo that. Or, if the replayed rows are gone from their tables too, remove its property "
-                    + property + "."));
+                "Undo that. Or, if the replayed rows are gone from their tables too, remove its"
+                    + " property "
+                    + property
+                    + "."));
     return key.isPresent() || replay.isPresent();
   }
 

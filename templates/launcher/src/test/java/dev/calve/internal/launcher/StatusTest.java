@@ -246,8 +246,10 @@ class StatusTest {
     rejects.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
     Map<String, Object> state =
         Map.of(
-            "debt", new Debt(rejects.uuid().toString(), 2, List.of(lake.staged("db.t")), null),
-            "removal", Ledger.SnapshotMark.of(rejects.currentSnapshot()));
+            "debt",
+            new Debt(rejects.uuid().toString(), 2, List.of(lake.staged("db.t")), null),
+            "removal",
+            Ledger.SnapshotMark.of(rejects.currentSnapshot()));
     rejects.updateProperties().set("calve.replay", StoredJson.write(1, state)).commit();
 
     assertThat(lake.verdict("db.t")).containsExactly("unfinished_replay");
