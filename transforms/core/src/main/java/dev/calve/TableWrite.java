@@ -154,11 +154,35 @@ public abstract sealed class TableWrite<
     return with(c -> c.commitBytes = bytes);
   }
 
-  /** How often at most to make a snapshot that only moves positions. By default 10 minutes. */
+  /**
+   * How often at most to make a snapshot that only moves positions or completeness. By default 10
+   * minutes.
+   */
   public SelfT withHeartbeatInterval(Duration interval) {
     require(
         interval.toMillis() > 0, "--heartbeatInterval=" + interval + ": it must be above zero.");
     return with(c -> c.heartbeatInterval = interval);
+  }
+
+  /**
+   * The timestamp or date column that says when each row happened, such as {@code ts} or {@code
+   * meta.sent}. The table then has the property {@code calve.complete-until}: the event time up to
+   * which it is whole.
+   */
+  public SelfT withEventTime(String column) {
+    require(!column.isBlank(), "--eventTime: it must name a column.");
+    return with(c -> c.eventTime = column.strip());
+  }
+
+  /**
+   * How far out of order events may be, which {@code calve.complete-until} stays behind. By default
+   * 1 minute.
+   */
+  public SelfT withAllowedLateness(Duration lateness) {
+    require(
+        lateness.compareTo(Duration.ofMillis(1)) >= 0 && lateness.toDays() <= 3650,
+        "--allowedLateness=" + lateness + ": it must be above zero, and at most 3650d.");
+    return with(c -> c.allowedLateness = lateness);
   }
 
   /** How long written files may wait for their commit. By default 3 days. */

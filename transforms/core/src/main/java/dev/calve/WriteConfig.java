@@ -1,10 +1,13 @@
 package dev.calve;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.calve.internal.catalog.CatalogSpec;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.commit.CommitSettings;
 import dev.calve.internal.commit.Committed;
 import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.EventTime;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.config.TablePattern;
 import dev.calve.internal.config.Units;
@@ -30,6 +33,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The values that a {@link TableWrite} was given, and their defaults. */
 final class WriteConfig {
+  private static final Duration DEFAULT_LATENESS = Duration.ofMinutes(1);
+
   final String table;
   @Nullable CatalogSpec catalog;
   String rejectsTable;
@@ -40,6 +45,8 @@ final class WriteConfig {
   @Nullable Long commitBytes;
   Duration heartbeatInterval = Duration.ofMinutes(10);
   Duration maxPendingAge = Duration.ofDays(3);
+  @Nullable String eventTime;
+  @Nullable Duration allowedLateness;
   EpochUnit epochUnit = EpochUnit.AUTO;
   double maxRejectRate = 1;
   OnDataLoss onTableLoss = OnDataLoss.FAIL;
@@ -155,6 +162,11 @@ final class WriteConfig {
           "Cannot use --maxPendingAge=%s: rows would be too old before they commit. Make it at least three times --commitInterval."
               .formatted(Units.format(maxPendingAge)));
     }
+    if (eventTime == null && allowedLateness != null) {
+      problems.add(
+          "Cannot use --allowedLateness without --eventTime: name the column that has the events'"
+              + " time.");
+    }
     problems.throwIfAny();
     CommitSettings commit =
         new CommitSettings(
@@ -164,7 +176,10 @@ final class WriteConfig {
             snapshotProperties,
             maxRejectRate,
             onTableLoss,
-            deleteMode);
+            deleteMode,
+            eventTime == null
+                ? null
+                : new EventTime(eventTime, requireNonNullElse(allowedLateness, DEFAULT_LATENESS)));
     return new SinkSettings(
         destination,
         rules,

@@ -7,14 +7,22 @@ import dev.calve.internal.config.Causes;
 import dev.calve.internal.config.RefusedException;
 import java.lang.reflect.Field;
 import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import org.apache.beam.runners.core.metrics.MetricsContainerStepMap;
 import org.apache.beam.runners.direct.DirectOptions;
 import org.apache.beam.runners.flink.FlinkDetachedRunnerResult;
 import org.apache.beam.runners.flink.FlinkPipelineOptions;
+import org.apache.beam.runners.flink.metrics.FlinkMetricContainer;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.PipelineResult;
+import org.apache.beam.sdk.metrics.MetricNameFilter;
+import org.apache.beam.sdk.metrics.MetricQueryResults;
+import org.apache.beam.sdk.metrics.MetricResults;
+import org.apache.beam.sdk.metrics.MetricsFilter;
 import org.apache.flink.core.execution.JobClient;
 import org.apache.flink.core.execution.SavepointFormatType;
 
@@ -51,6 +59,29 @@ final class EmbeddedRun implements Run {
     return Causes.find(failure, RefusedException.class)
         .orElseThrow(() -> new AssertionError(failure))
         .getMessage();
+  }
+
+  /**
+   * Calve's metrics by name, as the runner has them. Flink hands them over when the job has ended.
+   */
+  Map<String, Long> metrics() throws Exception {
+    MetricResults results =
+        flink == null
+            ? result.metrics()
+            : MetricsContainerStepMap.asAttemptedOnlyMetricResults(
+                flink
+                    .getJobExecutionResult()
+                    .get()
+                    .getAccumulatorResult(FlinkMetricContainer.ACCUMULATOR_NAME));
+    MetricQueryResults own =
+        results.queryMetrics(
+            MetricsFilter.builder().addNameFilter(MetricNameFilter.inNamespace("calve")).build());
+    Map<String, Long> values = new TreeMap<>();
+    own.getCounters()
+        .forEach(each -> values.merge(each.getName().getName(), each.getAttempted(), Long::sum));
+    own.getGauges()
+        .forEach(each -> values.put(each.getName().getName(), each.getAttempted().getValue()));
+    return values;
   }
 
   String savepoint(Path folder) throws Exception {

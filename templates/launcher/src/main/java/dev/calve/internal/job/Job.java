@@ -3,11 +3,14 @@ package dev.calve.internal.job;
 import dev.calve.Calve;
 import dev.calve.Events;
 import dev.calve.WriteEvents;
+import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.commit.GapException;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Causes;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.metrics.Board;
+import dev.calve.internal.metrics.Metric;
 import dev.calve.internal.options.Flags;
 import dev.calve.internal.options.SinkOptions;
 import dev.calve.internal.runner.RunnerProfile;
@@ -46,6 +49,7 @@ public final class Job {
         problems.check(Optional.empty(), () -> Optional.of(source.apply(options)));
     WriteEvents write = Sinks.events(options, problems);
     problems.check(() -> Calve.configure(options));
+    problems.check(() -> MetricsServer.check(options));
     problems.throwIfAny();
     return new Job(options, read.orElseThrow(), write);
   }
@@ -59,7 +63,10 @@ public final class Job {
           job.write.dryRun(Pipeline.create(job.options).apply("Read", job.read)).stripTrailing());
     } else if (profile.isInProcess(job.options)) {
       profile.leaveRestartsToCaller(job.options);
-      job.supervise();
+      Destination destination = job.write.settings(job.options).destination();
+      try (MetricsServer unused = MetricsServer.start(job.options, destination)) {
+        job.supervise(destination);
+      }
     } else {
       job.build().run();
     }
@@ -74,7 +81,7 @@ public final class Job {
 
   // A restart by the runner could not tell a refusal from a passing fault, and would repeat it for
   // ever.
-  private void supervise() {
+  private void supervise(Destination destination) {
     Signals.drainOnInterrupt();
     Pipeline first = build();
     Terminal.note(
@@ -106,6 +113,7 @@ public final class Job {
               || Causes.of(e).anyMatch(Job::isLasting)) {
             throw e;
           }
+          Board.of(destination).ifPresent(board -> board.post(Metric.RESTARTS.of(1)));
           LOG.warn(
               "The job failed, and starts again from the table's positions: {}",
               Causes.describe(e));

@@ -38,6 +38,10 @@ public final class Sinks {
     sink.set(
         o.getHeartbeatInterval(),
         (w, text) -> w.withHeartbeatInterval(Units.duration("heartbeatInterval", text)));
+    sink.set(o.getEventTime(), WriteEvents::withEventTime);
+    sink.set(
+        o.getAllowedLateness(),
+        (w, text) -> w.withAllowedLateness(Units.duration("allowedLateness", text)));
     sink.setMaintenance(o);
     sink.set(
         o.getMaintenanceCpu(),

@@ -14,7 +14,9 @@ public interface SinkOptions extends WriteOptions, MaintenanceOptions, CalveOpti
 
   void setCommitBytes(@Nullable String value);
 
-  @Description("How often at most to make a snapshot that only moves positions. By default 10m.")
+  @Description(
+      "How often at most to make a snapshot that only moves positions or calve.complete-until. By"
+          + " default 10m.")
   @Nullable String getHeartbeatInterval();
 
   void setHeartbeatInterval(@Nullable String value);
@@ -38,4 +40,30 @@ public interface SinkOptions extends WriteOptions, MaintenanceOptions, CalveOpti
   String getMetadataColumns();
 
   void setMetadataColumns(String value);
+
+  @Description(
+      "The timestamp or date column that says when a row happened. The table then has"
+          + " calve.complete-until.")
+  @Nullable String getEventTime();
+
+  void setEventTime(@Nullable String value);
+
+  @Description(
+      "How far out of order events may be, which calve.complete-until stays behind. By default 1m.")
+  @Nullable String getAllowedLateness();
+
+  void setAllowedLateness(@Nullable String value);
+
+  @Description(
+      "Serve Prometheus's metrics at /metrics on this port, or with 0 on any free one. Only for a"
+          + " job that runs in the launcher's process.")
+  @Nullable Integer getMetricsPort();
+
+  void setMetricsPort(@Nullable Integer value);
+
+  @Description(
+      "The address that serves them, such as 0.0.0.0 for all. By default the loopback address.")
+  @Nullable String getMetricsHost();
+
+  void setMetricsHost(@Nullable String value);
 }

@@ -116,6 +116,7 @@ final class StatusLake implements AutoCloseable {
             Map.of("clicks-0", Position.of(from + rows)),
             Map.of(),
             Ledger.EMPTY.archived(),
+            null,
             owedTo.stream().map(this::staged).toList(),
             null);
     AppendFiles append = table.table().newAppend();

@@ -1,7 +1,10 @@
 package dev.calve.internal.batch;
 
+import dev.calve.internal.config.StoredJson;
+import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.ledger.Range;
+import dev.calve.internal.ledger.Sighting;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -18,9 +21,28 @@ import org.jspecify.annotations.Nullable;
  * @param index counts the chunks of the run
  * @param after where another stream must stand before this chunk commits: the end of the reader's
  *     previous chunk, if order between streams matters
+ * @param sighting if there is one, the chunk has no records and belongs to no stream
  */
 public record Span(
-    String stream, Range range, int lane, long run, long index, Map<String, Position> after) {
+    String stream,
+    Range range,
+    int lane,
+    long run,
+    long index,
+    Map<String, Position> after,
+    @Nullable Sighting sighting) {
+
+  public static Span of(Sighting sighting, long run, long index) {
+    return new Span(
+        "",
+        new Range(Position.START, Position.START),
+        sighting.lane(),
+        run,
+        index,
+        Map.of(),
+        sighting);
+  }
+
   public boolean follows(Span previous) {
     return run == previous.run && index == previous.index + 1;
   }
@@ -39,6 +61,8 @@ public record Span(
         out.writeUTF(other.getKey());
         out.writeUTF(other.getValue().toString());
       }
+      BinaryCoder.writeText(
+          span.sighting == null ? null : StoredJson.write(Bundle.VERSION, span.sighting), out);
     }
   }
 
@@ -55,6 +79,16 @@ public record Span(
     for (int left = in.readInt(); left > 0; left--) {
       after.put(in.readUTF(), Position.parse(in.readUTF()));
     }
-    return new Span(stream, range, lane, run, index, after);
+    String sighting = BinaryCoder.readText(in);
+    return new Span(
+        stream,
+        range,
+        lane,
+        run,
+        index,
+        after,
+        sighting == null
+            ? null
+            : StoredJson.read("the job's state", Bundle.VERSION, Sighting.class, sighting));
   }
 }

@@ -7,10 +7,18 @@ import dev.calve.internal.config.Causes;
 import dev.calve.internal.ledger.Mirror;
 import dev.calve.internal.ledger.Pending;
 import dev.calve.internal.ledger.RoutedTables;
+import dev.calve.internal.metrics.Board;
+import dev.calve.internal.metrics.Metric;
+import dev.calve.internal.metrics.Sample;
+import dev.calve.internal.metrics.Standing;
 import java.time.Clock;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.values.Row;
@@ -42,16 +50,25 @@ public class CommitFn extends DoFn<Pending, Row> {
    *
    * @param tables all of the job's
    * @param last whether the input has ended
+   * @param samples for the next step to report, as Flink loses a committer's own metrics
    */
-  public record Round(List<String> tables, List<String> changed, boolean last) {}
+  public record Round(
+      List<String> tables, List<String> changed, boolean last, List<Sample> samples) {}
 
   private final Destination destination;
   private final CommitSettings settings;
   private final @Nullable Mirror mirror;
+  private final boolean measuresTables;
   private transient SharedCatalog catalog;
   private transient Committer committer;
 
-  public CommitFn(Destination destination, CommitSettings settings, @Nullable Mirror mirror) {
+  /** {@code measuresTables} is for a job with no maintenance, which would know them better. */
+  public CommitFn(
+      Destination destination,
+      CommitSettings settings,
+      @Nullable Mirror mirror,
+      boolean measuresTables) {
+    this.measuresTables = measuresTables;
     this.destination = destination;
     this.settings = settings;
     this.mirror = mirror;
@@ -61,8 +78,9 @@ public class CommitFn extends DoFn<Pending, Row> {
   public static final class AfterCheckpoint extends CommitFn {
     private static final long serialVersionUID = 1L;
 
-    public AfterCheckpoint(Destination destination, CommitSettings settings) {
-      super(destination, settings, null);
+    public AfterCheckpoint(
+        Destination destination, CommitSettings settings, boolean measuresTables) {
+      super(destination, settings, null, measuresTables);
     }
 
     @Override
@@ -81,10 +99,11 @@ public class CommitFn extends DoFn<Pending, Row> {
 
   @ProcessElement
   public void process(@Element Pending pending, MultiOutputReceiver out) {
-    Committer.Outcome outcome = committer.commit(pending);
+    List<Sample> samples = new ArrayList<>();
+    Committer.Outcome outcome = commitAndMeasure(pending, samples);
     if (mirror != null) {
       try {
-        mirror.publish(outcome.positions());
+        mirror.publish(outcome.view().ledger().streams());
       } catch (RuntimeException e) {
         LOG.warn("Cannot tell the source what is committed: {}", Causes.describe(e));
       }
@@ -102,14 +121,41 @@ public class CommitFn extends DoFn<Pending, Row> {
                       commit.rejected())
                   .build());
     }
-    out.get(ROUNDS).output(round(outcome, pending.last()));
+    out.get(ROUNDS).output(round(outcome, pending.last(), samples));
   }
 
-  private Round round(Committer.Outcome outcome, boolean last) {
+  private Committer.Outcome commitAndMeasure(Pending pending, List<Sample> samples) {
+    Optional<Board> board = Board.of(destination);
+    Consumer<Sample> note =
+        sample -> {
+          samples.add(sample);
+          board.ifPresent(open -> open.post(sample));
+        };
+    note.accept(Metric.COMMIT_FAILURES.of(0));
+    long start = System.nanoTime();
+    board.ifPresent(Board::commitBegan);
+    try {
+      Committer.Outcome outcome =
+          committer.commit(pending, () -> note.accept(Metric.COMMIT_FAILURES.of(1)));
+      CommitMetrics.counts(outcome, destination, Duration.ofNanos(System.nanoTime() - start))
+          .forEach(note);
+      if (measuresTables) {
+        CommitMetrics.tables(outcome).forEach(note);
+      }
+      samples.addAll(Standing.of(outcome.view().ledger(), pending.sightings()));
+      board.ifPresent(open -> open.saw(outcome.view()));
+      return outcome;
+    } finally {
+      board.ifPresent(Board::commitEnded);
+    }
+  }
+
+  private Round round(Committer.Outcome outcome, boolean last, List<Sample> samples) {
     Set<String> tables =
         new LinkedHashSet<>(
             List.of(destination.anchor(), destination.rejectsTable(), destination.archiveTable()));
-    tables.addAll(RoutedTables.read(outcome.anchor(), destination.pipelineId()).uuids().keySet());
+    tables.addAll(
+        RoutedTables.read(outcome.view().anchor(), destination.pipelineId()).uuids().keySet());
     Stream<String> changed =
         outcome.commits().stream()
             .flatMap(
@@ -117,7 +163,7 @@ public class CommitFn extends DoFn<Pending, Row> {
                     commit.rejected() > 0
                         ? Stream.of(commit.table(), destination.rejectsTable())
                         : Stream.of(commit.table()));
-    return new Round(List.copyOf(tables), changed.distinct().toList(), last);
+    return new Round(List.copyOf(tables), changed.distinct().toList(), last, samples);
   }
 
   @Teardown

@@ -28,7 +28,8 @@ public record Committed(
     long files,
     long deletes,
     Map<String, Long> rejects,
-    Routed routed) {
+    Routed routed,
+    Map<String, String> summary) {
   /** In the summary of a snapshot that maintenance made: its kind. */
   public static final String MAINTENANCE = "calve.maintenance";
 
@@ -60,7 +61,8 @@ public record Committed(
         new Routed(
             count.applyAsLong(ROUTED_ROWS),
             count.applyAsLong(ROUTED_FILES),
-            count.applyAsLong(ROUTED_TABLES)));
+            count.applyAsLong(ROUTED_TABLES)),
+        summary);
   }
 
   public static boolean isBy(String jobName, Snapshot snapshot) {

@@ -1,18 +1,23 @@
 package dev.calve.internal.commit;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.Retry;
 import dev.calve.internal.catalog.TableHandle;
 import dev.calve.internal.catalog.Turn;
+import dev.calve.internal.config.Causes;
+import dev.calve.internal.config.EventTime;
 import dev.calve.internal.ledger.Archive;
 import dev.calve.internal.ledger.Bundle;
+import dev.calve.internal.ledger.Completeness;
 import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.LedgerReader;
 import dev.calve.internal.ledger.LedgerView;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.ledger.Pending;
-import dev.calve.internal.ledger.Position;
+import dev.calve.internal.ledger.Sightings;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.rejects.RejectsTable;
 import java.time.Clock;
@@ -23,6 +28,7 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -31,6 +37,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.exceptions.CommitFailedException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,9 +60,8 @@ public final class Committer implements AutoCloseable {
   /** Saves loading the other tables while nothing is owed to them. */
   private Follower.@Nullable Applied settled;
 
-  /** What became of some bundles, and the positions that are now committed. */
-  public record Outcome(
-      List<Committed> commits, Map<String, Position> positions, PinnedTable anchor) {}
+  /** What became of some bundles, and the anchor after that. */
+  public record Outcome(List<Committed> commits, LedgerView view) {}
 
   public Committer(
       Supplier<Catalog> catalog,
@@ -80,6 +86,7 @@ public final class Committer implements AutoCloseable {
    */
   public Origin start(Supplier<Origin> wanted) {
     return retry(
+        () -> {},
         () -> {
           LedgerView view = settle(paid -> {});
           Optional<Origin> known = Origin.read(view.anchor(), destination.pipelineId());
@@ -90,7 +97,7 @@ public final class Committer implements AutoCloseable {
           if (!origin.equals(Origin.BEGINNING)) {
             Map<String, String> property =
                 Map.of(Origin.key(destination.pipelineId()), origin.toJson());
-            append(view, select(view, List.of()), property, snapshot -> {});
+            append(view, select(view, List.of()), Sightings.NONE, property, snapshot -> {});
           }
           return origin;
         });
@@ -98,10 +105,16 @@ public final class Committer implements AutoCloseable {
 
   /** Commits the bundles that chain on from the ledger, in one snapshot. */
   public Outcome commit(Pending pending) {
+    return commit(pending, () -> {});
+  }
+
+  /** The same, and tells of each attempt that fails, other than by losing a race. */
+  Outcome commit(Pending pending, Runnable onFailure) {
     Map<Long, List<Bundle>> attempts = new HashMap<>();
     List<Committed> commits = new ArrayList<>();
     LedgerView after =
         retry(
+            onFailure,
             () ->
                 Turn.contend(
                     other(destination.anchor()), () -> attempt(pending, attempts, commits::add)));
@@ -118,7 +131,7 @@ public final class Committer implements AutoCloseable {
                 .forEach(staged -> StagedFiles.discardList(table, staged));
           }
         });
-    return new Outcome(commits, after.ledger().streams(), after.anchor());
+    return new Outcome(commits, after);
   }
 
   @Override
@@ -135,18 +148,52 @@ public final class Committer implements AutoCloseable {
         clock.millis() - view.ledger().time() >= settings.heartbeatInterval().toMillis();
     boolean advances =
         selection.moved.entrySet().stream()
-            .anyMatch(to -> !view.of(to.getKey()).equals(to.getValue()));
+                .anyMatch(to -> !view.of(to.getKey()).equals(to.getValue()))
+            || !Objects.equals(
+                until(view.ledger().completeness()),
+                until(completeness(view, selection, pending.sightings())));
     boolean commits = selection.hasRows() || (advances && (heartbeatDue || pending.last()));
     if (commits) {
       updates.complete(
           selection, destination, () -> RejectsTable.open(other(destination.rejectsTable())));
-      append(view, selection, Map.of(), made -> attempts.put(made.snapshotId(), selection.bundles));
+      append(
+          view,
+          selection,
+          pending.sightings(),
+          Map.of(),
+          made -> attempts.put(made.snapshotId(), selection.bundles));
     }
     LedgerView after = commits ? settle(paid) : view;
     if (pending.last() && !pending.bundles().stream().allMatch(bundle -> bundle.coveredBy(after))) {
       throw new GapException(destination.table());
     }
-    return after;
+    // No later commit will come to show that the routed tables have been paid.
+    Completeness left = after.ledger().completeness();
+    return commits
+            && pending.last()
+            && left != null
+            && left.oncePaid() != null
+            && settings.eventTime() != null
+        ? attempt(pending, attempts, paid)
+        : after;
+  }
+
+  private @Nullable Completeness completeness(
+      LedgerView view, Selection selection, Sightings sightings) {
+    EventTime eventTime = settings.eventTime();
+    return eventTime == null
+        ? view.ledger().completeness()
+        : new NextCompleteness(
+                view,
+                selection,
+                sightings,
+                eventTime.allowedLateness(),
+                settings.heartbeatInterval())
+            .get(destination.isRouted() && !selection.owed.isEmpty(), runningSince);
+  }
+
+  private static @Nullable Long until(@Nullable Completeness completeness) {
+    return completeness == null ? null : completeness.until();
   }
 
   private Selection select(LedgerView view, List<Bundle> bundles) {
@@ -164,11 +211,18 @@ public final class Committer implements AutoCloseable {
   }
 
   private void append(
-      LedgerView view, Selection selection, Map<String, String> extra, Consumer<Snapshot> made) {
+      LedgerView view,
+      Selection selection,
+      Sightings sightings,
+      Map<String, String> extra,
+      Consumer<Snapshot> made) {
+    Completeness own = completeness(view, selection, sightings);
+    Long completeUntil = TableCompleteness.after(view.anchor(), destination.pipelineId(), own);
     Ledger next =
         NextLedger.after(
             view,
             selection,
+            own == null ? null : own.withTable(completeUntil),
             destination.pipelineId(),
             other(destination.archiveTable()),
             settings.maxPendingAge(),
@@ -179,7 +233,11 @@ public final class Committer implements AutoCloseable {
     Committed.summary(settings).forEach(append::set);
     Committed.counts(selection.bundles, routed(next))
         .forEach((name, count) -> append.set(name, count.toString()));
+    Freshness.ofAnchor(selection, sightings, completeUntil, clock.millis()).forEach(append::set);
     append.set(key, next.toSummary());
+    boolean isShown =
+        completeUntil != null
+            || view.anchor().metadata().properties().containsKey(Completeness.KEY);
     view.anchor()
         .commit(
             append,
@@ -187,6 +245,12 @@ public final class Committer implements AutoCloseable {
               made.accept(snapshot);
               Map<String, String> properties = new HashMap<>(extra);
               properties.put(key, next.toProperty(snapshot));
+              if (isShown) {
+                // A rollback can go back to before anything was known.
+                properties.put(
+                    Completeness.KEY,
+                    Instant.ofEpochMilli(requireNonNullElse(completeUntil, 0L)).toString());
+              }
               return properties;
             });
     if (next.owed().isEmpty()) {
@@ -236,8 +300,10 @@ public final class Committer implements AutoCloseable {
   private void payRouted(LedgerView view, Consumer<Committed> paid) {
     Ledger.SnapshotMark owing = view.ledger().snapshot();
     if (owing != null) {
-      Debt.Payer payer =
-          Debt.Payer.ofRouted(destination, Committed.summary(settings), settings.onTableLoss());
+      Map<String, String> summary = Committed.summary(settings);
+      summary.putAll(
+          Freshness.ofRouted(view.anchor().metadata().snapshot(owing.id()), clock.millis()));
+      Debt.Payer payer = Debt.Payer.ofRouted(destination, summary, settings.onTableLoss());
       new Debt(view.anchor().uuid(), owing.sequence(), routed(view.ledger()), null)
           .pay(payer, updates, this::other, paid);
     }
@@ -255,16 +321,27 @@ public final class Committer implements AutoCloseable {
     return others.computeIfAbsent(name, unused -> new TableHandle(catalog, name));
   }
 
-  private <T> T retry(Supplier<T> attempt) {
+  private <T> T retry(Runnable onFailure, Supplier<T> attempt) {
     return Retry.run(
         "commit to " + destination.table(),
         patience,
         () -> {
           try {
-            return attempt.get();
-          } catch (StagedFiles.GoneException perhapsCommittedByTwin) {
-            return attempt.get();
+            return twiceIfGone(attempt);
+          } catch (RuntimeException e) {
+            if (Causes.find(e, CommitFailedException.class).isEmpty()) {
+              onFailure.run();
+            }
+            throw e;
           }
         });
+  }
+
+  private static <T> T twiceIfGone(Supplier<T> attempt) {
+    try {
+      return attempt.get();
+    } catch (StagedFiles.GoneException perhapsCommittedByTwin) {
+      return attempt.get();
+    }
   }
 }

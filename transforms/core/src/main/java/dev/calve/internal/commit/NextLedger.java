@@ -3,6 +3,7 @@ package dev.calve.internal.commit;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.TableHandle;
 import dev.calve.internal.ledger.Archive;
+import dev.calve.internal.ledger.Completeness;
 import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.LedgerView;
 import dev.calve.internal.ledger.Position;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Works out the ledger that a commit leaves, and keeps it small. */
 final class NextLedger {
@@ -27,6 +29,7 @@ final class NextLedger {
   static Ledger after(
       LedgerView view,
       Selection selection,
+      @Nullable Completeness completeness,
       String pipelineId,
       TableHandle archive,
       Duration maxPendingAge,
@@ -58,7 +61,7 @@ final class NextLedger {
       archived = new Ledger.Archived(commit, archived.rows() + files.size());
       streams.keySet().removeAll(files.keySet());
     }
-    return new Ledger(commit, now, streams, epochs, archived, owed, null);
+    return new Ledger(commit, now, streams, epochs, archived, completeness, owed, null);
   }
 
   private static Map<String, Position> ofKind(StreamKind kind, Map<String, Position> streams) {

@@ -104,7 +104,9 @@ final class Selection implements Positions {
             staged,
             0,
             rejects,
-            firstReject));
+            firstReject,
+            Map.of(),
+            null));
     if (bundles.size() == before) {
       throw new IllegalStateException(
           "Cannot find the files that were just written for " + view.anchor().name() + ".");

@@ -93,6 +93,11 @@ public record FileConnector(
   }
 
   @Override
+  public boolean tellsExtent() {
+    return true;
+  }
+
+  @Override
   public Schema metadata() {
     return MetadataColumns.select(METADATA, "_file_", metadataColumns);
   }

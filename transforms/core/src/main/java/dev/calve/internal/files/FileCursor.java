@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.beam.sdk.io.FileSystems;
 import org.apache.beam.sdk.io.fs.EmptyMatchTreatment;
 import org.apache.beam.sdk.io.fs.MatchResult;
@@ -35,6 +36,13 @@ final class FileCursor implements Cursor {
 
   private long dueBytes;
   private @Nullable OpenSplit reader;
+  private long listedAt;
+
+  /** The last listing that was read to its end, until that has been told. */
+  private @Nullable Long drained;
+
+  /** The last one that was told. */
+  private long told;
 
   FileCursor(FileConnector connector) {
     this.connector = connector;
@@ -42,6 +50,7 @@ final class FileCursor implements Cursor {
 
   @Override
   public List<Listed> list() throws IOException {
+    listedAt = System.currentTimeMillis();
     Map<String, Split> found = new HashMap<>();
     List<Listed> streams = new ArrayList<>();
     for (MatchResult.Metadata file : FileListing.list(connector.input())) {
@@ -68,7 +77,11 @@ final class FileCursor implements Cursor {
     if (reader != null && reader.stream().equals(stream)) {
       close();
     }
-    positions.put(stream, from);
+    if (positions.put(stream, from) != null) {
+      // The reader has gone back, so what it had read no longer counts.
+      drained = null;
+      told = 0;
+    }
     markDue(requireNonNull(splits.get(stream)));
   }
 
@@ -103,7 +116,20 @@ final class FileCursor implements Cursor {
         close();
       }
     }
+    if (isAtEnd() && listedAt != told) {
+      drained = listedAt;
+    }
     return List.of();
+  }
+
+  @Override
+  public Optional<Extent> extent() {
+    if (drained == null) {
+      return Optional.empty();
+    }
+    told = drained;
+    drained = null;
+    return Optional.of(new Extent(told, Map.of()));
   }
 
   @Override

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param inputBytes the size of the records that it was made from
  * @param rejects how many records were rejected, by reason
  * @param firstReject the message of one of them
+ * @param latest by {@link Latest#key}; empty without an event time
+ * @param sighting the last that its reader made among its chunks. A bundle may hold nothing else.
  */
 public record Bundle(
     String id,
@@ -24,7 +26,9 @@ public record Bundle(
     List<Staged> staged,
     long inputBytes,
     Map<String, Long> rejects,
-    @Nullable String firstReject) {
+    @Nullable String firstReject,
+    Map<String, Latest> latest,
+    @Nullable Sighting sighting) {
   public static final int VERSION = 1;
 
   /** The ledger's rule. */
@@ -59,6 +63,15 @@ public record Bundle(
 
   public Bundle withRange(String stream, Range range) {
     return new Bundle(
-        id, anchor, writtenAt, Map.of(stream, range), staged, inputBytes, rejects, firstReject);
+        id,
+        anchor,
+        writtenAt,
+        Map.of(stream, range),
+        staged,
+        inputBytes,
+        rejects,
+        firstReject,
+        latest,
+        sighting);
   }
 }

@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param time of that commit, in epoch milliseconds
  * @param epochsUsedAt when each epoch last moved, so that old ones can be forgotten
  * @param archived what the archive table must hold
+ * @param completeness null if the pipeline has never had an event time
  * @param owed the files of this commit that other tables are still to get
  * @param snapshot the snapshot that this commit made; absent in that snapshot's own summary
  */
@@ -23,10 +24,11 @@ public record Ledger(
     Map<String, Position> streams,
     Map<String, Long> epochsUsedAt,
     Archived archived,
+    @Nullable Completeness completeness,
     List<Staged> owed,
     @Nullable SnapshotMark snapshot) {
   public static final Ledger EMPTY =
-      new Ledger(0, 0, Map.of(), Map.of(), new Archived(0, 0), List.of(), null);
+      new Ledger(0, 0, Map.of(), Map.of(), new Archived(0, 0), null, List.of(), null);
   private static final int VERSION = 1;
   private static final String KEY_PREFIX = "calve.ledger.";
 
@@ -66,12 +68,14 @@ public record Ledger(
   public String toProperty(Snapshot made) {
     SnapshotMark mark = SnapshotMark.of(made);
     return StoredJson.write(
-        VERSION, new Ledger(commit, time, streams, epochsUsedAt, archived, owed, mark));
+        VERSION,
+        new Ledger(commit, time, streams, epochsUsedAt, archived, completeness, owed, mark));
   }
 
   /** A summary is read only after a later commit, and each commit first pays what is owed. */
   public String toSummary() {
     return StoredJson.write(
-        VERSION, new Ledger(commit, time, streams, epochsUsedAt, archived, List.of(), null));
+        VERSION,
+        new Ledger(commit, time, streams, epochsUsedAt, archived, completeness, List.of(), null));
   }
 }

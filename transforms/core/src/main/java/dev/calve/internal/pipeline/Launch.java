@@ -14,6 +14,7 @@ import dev.calve.internal.catalog.TableHandle;
 import dev.calve.internal.codecs.Codecs;
 import dev.calve.internal.commit.Committer;
 import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.EventTime;
 import dev.calve.internal.config.GaveUpException;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.convert.Misfit;
@@ -32,6 +33,7 @@ import dev.calve.internal.schema.Layout;
 import dev.calve.internal.schema.TableRules;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.write.ParquetFiles;
+import dev.calve.internal.write.TimeColumn;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -205,8 +207,32 @@ public final class Launch implements AutoCloseable {
             () -> tables.put(name, plan(name, existing.orElse(null), surveys.get(name))));
       }
     }
+    problems.check(() -> checkEventTime(tables));
     problems.throwIfAny();
     return new Plan(tables, origin);
+  }
+
+  /** Of routed tables, one with the column is enough. */
+  private void checkEventTime(Map<String, TablePlan> tables) {
+    EventTime eventTime = settings.commit().eventTime();
+    if (eventTime == null) {
+      return;
+    }
+    BadOptionException first = null;
+    for (Map.Entry<String, TablePlan> table : tables.entrySet()) {
+      Schema schema = table.getValue().table().schema();
+      try {
+        if (!schema.columns().isEmpty()) {
+          TimeColumn.find(table.getKey(), schema, eventTime.column());
+          return;
+        }
+      } catch (BadOptionException e) {
+        first = requireNonNullElse(first, e);
+      }
+    }
+    if (first != null) {
+      throw first;
+    }
   }
 
   private TablePlan plan(String name, @Nullable PinnedTable existing, @Nullable Survey survey) {

@@ -6,12 +6,15 @@ import dev.calve.internal.catalog.SharedCatalog;
 import dev.calve.internal.commit.CommitFn;
 import dev.calve.internal.maintain.Maintainer;
 import dev.calve.internal.maintain.MaintenanceSettings;
+import dev.calve.internal.metrics.BeamMetrics;
+import dev.calve.internal.metrics.Board;
 import dev.calve.internal.source.Drain;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.coders.VarIntCoder;
@@ -55,6 +58,8 @@ final class MaintainFn extends DoFn<KV<Integer, CommitFn.Round>, Void> {
   private static final class Shared {
     private final SharedCatalog catalog;
     private final Maintainer maintainer;
+    private final MaintenanceMetrics metrics;
+    private final Optional<Runnable> leaveBoard;
     private int claims;
 
     Shared(Destination to, MaintenanceSettings settings) {
@@ -62,6 +67,9 @@ final class MaintainFn extends DoFn<KV<Integer, CommitFn.Round>, Void> {
       maintainer =
           new Maintainer(
               catalog::get, settings, List.of(to.anchor(), to.rejectsTable()), Clock.systemUTC());
+      metrics = new MaintenanceMetrics(maintainer.totals());
+      MaintenanceMetrics forBoard = new MaintenanceMetrics(maintainer.totals());
+      leaveBoard = Board.of(to).map(board -> board.watch(() -> forBoard.take(table -> true)));
     }
   }
 
@@ -92,6 +100,7 @@ final class MaintainFn extends DoFn<KV<Integer, CommitFn.Round>, Void> {
     CommitFn.Round round = element.getValue();
     if (!round.last()) {
       shared.maintainer.nudge(element.getKey(), round.tables(), round.changed());
+      report(Set.of(element.getKey()));
     } else if (inputEnds) {
       ended.add(element.getKey());
       tables = round.tables();
@@ -102,8 +111,16 @@ final class MaintainFn extends DoFn<KV<Integer, CommitFn.Round>, Void> {
   public void finishBundle() {
     if (!ended.isEmpty()) {
       shared.maintainer.finish(Set.copyOf(ended), tables, Drain::isRequested);
+      report(ended);
       ended.clear();
     }
+  }
+
+  /** Every process measures every table, so only the one with the table's share reports it. */
+  private void report(Set<Integer> shares) {
+    BeamMetrics.report(
+        shared.metrics.take(
+            table -> shares.contains(Maintainer.shareOf(table.hashCode(), Maintainer.SHARES))));
   }
 
   @Teardown
@@ -115,6 +132,7 @@ final class MaintainFn extends DoFn<KV<Integer, CommitFn.Round>, Void> {
       RUNNING.remove(List.of(destination, settings));
     }
     shared.maintainer.close();
+    shared.leaveBoard.ifPresent(Runnable::run);
     shared.catalog.close();
   }
 }

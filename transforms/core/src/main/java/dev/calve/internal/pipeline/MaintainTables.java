@@ -7,6 +7,7 @@ import dev.calve.internal.maintain.FullPass;
 import dev.calve.internal.maintain.Maintainer;
 import dev.calve.internal.maintain.MaintenanceSettings;
 import dev.calve.internal.maintain.Totals;
+import dev.calve.internal.metrics.BeamMetrics;
 import java.io.Serializable;
 import java.time.Clock;
 import java.util.List;
@@ -31,7 +32,6 @@ import org.apache.beam.sdk.values.PDone;
  */
 public final class MaintainTables extends PTransform<PBegin, PDone> {
   private static final long serialVersionUID = 1L;
-  private static final String NAMESPACE = "calve";
 
   private final Work work;
   private final List<String> tables;
@@ -46,7 +46,7 @@ public final class MaintainTables extends PTransform<PBegin, PDone> {
           FullPass pass = FullPass.asked(open::get, settings, debtors, Clock.systemUTC())) {
         step.accept(pass);
         for (Totals.Count count : Totals.Count.values()) {
-          Metrics.counter(NAMESPACE, count.metric()).inc(pass.totals().of(count));
+          Metrics.counter(BeamMetrics.NAMESPACE, count.metric()).inc(pass.totals().of(count));
         }
       }
     }
@@ -71,7 +71,7 @@ public final class MaintainTables extends PTransform<PBegin, PDone> {
                 MetricsFilter.builder()
                     .addNameFilter(
                         org.apache.beam.sdk.metrics.MetricNameFilter.named(
-                            NAMESPACE, count.metric()))
+                            BeamMetrics.NAMESPACE, count.metric()))
                     .build())
             .getCounters()) {
       total += counter.getAttempted();

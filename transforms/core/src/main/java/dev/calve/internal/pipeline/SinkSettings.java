@@ -40,6 +40,7 @@ public record SinkSettings(
         targetFileSize,
         bundleBytes(),
         commitInterval.dividedBy(2),
-        commit.onTableLoss());
+        commit.onTableLoss(),
+        commit.eventTime());
   }
 }

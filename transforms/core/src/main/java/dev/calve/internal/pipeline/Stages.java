@@ -1,5 +1,6 @@
 package dev.calve.internal.pipeline;
 
+import dev.calve.Maintenance;
 import dev.calve.internal.batch.ColumnBatch;
 import dev.calve.internal.catalog.CatalogSpec;
 import dev.calve.internal.commit.CommitFn;
@@ -66,6 +67,11 @@ public final class Stages {
               + (isBounded(input) ? "once, when it ends" : "only with a checkpoint")
               + ". Leave out withCommitBytes.");
     }
+    if (settings.commit().eventTime() != null && connector != null && !connector.tellsExtent()) {
+      problems.add(
+          "Cannot use --eventTime with this source: it cannot tell what it has yet to send, so the"
+              + " table could pass for complete too soon. Leave it out.");
+    }
     checkCatalog(settings.destination().catalog(), profile, options, problems);
     problems.throwIfAny();
   }
@@ -127,15 +133,17 @@ public final class Stages {
             .setCoder(new StoredJsonCoder<>(Bundle.class, Bundle.VERSION))
             .apply("Sequence", new Sequence(settings.destination(), sequence, checkpoints));
 
+    boolean unmaintained = settings.maintenance().mode() == Maintenance.OFF;
     // Numbers that the sequencer issued must be durable before the table shows them. Positions need
     // not be, as a restored reader follows the ledger, so they do not wait for the checkpoint.
     CommitFn commit =
         checkpoints && connector == null && !isBounded(input)
-            ? new CommitFn.AfterCheckpoint(settings.destination(), settings.commit())
+            ? new CommitFn.AfterCheckpoint(settings.destination(), settings.commit(), unmaintained)
             : new CommitFn(
                 settings.destination(),
                 settings.commit(),
-                connector == null ? null : connector.mirror());
+                connector == null ? null : connector.mirror(),
+                unmaintained);
     PCollection<Pending> durable = checkpoints ? pending : shuffle(pending);
     PCollectionTuple committed =
         durable.apply(
@@ -146,6 +154,8 @@ public final class Stages {
     Coder<CommitFn.Round> rounds = new StoredJsonCoder<>(CommitFn.Round.class, 1);
     committed
         .get(CommitFn.ROUNDS)
+        .setCoder(rounds)
+        .apply("Report", ParDo.of(new ReportFn()))
         .setCoder(rounds)
         .apply("DealMaintenance", ParDo.of(new MaintainFn.Deal()))
         .setCoder(KvCoder.of(VarIntCoder.of(), rounds))

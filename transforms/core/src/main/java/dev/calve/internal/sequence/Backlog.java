@@ -2,9 +2,12 @@ package dev.calve.internal.sequence;
 
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.ledger.Bundle;
+import dev.calve.internal.ledger.Pending;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.ledger.Positions;
 import dev.calve.internal.ledger.Range;
+import dev.calve.internal.ledger.Sighting;
+import dev.calve.internal.ledger.Sightings;
 import dev.calve.internal.ledger.StreamKind;
 import java.time.Duration;
 import java.time.Instant;
@@ -13,15 +16,16 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * The sequencer's whole state: the bundles that the ledger has not yet settled.
+ * The sequencer's whole state: the bundles that the ledger has not yet settled, and what the
+ * readers last saw of the source.
  *
  * @param epoch the stream under which bundles with no positions are numbered. It shares a state
  *     cell with the numbers, so that neither can be lost without the other.
  * @param confirmed the last position of the epoch that was seen in the ledger
  */
-public record Backlog(String epoch, Position confirmed, List<Bundle> bundles) {
+public record Backlog(String epoch, Position confirmed, List<Bundle> bundles, Sightings sightings) {
   public static Backlog fresh() {
-    return new Backlog(newEpoch(), Position.START, List.of());
+    return new Backlog(newEpoch(), Position.START, List.of(), Sightings.NONE);
   }
 
   static String newEpoch() {
@@ -30,15 +34,21 @@ public record Backlog(String epoch, Position confirmed, List<Bundle> bundles) {
 
   public Backlog add(Bundle bundle) {
     List<Bundle> more = new ArrayList<>(bundles);
-    if (bundle.ranges().isEmpty()) {
+    Sighting sighting = bundle.sighting();
+    if (!bundle.ranges().isEmpty()) {
+      more.add(bundle);
+    } else if (sighting == null) {
       List<Position> issued = issued();
       Position start = issued.get(issued.size() - 1);
       Position end = Position.of(start.isStart() ? 1 : start.part(0) + 1).withProof(bundle.id());
       more.add(bundle.withRange(epoch, new Range(start, end)));
-    } else {
-      more.add(bundle);
     }
-    return new Backlog(epoch, confirmed, more);
+    return new Backlog(
+        epoch, confirmed, more, sighting == null ? sightings : sightings.with(sighting));
+  }
+
+  public Pending pending(boolean last) {
+    return new Pending(bundles, sightings, last);
   }
 
   /**
@@ -65,7 +75,7 @@ public record Backlog(String epoch, Position confirmed, List<Bundle> bundles) {
             .filter(bundle -> !bundle.coveredBy(ledger))
             .filter(bundle -> !(bundle.replayable() && bundle.olderThan(maxAge, now)))
             .toList();
-    return new Backlog(epoch, committed, left);
+    return new Backlog(epoch, committed, left, sightings);
   }
 
   /** The positions that the ledger may hold for the epoch, in order. */

@@ -1,9 +1,11 @@
 package dev.calve.internal.sequence;
 
 import dev.calve.internal.ledger.Bundle;
+import dev.calve.internal.ledger.Latest;
 import dev.calve.internal.ledger.Pending;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.ledger.Range;
+import dev.calve.internal.ledger.Sightings;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.ledger.StreamKind;
 import java.util.ArrayList;
@@ -29,6 +31,7 @@ final class GatherFn extends DoFn<KV<Integer, Iterable<Bundle>>, Pending> {
     Set<String> anchors = new HashSet<>();
     List<Staged> staged = new ArrayList<>();
     Map<String, Long> rejects = new HashMap<>();
+    Map<String, Latest> latest = new HashMap<>();
     long writtenAt = Long.MAX_VALUE;
     long bytes = 0;
     String firstReject = null;
@@ -37,13 +40,16 @@ final class GatherFn extends DoFn<KV<Integer, Iterable<Bundle>>, Pending> {
       staged.addAll(bundle.staged());
       bundle.rejects().forEach((reason, count) -> rejects.merge(reason, count, Long::sum));
       writtenAt = Math.min(writtenAt, bundle.writtenAt());
+      bundle.latest().forEach((stream, read) -> latest.merge(stream, read, Latest::merge));
       bytes += bundle.inputBytes();
       firstReject = firstReject != null ? firstReject : bundle.firstReject();
     }
     Map<String, Range> range = Map.of(epoch, new Range(Position.START, StreamKind.WHOLE_INPUT));
     // Bundles for several incarnations of the table match none of them, and so are refused.
     String anchor = String.join(",", anchors);
-    Bundle whole = new Bundle(epoch, anchor, writtenAt, range, staged, bytes, rejects, firstReject);
-    out.output(new Pending(List.of(whole), true));
+    Bundle whole =
+        new Bundle(
+            epoch, anchor, writtenAt, range, staged, bytes, rejects, firstReject, latest, null);
+    out.output(new Pending(List.of(whole), Sightings.NONE, true));
   }
 }

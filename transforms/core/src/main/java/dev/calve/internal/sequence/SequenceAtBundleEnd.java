@@ -3,6 +3,7 @@ package dev.calve.internal.sequence;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.Pending;
+import org.apache.beam.sdk.schemas.logicaltypes.Timestamp;
 import org.apache.beam.sdk.state.StateSpec;
 import org.apache.beam.sdk.state.TimeDomain;
 import org.apache.beam.sdk.state.Timer;
@@ -50,7 +51,7 @@ final class SequenceAtBundleEnd extends SequenceFn {
     if (unsent == null) {
       trySettle(state);
     }
-    Pending pending = new Pending(read(state).bundles(), false);
+    Pending pending = read(state).pending(false);
     unsent = TimestampedValue.of(pending, timestamp);
     unsentBytes += element.getValue().inputBytes();
     if (unsentBytes >= settings.commitBytes()) {

@@ -67,7 +67,7 @@ abstract class SequenceFn extends DoFn<KV<Integer, Bundle>, Pending> {
   /** What to emit when the input has ended. */
   Pending last(ValueState<Backlog> state) {
     settle(state, Retry.run("read " + destination.anchor(), Retry.OUTAGE, ledger::read));
-    return new Pending(read(state).bundles(), settings.mustFinish());
+    return read(state).pending(settings.mustFinish());
   }
 
   private void settle(ValueState<Backlog> state, LedgerView view) {

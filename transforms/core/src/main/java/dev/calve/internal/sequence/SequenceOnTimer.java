@@ -97,6 +97,6 @@ final class SequenceOnTimer extends SequenceFn {
       OutputReceiver<Pending> out) {
     trySettle(state);
     paceState.write(new Pace(now.getMillis(), 0, false));
-    out.output(new Pending(read(state).bundles(), false));
+    out.output(read(state).pending(false));
   }
 }

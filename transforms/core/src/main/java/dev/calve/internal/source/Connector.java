@@ -48,6 +48,11 @@ public interface Connector extends Serializable {
     return false;
   }
 
+  /** Whether its cursors give an {@link Cursor#extent}. */
+  default boolean tellsExtent() {
+    return false;
+  }
+
   /** Whether its streams are named {@code SYSTEM:TOPIC/...}. */
   default boolean readsTopics() {
     return false;

@@ -1,8 +1,11 @@
 package dev.calve.internal.source;
 
+import dev.calve.internal.ledger.Offsets;
 import dev.calve.internal.ledger.Position;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 
 /** An open connection to a source. It lists streams, seeks and polls, on one thread. */
 public interface Cursor extends AutoCloseable {
@@ -15,6 +18,15 @@ public interface Cursor extends AutoCloseable {
 
   /** Records that continue a stream up to {@code end}. There may be none. */
   record Polled(String stream, RawRecords records, Position end) {}
+
+  /**
+   * What a reader's share of the source held at one time.
+   *
+   * @param asOf that time, in epoch milliseconds
+   * @param offsets of each stream, if records are numbered. If they are not, all of it has been
+   *     polled.
+   */
+  record Extent(long asOf, Map<String, Offsets> offsets) {}
 
   /** The streams that exist. One that is no longer listed is no longer read. */
   List<Listed> list() throws IOException;
@@ -33,6 +45,11 @@ public interface Cursor extends AutoCloseable {
 
   /** Whether a bounded connector has nothing more in those streams. */
   boolean isAtEnd();
+
+  /** What the source has newly told of itself, if anything. Only the first call may wait for it. */
+  default Optional<Extent> extent() {
+    return Optional.empty();
+  }
 
   /** An estimate of what is unread. */
   long backlogBytes();

@@ -2,15 +2,19 @@ package dev.calve.internal.source;
 
 import dev.calve.internal.batch.Span;
 import dev.calve.internal.catalog.Retry;
+import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.LedgerReader;
 import dev.calve.internal.ledger.LedgerView;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.ledger.Range;
+import dev.calve.internal.ledger.Sighting;
+import dev.calve.internal.metrics.Board;
 import java.io.IOException;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +22,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.LongSupplier;
+import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -28,6 +33,8 @@ public final class Lane {
   private static final Duration LEAST_PATIENCE = Duration.ofSeconds(3);
   private static final long LEAST_PERIOD_MILLIS = 500;
   private static final long MOST_PERIOD_MILLIS = 30_000;
+
+  private static final long SIGHTING_MILLIS = 1_000;
 
   /** Reader number {@code lane} of {@code lanes}. */
   public record Share(int lane, int lanes) implements Serializable {}
@@ -50,6 +57,8 @@ public final class Lane {
   private boolean started;
   private long checkedAt;
   private long nudgedAt;
+  private long sightedAt;
+  private Ledger.@Nullable SnapshotMark base;
   private boolean ended;
 
   /** {@code millis} is a clock that never goes back. */
@@ -74,6 +83,7 @@ public final class Lane {
         new Tracker(
             Collections.max(List.of(interval.multipliedBy(3), LEAST_PATIENCE)),
             following.heartbeatInterval());
+    this.sightedAt = checkedAt - SIGHTING_MILLIS;
   }
 
   public void restore(Mark mark) {
@@ -108,11 +118,21 @@ public final class Lane {
       }
     }
     if (polled.isEmpty() && !ended) {
+      Chunk sighting =
+          started && millis.getAsLong() - sightedAt >= Math.min(periodMillis, SIGHTING_MILLIS)
+              ? sight()
+              : null;
+      if (sighting != null) {
+        return sighting;
+      }
       if (!started || sinceCheck() >= periodMillis) {
         check();
       }
       polled.addAll(cursor.poll());
       ended = bounded && polled.isEmpty() && cursor.isAtEnd();
+      if (ended) {
+        return sight();
+      }
     }
     Cursor.Polled next = polled.poll();
     if (next == null) {
@@ -120,11 +140,41 @@ public final class Lane {
     }
     Range range = new Range(tracker.position(next.stream()), next.end());
     tracker.advance(next.stream(), next.end(), next.records().size() > 0);
-    Span span = new Span(next.stream(), range, share.lane(), run, index++, previous);
+    Span span = new Span(next.stream(), range, share.lane(), run, index++, previous, null);
     if (following.inOrder() && !range.start().equals(range.end())) {
       previous = Map.of(next.stream(), next.end());
     }
     return new Chunk(next.stream(), next.records(), span);
+  }
+
+  /**
+   * A chunk that tells the committer what the source holds. All that was polled must have gone
+   * before it.
+   */
+  private @Nullable Chunk sight() {
+    sightedAt = millis.getAsLong();
+    Cursor.Extent extent = cursor.extent().orElse(null);
+    if (extent == null) {
+      return null;
+    }
+    boolean numbered = !extent.offsets().isEmpty();
+    Map<String, Position> awaited = new HashMap<>();
+    if (!numbered) {
+      tracker.state().streams().forEach((stream, progress) -> awaited.put(stream, progress.end()));
+    }
+    Sighting sighting =
+        new Sighting(
+            share.lane(),
+            share.lanes(),
+            System.currentTimeMillis(),
+            extent.asOf(),
+            bounded,
+            extent.offsets(),
+            awaited,
+            numbered ? null : base);
+    Board.of(following.destination()).ifPresent(board -> board.saw(sighting));
+    Span span = Span.of(sighting, run, index++);
+    return new Chunk(span.stream(), RawRecords.none(), span);
   }
 
   /**
@@ -142,6 +192,9 @@ public final class Lane {
     if (view == null) {
       return;
     }
+    Board.of(following.destination()).ifPresent(board -> board.saw(view));
+    Snapshot current = view.anchor().table().currentSnapshot();
+    base = current == null ? null : Ledger.SnapshotMark.of(current);
     if (!started || !bounded) {
       list();
     }

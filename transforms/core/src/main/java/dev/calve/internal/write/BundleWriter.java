@@ -1,10 +1,13 @@
 package dev.calve.internal.write;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.calve.internal.batch.ColumnBatch;
 import dev.calve.internal.batch.Span;
 import dev.calve.internal.catalog.CurrentTable;
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.Range;
+import dev.calve.internal.ledger.Sighting;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.ledger.TableLoss;
 import java.io.Closeable;
@@ -23,10 +26,13 @@ final class BundleWriter implements Closeable {
   private final CurrentTable rejectsTable;
   private final String anchor;
   private final TablesWriter rows;
-  private final long openedAt = System.currentTimeMillis();
+
   private final Map<String, Range> ranges = new HashMap<>();
   private final RejectsWriter rejects;
+  private final @Nullable LatestTimes times;
   private @Nullable Span last;
+  private @Nullable Sighting sighting;
+  private @Nullable Long openedAt;
 
   /** The part that the next batch must be: zero unless a chunk is half written. */
   private int nextPart;
@@ -44,6 +50,7 @@ final class BundleWriter implements Closeable {
     this.anchor = anchor;
     this.rows = new TablesWriter(settings, tables);
     this.rejects = new RejectsWriter(settings.destination(), settings::fileSize);
+    this.times = settings.eventTime() == null ? null : new LatestTimes(settings.eventTime());
   }
 
   /** Whether the batch continues this bundle. */
@@ -64,9 +71,19 @@ final class BundleWriter implements Closeable {
       requireWhole(batch.part() == nextPart && (nextPart == 0 || span.equals(last)));
       nextPart = batch.last() ? 0 : nextPart + 1;
       last = span;
+      if (span.sighting() != null) {
+        sighting = span.sighting();
+        return;
+      }
       span.after().forEach((stream, end) -> ranges.putIfAbsent(stream, new Range(end, end)));
       ranges.merge(
           span.stream(), span.range(), (before, more) -> new Range(before.start(), more.end()));
+    }
+    if (openedAt == null && (batch.rows() != null || !batch.rejects().isEmpty())) {
+      openedAt = System.currentTimeMillis();
+    }
+    if (times != null) {
+      times.add(batch, System.currentTimeMillis());
     }
     inputBytes += batch.inputBytes();
     outdated |= !anchor.equals(batch.anchor());
@@ -96,12 +113,14 @@ final class BundleWriter implements Closeable {
     return new Bundle(
         id,
         outdated ? "" : anchor,
-        openedAt,
+        requireNonNullElseGet(openedAt, System::currentTimeMillis),
         ranges,
         staged,
         inputBytes,
         rejects.counts(),
-        rejects.first());
+        rejects.first(),
+        times == null ? Map.of() : times.byStream(),
+        sighting);
   }
 
   @Override

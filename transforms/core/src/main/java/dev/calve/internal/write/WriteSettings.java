@@ -5,6 +5,7 @@ import dev.calve.internal.catalog.CurrentTable;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.SharedCatalog;
 import dev.calve.internal.catalog.TableHandle;
+import dev.calve.internal.config.EventTime;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.HashMap;
@@ -27,7 +28,8 @@ public record WriteSettings(
     @Nullable Long targetFileSize,
     long commitBytes,
     Duration refresh,
-    OnDataLoss onTableLoss)
+    OnDataLoss onTableLoss,
+    @Nullable EventTime eventTime)
     implements Serializable {
   public static final long DEFAULT_FILE_SIZE = 256L << 20;
 

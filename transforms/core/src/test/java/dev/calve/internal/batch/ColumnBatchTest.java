@@ -4,8 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.calve.internal.fixtures.Json;
+import dev.calve.internal.ledger.Ledger;
+import dev.calve.internal.ledger.Offsets;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.ledger.Range;
+import dev.calve.internal.ledger.Sighting;
 import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.rejects.Reject;
 import dev.calve.internal.source.Chunk;
@@ -48,7 +51,16 @@ class ColumnBatchTest {
               3,
               -4,
               5,
-              Map.of("file:/b@0", Position.of(7))),
+              Map.of("file:/b@0", Position.of(7)),
+              new Sighting(
+                  3,
+                  4,
+                  9,
+                  8,
+                  true,
+                  Map.of("a", new Offsets(1, 2)),
+                  Map.of("b", Position.of(3)),
+                  new Ledger.SnapshotMark(5, 6))),
           2,
           true);
 

@@ -14,6 +14,7 @@ import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.ledger.Pending;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.ledger.Range;
+import dev.calve.internal.ledger.Sightings;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -42,7 +43,8 @@ class CommitterTest {
 
     assertThat(world.rows()).containsExactlyInAnyOrder("a=0", "a=1", "a=2", "a=3", "b=0");
     assertThat(world.rejects()).containsExactly("a=4");
-    assertThat(outcome.positions()).isEqualTo(Map.of("a", Position.of(5), "b", Position.of(1)));
+    assertThat(outcome.view().ledger().streams())
+        .isEqualTo(Map.of("a", Position.of(5), "b", Position.of(1)));
     assertThat(outcome.commits())
         .singleElement()
         .extracting(Committed::rows, Committed::rejected)
@@ -113,7 +115,8 @@ class CommitterTest {
     world.pass(World.HEARTBEAT.minusSeconds(1));
     assertThat(committer.commit(pending(markers)).commits()).isEmpty();
     world.pass(Duration.ofSeconds(1));
-    assertThat(committer.commit(pending(markers)).positions()).containsEntry("a", Position.of(3));
+    assertThat(committer.commit(pending(markers)).view().ledger().streams())
+        .containsEntry("a", Position.of(3));
   }
 
   @Test
@@ -135,12 +138,14 @@ class CommitterTest {
     Bundle bundle = world.bundle("a", 0, 2);
     world.pass(World.MAX_AGE.plusSeconds(1));
 
-    assertThat(committer.commit(pending(bundle)).positions()).isEmpty();
+    assertThat(committer.commit(pending(bundle)).view().ledger().streams()).isEmpty();
   }
 
   @Test
   void gapAtTheEndOfInputFails() {
-    Pending last = new Pending(List.of(world.bundle("a", 0, 1), world.bundle("a", 2, 3)), true);
+    Pending last =
+        new Pending(
+            List.of(world.bundle("a", 0, 1), world.bundle("a", 2, 3)), Sightings.NONE, true);
 
     assertThatThrownBy(() -> committer.commit(last))
         .isInstanceOf(RefusedException.class)

@@ -75,7 +75,7 @@ class EpochSimulationTest {
     restore(old);
     // With the catalog away, the sequencer issues the same number again, and the next.
     backlog = backlog.add(bundle(3)).add(bundle(1));
-    world.committer().commit(new Pending(backlog.bundles(), false));
+    world.committer().commit(backlog.pending(false));
 
     assertThat(world.rows()).containsExactlyInAnyOrderElementsOf(World.upTo("row", 4));
     assertThatThrownBy(() -> write(1))
@@ -142,7 +142,7 @@ class EpochSimulationTest {
 
   private void checkpoint() {
     List<Pending> buffered = new ArrayList<>(durable.buffered());
-    buffered.add(new Pending(backlog.bundles(), false));
+    buffered.add(backlog.pending(false));
     durable = new Checkpoint(offset, backlog, buffered);
   }
 
@@ -153,6 +153,6 @@ class EpochSimulationTest {
 
   private void commitAll() {
     checkpoint();
-    world.committer().commit(new Pending(backlog.bundles(), true));
+    world.committer().commit(backlog.pending(true));
   }
 }

@@ -10,6 +10,7 @@ import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.LedgerView;
 import dev.calve.internal.ledger.Pending;
 import dev.calve.internal.ledger.Range;
+import dev.calve.internal.ledger.Sightings;
 import dev.calve.internal.ledger.StreamKind;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -94,9 +95,18 @@ class LedgerSimulationTest {
               ranges.replaceAll((stream, range) -> new Range(view.of(stream), range.end()));
               forged.add(
                   new Bundle(
-                      b.id(), b.anchor(), b.writtenAt(), ranges, b.staged(), 0, b.rejects(), null));
+                      b.id(),
+                      b.anchor(),
+                      b.writtenAt(),
+                      ranges,
+                      b.staged(),
+                      0,
+                      b.rejects(),
+                      null,
+                      Map.of(),
+                      null));
             }
-            return new Pending(forged, false);
+            return new Pending(forged, Sightings.NONE, false);
           };
       return this;
     }

@@ -59,6 +59,16 @@ class RejectRateTest {
   private static List<Bundle> bundle(long rows, long rejects) {
     Staged staged = new Staged("db.t", "", new Manifest("", 0, 0, 1, rows + rejects), null);
     return List.of(
-        new Bundle("", "", 0, Map.of(), List.of(staged), 0, Map.of("malformed", rejects), null));
+        new Bundle(
+            "",
+            "",
+            0,
+            Map.of(),
+            List.of(staged),
+            0,
+            Map.of("malformed", rejects),
+            null,
+            Map.of(),
+            null));
   }
 }

@@ -110,7 +110,7 @@ final class SimulatedJob {
       backlog = backlog.add(inFlight.remove(0));
     }
     backlog = backlog.settle(World.TABLE, world.view(), World.MAX_AGE, world.instant());
-    unsent.add(new Pending(backlog.bundles(), false));
+    unsent.add(backlog.pending(false));
   }
 
   /** Commits any one of the sequencer's outputs, which may be handed over again later. */

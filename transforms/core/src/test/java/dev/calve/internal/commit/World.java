@@ -8,6 +8,7 @@ import dev.calve.internal.catalog.Manifest;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.Records;
 import dev.calve.internal.catalog.TableHandle;
+import dev.calve.internal.config.EventTime;
 import dev.calve.internal.faults.Faults;
 import dev.calve.internal.faults.FaultyOperations;
 import dev.calve.internal.faults.OtherEngine;
@@ -17,6 +18,7 @@ import dev.calve.internal.ledger.LedgerView;
 import dev.calve.internal.ledger.Pending;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.ledger.Range;
+import dev.calve.internal.ledger.Sightings;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.rejects.RejectsTable;
 import java.io.IOException;
@@ -95,6 +97,10 @@ final class World extends Clock {
   }
 
   Committer committer(Destination destination) {
+    return committer(destination, null);
+  }
+
+  Committer committer(Destination destination, EventTime eventTime) {
     CommitSettings settings =
         new CommitSettings(
             HEARTBEAT,
@@ -103,7 +109,8 @@ final class World extends Clock {
             Map.of("team", "data"),
             1,
             OnDataLoss.FAIL,
-            DeleteMode.MERGE_ON_READ);
+            DeleteMode.MERGE_ON_READ,
+            eventTime);
     return new Committer(this::catalog, destination, settings, this, Duration.ofSeconds(10));
   }
 
@@ -176,6 +183,8 @@ final class World extends Clock {
               staged,
               0,
               counts,
+              null,
+              Map.of(),
               null);
         });
   }
@@ -215,7 +224,7 @@ final class World extends Clock {
   }
 
   static Pending pending(Bundle... bundles) {
-    return new Pending(List.of(bundles), false);
+    return new Pending(List.of(bundles), Sightings.NONE, false);
   }
 
   @Override

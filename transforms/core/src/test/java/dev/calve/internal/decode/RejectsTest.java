@@ -93,7 +93,8 @@ class RejectsTest {
     records.endRecord(13, null);
     records.values().addNull();
     records.endRecord(14, new byte[] {7});
-    Span span = new Span("topic-0", new Range(Position.START, Position.of(15)), 0, 0, 0, Map.of());
+    Span span =
+        new Span("topic-0", new Range(Position.START, Position.of(15)), 0, 0, 0, Map.of(), null);
 
     ColumnBatch batch =
         Decoding.decode(table.decodeSettings(), new Chunk("topic-0", records, span)).get(0);

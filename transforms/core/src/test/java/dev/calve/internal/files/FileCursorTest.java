@@ -70,6 +70,24 @@ class FileCursorTest {
   }
 
   @Test
+  void listingIsToldOnceAndOnlyWhileAllOfItHasBeenRead() throws IOException {
+    append("one\n");
+    try (Cursor cursor = new Reading(file, true, 100).open()) {
+      String stream = cursor.list().get(0).name();
+      cursor.seek(stream, Position.START);
+      assertThat(cursor.extent()).isEmpty();
+      drain(cursor);
+      cursor.seek(stream, Position.START);
+      assertThat(cursor.extent()).as("after going back").isEmpty();
+
+      drain(cursor);
+      assertThat(cursor.extent()).isPresent();
+      drain(cursor);
+      assertThat(cursor.extent()).isEmpty();
+    }
+  }
+
+  @Test
   void unterminatedLineWaitsUnderWatch() throws IOException {
     Reading reading = new Reading(file, true, 100);
     append("one\ntw");
@@ -166,5 +184,11 @@ class FileCursorTest {
 
   private void append(String text) throws IOException {
     Files.writeString(file, text, StandardOpenOption.APPEND);
+  }
+
+  private static void drain(Cursor cursor) throws IOException {
+    do {
+      cursor.poll();
+    } while (!cursor.isAtEnd());
   }
 }

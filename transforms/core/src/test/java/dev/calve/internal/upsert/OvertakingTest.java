@@ -20,6 +20,7 @@ import dev.calve.internal.ledger.LedgerReader;
 import dev.calve.internal.ledger.Pending;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.ledger.Range;
+import dev.calve.internal.ledger.Sightings;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.Cursor;
 import dev.calve.internal.source.Following;
@@ -148,7 +149,8 @@ class OvertakingTest {
             0,
             0,
             offset,
-            Map.of());
+            Map.of(),
+            null);
     return Writing.write(
         table,
         Decoding.decode(table.decodeSettings(), new Chunk(ScratchJob.STREAM, records, span))
@@ -163,7 +165,7 @@ class OvertakingTest {
             table.settings().commit(),
             Clock.systemUTC(),
             Retry.LAUNCH)) {
-      committer.commit(new Pending(List.of(bundles), true));
+      committer.commit(new Pending(List.of(bundles), Sightings.NONE, true));
     }
   }
 }

@@ -100,7 +100,7 @@ class BundleWriterTest {
   }
 
   private ColumnBatch batch(String stream, long from, long run, long index) {
-    Span span = new Span(stream, range(from, from + 1), 0, run, index, Map.of());
+    Span span = new Span(stream, range(from, from + 1), 0, run, index, Map.of(), null);
     return Decoding.decode(
             table.decodeSettings(), new Chunk(stream, Json.chunk("{'id':1}").records(), span))
         .get(0);

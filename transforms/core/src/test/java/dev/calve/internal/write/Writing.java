@@ -26,7 +26,12 @@ public final class Writing {
     Destination to = table.destination();
     WriteSettings settings =
         new WriteSettings(
-            to, null, commitBytes, Duration.ofHours(1), table.settings().commit().onTableLoss());
+            to,
+            null,
+            commitBytes,
+            Duration.ofHours(1),
+            table.settings().commit().onTableLoss(),
+            table.settings().commit().eventTime());
     return new BundleWriter(
         settings,
         settings.tables(table.catalog()),

@@ -89,6 +89,11 @@ public record KafkaConnector(
   }
 
   @Override
+  public boolean tellsExtent() {
+    return true;
+  }
+
+  @Override
   public Schema metadata() {
     return KafkaMetadata.schema(metadataColumns);
   }

@@ -48,7 +48,9 @@ final class KafkaCursor implements Cursor {
   private final Admin admin;
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final Map<TopicPartition, PartitionReader> readers = new HashMap<>();
+  private final ExtentProbe probe;
   private @Nullable Map<String, Partition> listed;
+  private long listedAt;
   private long confirmedAt = System.nanoTime();
   private long recordBytes = 1000;
   private long backlogBytes;
@@ -59,10 +61,12 @@ final class KafkaCursor implements Cursor {
     this.metadata = connector.metadata();
     this.consumer = connector.clients().consumer();
     this.admin = connector.clients().admin();
+    this.probe = new ExtentProbe(admin, origin);
   }
 
   @Override
   public List<Listed> list() {
+    long now = System.currentTimeMillis();
     Optional<List<Partition>> found =
         listed == null
             ? Optional.of(
@@ -72,6 +76,7 @@ final class KafkaCursor implements Cursor {
                     () -> connector.topics().partitions(admin)))
             : tryTo(() -> connector.topics().partitions(admin));
     if (found.isPresent()) {
+      listedAt = now;
       listed = new LinkedHashMap<>();
       for (Partition partition : found.get()) {
         if (connector.ends() == null || connector.ends().containsKey(partition.stream())) {
@@ -140,6 +145,11 @@ final class KafkaCursor implements Cursor {
   @Override
   public boolean isAtEnd() {
     return !hasReady() && readers.values().stream().allMatch(PartitionReader::isAtEnd);
+  }
+
+  @Override
+  public Optional<Extent> extent() {
+    return probe.next(readers.values().stream().map(reader -> reader.partition).toList(), listedAt);
   }
 
   @Override

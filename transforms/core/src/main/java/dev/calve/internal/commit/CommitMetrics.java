@@ -1,0 +1,62 @@
+package dev.calve.internal.commit;
+
+import dev.calve.internal.catalog.Destination;
+import dev.calve.internal.catalog.PinnedTable;
+import dev.calve.internal.metrics.Metric;
+import dev.calve.internal.metrics.Sample;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
+
+/** The metrics of one call of the committer. */
+final class CommitMetrics {
+  private CommitMetrics() {}
+
+  static List<Sample> counts(Committer.Outcome outcome, Destination destination, Duration took) {
+    List<Sample> samples = new ArrayList<>();
+    long commits = 0;
+    for (Committed commit : outcome.commits()) {
+      boolean isAnchor = commit.table().equals(destination.anchor());
+      commits += isAnchor ? 1 : 0;
+      // The rows of a routing job's anchor are its rejects.
+      if (!isAnchor || !destination.isRouted()) {
+        samples.add(Metric.ROWS.of(commit.rows(), commit.table()));
+      }
+      commit.rejects().forEach((reason, count) -> samples.add(Metric.REJECTS.of(count, reason)));
+    }
+    samples.add(Metric.COMMITS.of(commits));
+    samples.add(Metric.COMMIT_MILLIS.of(commits == 0 ? 0 : took.toMillis()));
+    return samples;
+  }
+
+  /** What is known of the tables without reading a manifest. */
+  static List<Sample> tables(Committer.Outcome outcome) {
+    PinnedTable anchor = outcome.view().anchor();
+    Map<String, Map<String, String>> summaries = new HashMap<>();
+    outcome.commits().forEach(commit -> summaries.put(commit.table(), commit.summary()));
+    Snapshot current = anchor.table().currentSnapshot();
+    if (current != null && current.summary() != null) {
+      summaries.put(anchor.name(), current.summary());
+    }
+    List<Sample> samples = new ArrayList<>();
+    samples.add(Metric.SNAPSHOTS.of(anchor.metadata().snapshots().size(), anchor.name()));
+    summaries.forEach(
+        (table, summary) ->
+            Map.of(
+                    Metric.DATA_FILES,
+                    SnapshotSummary.TOTAL_DATA_FILES_PROP,
+                    Metric.DELETE_FILES,
+                    SnapshotSummary.TOTAL_DELETE_FILES_PROP)
+                .forEach(
+                    (metric, key) ->
+                        Optional.ofNullable(summary.get(key))
+                            .ifPresent(
+                                total -> samples.add(metric.of(Long.parseLong(total), table)))));
+    return samples;
+  }
+}

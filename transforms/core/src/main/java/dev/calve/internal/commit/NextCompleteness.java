@@ -1,0 +1,149 @@
+package dev.calve.internal.commit;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.calve.internal.ledger.Completeness;
+import dev.calve.internal.ledger.Latest;
+import dev.calve.internal.ledger.LedgerView;
+import dev.calve.internal.ledger.Offsets;
+import dev.calve.internal.ledger.Sighting;
+import dev.calve.internal.ledger.Sightings;
+import dev.calve.internal.ledger.StreamKind;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Works out how far in event time one pipeline's rows are whole after a commit. */
+final class NextCompleteness {
+  private static final String FILES = StreamKind.FILE.stream("");
+  private static final String EPOCHS = StreamKind.EPOCH.stream("");
+
+  private final Selection selection;
+  private final Map<String, Offsets> offsets;
+  private final Completeness before;
+  private final Map<String, Latest> streams;
+  private final long lateness;
+  private final long idleAfter;
+  private final boolean bounded;
+
+  /**
+   * The source held nothing at this time that the sightings do not account for. Null if that is not
+   * known.
+   */
+  private final @Nullable Long asOf;
+
+  NextCompleteness(
+      LedgerView view,
+      Selection selection,
+      Sightings sightings,
+      Duration allowedLateness,
+      Duration heartbeatInterval) {
+    this.selection = selection;
+    this.offsets = sightings.offsets();
+    this.before = requireNonNullElse(view.ledger().completeness(), Completeness.UNKNOWN);
+    this.streams = new HashMap<>(before.streams());
+    this.lateness = allowedLateness.toMillis();
+    this.idleAfter = Math.min(lateness, heartbeatInterval.toMillis());
+    this.bounded = sightings.all().stream().anyMatch(Sighting::bounded);
+    this.asOf =
+        sightings.coverSource() && sightings.areCommitted(view.anchor(), selection)
+            ? sightings.all().stream().mapToLong(Sighting::asOf).min().orElseThrow()
+            : null;
+    selection.bundles.forEach(
+        bundle ->
+            bundle.latest().forEach((stream, read) -> streams.merge(stream, read, Latest::merge)));
+  }
+
+  /**
+   * @param owes whether the commit leaves rows on their way to routed tables
+   * @param runningSince when the committer started
+   */
+  Completeness get(boolean owes, Instant runningSince) {
+    Long reached =
+        selection.bundles.stream().anyMatch(bundle -> !bundle.replayable())
+            ? eventTime(streams.get(EPOCHS))
+            : asOf == null ? null : leastOverStreams(asOf, runningSince.toEpochMilli());
+    // Each commit first pays what the one before it owed.
+    Long paid = Latest.later(before.until(), before.oncePaid());
+    Long until = Latest.later(paid, reached == null ? null : reached - lateness);
+    Latest toConfirm = before.filesToConfirm();
+    Map<String, Latest> kept = new HashMap<>(streams);
+    kept.keySet().removeIf(this::isGone);
+    boolean waits = owes && !Objects.equals(until, paid);
+    return new Completeness(
+        waits ? paid : until,
+        waits ? until : null,
+        before.table(),
+        kept,
+        toConfirm == null || isConfirmed(toConfirm) ? streams.get(FILES) : toConfirm);
+  }
+
+  /** An idle stream counts with the time at which it was seen to be so. */
+  private @Nullable Long leastOverStreams(long seenAt, long runningSince) {
+    if (streams.isEmpty() && seenAt - runningSince < idleAfter) {
+      return null;
+    }
+    Set<String> all = new HashSet<>(offsets.keySet());
+    all.addAll(streams.keySet());
+    long least = seenAt;
+    for (String stream : all) {
+      if (!isIdle(stream, seenAt) && !isGone(stream)) {
+        Long time = eventTime(stream.equals(FILES) ? confirmedFiles() : streams.get(stream));
+        if (time == null) {
+          return null;
+        }
+        least = Math.min(least, time);
+      }
+    }
+    if (!bounded) {
+      return least;
+    }
+    // Input that ends is only a part, and says nothing of the time after its last event.
+    Long newest = eventTime(streams.values().stream().reduce(Latest::merge).orElse(null));
+    return newest == null ? null : Math.min(least, newest);
+  }
+
+  private boolean isIdle(String stream, long seenAt) {
+    Offsets held = offsets.get(stream);
+    Latest latest = streams.get(stream);
+    return (held == null || held.beyond(selection.of(stream)) == 0)
+        && (latest == null || seenAt - latest.readAt() >= idleAfter);
+  }
+
+  /**
+   * Whether the readers have listed the source since the stream was read, and have not found it.
+   */
+  private boolean isGone(String stream) {
+    Latest latest = streams.get(stream);
+    return !stream.equals(FILES)
+        && !offsets.containsKey(stream)
+        && latest != null
+        && asOf != null
+        && asOf > latest.readAt();
+  }
+
+  /**
+   * Files are read in any order, so a time in one counts only when no older file can be waiting.
+   */
+  private @Nullable Latest confirmedFiles() {
+    return Stream.of(streams.get(FILES), before.filesToConfirm())
+        .filter(Objects::nonNull)
+        .filter(this::isConfirmed)
+        .findFirst()
+        .orElse(null);
+  }
+
+  private boolean isConfirmed(Latest files) {
+    return asOf != null && (bounded || asOf > files.readAt());
+  }
+
+  private static @Nullable Long eventTime(@Nullable Latest latest) {
+    return latest == null ? null : latest.eventTime();
+  }
+}

@@ -1,0 +1,31 @@
+package dev.calve.internal.ledger;
+
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The ledger's part in {@code calve.complete-until}. Times are in epoch milliseconds, and null
+ * until they are known.
+ *
+ * @param until the event time up to which this pipeline's rows are in their tables
+ * @param oncePaid a later one, which holds once routed tables have what this commit owes them
+ * @param table what the anchor showed after this commit, for all its pipelines together
+ * @param streams by {@link Latest#key}
+ * @param filesToConfirm what had been read of files at an earlier commit. It counts once all files
+ *     that existed then are committed.
+ */
+public record Completeness(
+    @Nullable Long until,
+    @Nullable Long oncePaid,
+    @Nullable Long table,
+    Map<String, Latest> streams,
+    @Nullable Latest filesToConfirm) {
+  public static final Completeness UNKNOWN = new Completeness(null, null, null, Map.of(), null);
+
+  /** An ISO 8601 instant, among the anchor's properties and in snapshot summaries. */
+  public static final String KEY = "calve.complete-until";
+
+  public Completeness withTable(@Nullable Long time) {
+    return new Completeness(until, oncePaid, time, streams, filesToConfirm);
+  }
+}

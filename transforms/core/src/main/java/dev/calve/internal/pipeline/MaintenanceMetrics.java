@@ -1,0 +1,66 @@
+package dev.calve.internal.pipeline;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.calve.internal.maintain.Health;
+import dev.calve.internal.maintain.Totals;
+import dev.calve.internal.metrics.Metric;
+import dev.calve.internal.metrics.Sample;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** The metrics of one process's maintenance, for one consumer. Thread-safe. */
+final class MaintenanceMetrics {
+  private static final Map<Totals.Count, Metric> COUNTERS =
+      Map.of(
+          Totals.Count.BYTES_REWRITTEN,
+          Metric.MAINTENANCE_BYTES_REWRITTEN,
+          Totals.Count.FAILURES,
+          Metric.MAINTENANCE_FAILURES);
+
+  private final Totals totals;
+  private final Map<Totals.Count, Long> taken = new HashMap<>();
+
+  MaintenanceMetrics(Totals totals) {
+    this.totals = totals;
+  }
+
+  /** What has been counted since the last call, and the health of some tables. */
+  synchronized List<Sample> take(Predicate<String> tables) {
+    List<Sample> samples = new ArrayList<>();
+    COUNTERS.forEach(
+        (count, metric) -> {
+          long total = totals.of(count);
+          samples.add(metric.of(total - requireNonNullElse(taken.put(count, total), 0L)));
+        });
+    totals
+        .health()
+        .forEach(
+            (table, health) -> {
+              if (tables.test(table)) {
+                add(table, health, samples);
+              }
+            });
+    return samples;
+  }
+
+  private static void add(String table, Health health, List<Sample> to) {
+    to.add(Metric.DATA_FILES.of(health.files(), table));
+    to.add(Metric.DELETE_FILES.of(health.deleteFiles(), table));
+    to.add(Metric.SNAPSHOTS.of(health.snapshots(), table));
+    to.add(Metric.MANIFESTS.of(health.manifests(), table));
+    to.add(Metric.SMALL_FILES.of(health.smallFiles(), table));
+    to.add(Metric.WORST_PARTITION_SMALL_FILES.of(health.mostSmallFiles(), table));
+    for (int i = 0; i < health.sizes().size(); i++) {
+      long bound = Health.SIZE_BOUNDS.get(i);
+      to.add(
+          Metric.DATA_FILES_BY_SIZE.of(
+              health.sizes().get(i),
+              table,
+              bound == Long.MAX_VALUE ? "Inf" : Long.toString(bound)));
+    }
+  }
+}

@@ -1,0 +1,79 @@
+package dev.calve.internal.write;
+
+import dev.calve.internal.batch.Column;
+import dev.calve.internal.batch.LongColumn;
+import dev.calve.internal.batch.StructColumn;
+import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.ColumnPath;
+import dev.calve.internal.config.Spelling;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
+
+/** The column that {@code --eventTime} names, in one schema. */
+public final class TimeColumn {
+  private static final long DAY_MICROS = 86_400_000_000L;
+
+  private final List<Integer> path;
+  private final long unitMicros;
+
+  private TimeColumn(List<Integer> path, long unitMicros) {
+    this.path = path;
+    this.unitMicros = unitMicros;
+  }
+
+  /** Refuses a column that the table lacks, or that holds no times. */
+  public static TimeColumn find(String table, Schema schema, String column) {
+    String failure = "Cannot use --eventTime=" + column + " for " + table + ": ";
+    String remedy = " Name a timestamp or date column, or make one with --columnTypes.";
+    List<Integer> path = new ArrayList<>();
+    Type type = schema.asStruct();
+    for (String step : ColumnPath.steps(column)) {
+      List<NestedField> fields = type.isStructType() ? type.asStructType().fields() : List.of();
+      int index =
+          IntStream.range(0, fields.size())
+              .filter(i -> fields.get(i).name().equalsIgnoreCase(step))
+              .findFirst()
+              .orElseThrow(
+                  () ->
+                      new BadOptionException(
+                          failure
+                              + "no such column."
+                              + Spelling.suggest(
+                                  step, fields.stream().map(NestedField::name).toList())
+                              + remedy));
+      path.add(index);
+      type = fields.get(index).type();
+    }
+    return switch (type.typeId()) {
+      case TIMESTAMP -> new TimeColumn(path, 1);
+      case DATE -> new TimeColumn(path, DAY_MICROS);
+      default -> throw new BadOptionException(failure + "its type is " + type + "." + remedy);
+    };
+  }
+
+  /**
+   * The newest time that is not after {@code limit}, both in epoch milliseconds. Null if there is
+   * none.
+   */
+  @Nullable Long newest(StructColumn rows, long limit) {
+    Column column = rows;
+    for (int index : path) {
+      column = ((StructColumn) column).field(index);
+    }
+    LongColumn times = (LongColumn) column;
+    long most = (limit * 1000 + 999) / unitMicros;
+    long newest = Long.MIN_VALUE;
+    for (int row = 0; row < times.size(); row++) {
+      long time = times.get(row);
+      if (time > newest && time <= most && !times.isNull(row)) {
+        newest = time;
+      }
+    }
+    return newest == Long.MIN_VALUE ? null : Math.floorDiv(newest * unitMicros, 1000);
+  }
+}

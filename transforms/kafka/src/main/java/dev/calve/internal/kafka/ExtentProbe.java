@@ -1,0 +1,102 @@
+package dev.calve.internal.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.calve.internal.config.Causes;
+import dev.calve.internal.ledger.Offsets;
+import dev.calve.internal.ledger.Origin;
+import dev.calve.internal.ledger.Position;
+import dev.calve.internal.source.Cursor;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ListOffsetsResult.ListOffsetsResultInfo;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Asks the brokers where partitions begin and end, without holding up the reader. A consumer's own
+ * lag will not do: it stays at zero when the brokers are gone, and leaves out open transactions.
+ */
+final class ExtentProbe {
+  private static final Logger LOG = LoggerFactory.getLogger(ExtentProbe.class);
+
+  private record Question(
+      long asOf,
+      List<Partition> partitions,
+      KafkaFuture<Map<TopicPartition, ListOffsetsResultInfo>> firsts,
+      KafkaFuture<Map<TopicPartition, ListOffsetsResultInfo>> ends) {}
+
+  private final Admin admin;
+  private final Origin origin;
+  private @Nullable Question open;
+
+  ExtentProbe(Admin admin, Origin origin) {
+    this.admin = admin;
+    this.origin = origin;
+  }
+
+  /**
+   * The answer to the last question if it has come, and then asks again. The first call waits.
+   *
+   * @param listedAt when these were last known to be all of the reader's partitions
+   */
+  Optional<Cursor.Extent> next(List<Partition> partitions, long listedAt) {
+    if (open != null && !(open.firsts().isDone() && open.ends().isDone())) {
+      return Optional.empty();
+    }
+    Question last = open != null ? open : ask(partitions, listedAt);
+    open = ask(partitions, listedAt);
+    try {
+      return Optional.of(answer(last));
+    } catch (InterruptException e) {
+      throw e;
+    } catch (KafkaException e) {
+      // The reader meets the same fault, and reports it.
+      LOG.info("Cannot find the ends of the partitions: {}", Causes.describe(e));
+      return Optional.empty();
+    }
+  }
+
+  private Question ask(List<Partition> partitions, long listedAt) {
+    return new Question(
+        listedAt,
+        partitions,
+        offsets(partitions, OffsetSpec.earliest()),
+        offsets(partitions, OffsetSpec.latest()));
+  }
+
+  private KafkaFuture<Map<TopicPartition, ListOffsetsResultInfo>> offsets(
+      List<Partition> partitions, OffsetSpec which) {
+    return partitions.isEmpty()
+        ? KafkaFuture.completedFuture(Map.of())
+        : admin
+            .listOffsets(
+                partitions.stream().collect(Collectors.toMap(Partition::key, any -> which)))
+            .all();
+  }
+
+  private Cursor.Extent answer(Question question) {
+    Map<TopicPartition, ListOffsetsResultInfo> firsts = Clients.answer(question.firsts());
+    Map<TopicPartition, ListOffsetsResultInfo> ends = Clients.answer(question.ends());
+    Map<String, Offsets> offsets = new HashMap<>();
+    for (Partition partition : question.partitions()) {
+      Position start = origin.of(partition.stream());
+      long first =
+          start.isStart() ? requireNonNull(firsts.get(partition.key())).offset() : start.part(0);
+      offsets.put(
+          partition.stream(),
+          new Offsets(first, requireNonNull(ends.get(partition.key())).offset()));
+    }
+    return new Cursor.Extent(question.asOf(), offsets);
+  }
+}
