@@ -103,6 +103,7 @@ class FilesIT extends Scenario {
             "--commitBytes=8MB",
             "--commitInterval=1d",
             "--targetFileSize=512KB",
+            "--maintenance=off",
             "--parallelism=2");
     try (Cli killed = cli("files-to-iceberg", flags)) {
       killed.untilRows(lake, 1);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.commit.Committed;
+import dev.calve.internal.commit.Freshness;
 import dev.calve.internal.ledger.Ledger;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
@@ -17,9 +18,6 @@ import org.apache.iceberg.util.SnapshotUtil;
 
 /** A snapshot, read by its summary. Any engine may have made it, so any entry may be missing. */
 record Commit(Snapshot snapshot) {
-  static final String COMPLETE_UNTIL = "calve.complete-until";
-  private static final String SOURCE_LAG = "calve.source-lag";
-  private static final String COMMIT_DELAY = "calve.commit-delay-ms";
 
   /** The current snapshot and its unbroken line of ancestors, newest first. */
   static List<Commit> ancestry(PinnedTable table) {
@@ -63,15 +61,16 @@ record Commit(Snapshot snapshot) {
   }
 
   Optional<Instant> completeUntil() {
-    return Optional.ofNullable(summary().get(COMPLETE_UNTIL)).flatMap(Commit::parseMark);
+    return Optional.ofNullable(summary().get(dev.calve.internal.ledger.Completeness.KEY))
+        .flatMap(Commit::parseMark);
   }
 
   Optional<Long> sourceLag() {
-    return number(SOURCE_LAG);
+    return number(Freshness.SOURCE_LAG);
   }
 
   Optional<Long> delayMillis() {
-    return number(COMMIT_DELAY);
+    return number(Freshness.COMMIT_DELAY);
   }
 
   Optional<Long> number(String key) {

@@ -66,14 +66,16 @@ public sealed interface Completeness {
   }
 
   private static Completeness ofProperty(PinnedTable anchor, String whyAbsent) {
-    String text = anchor.metadata().properties().get(Commit.COMPLETE_UNTIL);
+    String text = anchor.metadata().properties().get(dev.calve.internal.ledger.Completeness.KEY);
     return text == null
         ? new Unknown(whyAbsent)
         : Commit.parseMark(text)
             .<Completeness>map(Until::new)
             .orElse(
                 new Unknown(
-                    "its property " + Commit.COMPLETE_UNTIL + " is not an ISO 8601 instant"));
+                    "its property "
+                        + dev.calve.internal.ledger.Completeness.KEY
+                        + " is not an ISO 8601 instant"));
   }
 
   private static boolean isPaid(Subject subject, Writer pipeline) {
