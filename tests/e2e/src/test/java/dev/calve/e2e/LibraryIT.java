@@ -161,10 +161,10 @@ class LibraryIT extends Scenario {
 
   @ParameterizedTest
   @CsvSource({
-    FLINK + ", Read/Source Write/WriteFiles Write/Sequence/Backlog Write/Commit",
+    FLINK + ", Read/Source Write/WriteFiles Write/Sequence/Backlog Write/Commit Write/Maintain",
     DIRECT
         + ", Read/Source Write/SizeBundles/Group Write/Sequence/Backlog Write/MakeDurable"
-        + " Write/Commit"
+        + " Write/Commit Write/Maintain"
   })
   void stepsThatHoldStateKeepTheirNamesAndOrder(String runner, String steps) {
     Pipeline pipeline = pipeline(runner);
@@ -178,8 +178,12 @@ class LibraryIT extends Scenario {
           public CompositeBehavior enterCompositeTransform(
               org.apache.beam.sdk.runners.TransformHierarchy.Node node) {
             names.add(node.getFullName());
-            return CompositeBehavior.ENTER_TRANSFORM;
-          }
+            return CompositeBehavior.ENTER_TRANSFORM; }
+
+@Override
+public void visitPrimitiveTransform(org.apache.beam.sdk.runners.TransformHierarchy.Node node) {
+ names.add(node.getFullName());
+}
         });
 
     assertThat(names).containsSubsequence(steps.split(" "));
