@@ -178,12 +178,14 @@ class LibraryIT extends Scenario {
           public CompositeBehavior enterCompositeTransform(
               org.apache.beam.sdk.runners.TransformHierarchy.Node node) {
             names.add(node.getFullName());
-            return CompositeBehavior.ENTER_TRANSFORM; }
+            return CompositeBehavior.ENTER_TRANSFORM;
+          }
 
-@Override
-public void visitPrimitiveTransform(org.apache.beam.sdk.runners.TransformHierarchy.Node node) {
- names.add(node.getFullName());
-}
+          @Override
+          public void visitPrimitiveTransform(
+              org.apache.beam.sdk.runners.TransformHierarchy.Node node) {
+            names.add(node.getFullName());
+          }
         });
 
     assertThat(names).containsSubsequence(steps.split(" "));
