@@ -20,8 +20,12 @@ import org.apache.parquet.io.LocalInputFile;
 record Audit(int dataFiles, long bytesWritten) {
   /** Fails unless the table has the agreed layout, and each of the events once. */
   static Audit of(Table table, Topic topic) throws IOException {
+    return of(table, topic, "hour(ts)");
+  }
+
+  static Audit of(Table table, Topic topic, String partition) throws IOException {
     checkSame(table, "columns", columns(table.schema()), columns(topic.input().columns()));
-    checkSame(table, "partitions", partitions(table), List.of("hour(ts)"));
+    checkSame(table, "partitions", partitions(table), List.of(partition));
     checkIds(table, topic.size());
 
     int dataFiles = 0;

@@ -77,7 +77,7 @@ record SoakRun(
       System.err.println("Reading the table");
       try (JdbcCatalog catalog = warehouse.open()) {
         Table table = catalog.loadTable(Warehouse.TABLE);
-        Audit.of(table, topic);
+        Audit.of(table, topic, "bucket[4](user_id)");
         return new SoakRun(
             SoakHistory.of(table, all, seen, start),
             Arrivals.read(table, all, seen, topic.size())
