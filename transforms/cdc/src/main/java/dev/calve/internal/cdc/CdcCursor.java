@@ -1,4 +1,5 @@
 package dev.calve.internal.cdc;
+import java.util.Map;
 
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.Retry;
@@ -40,7 +41,7 @@ final class CdcCursor implements Cursor {
   }
 
   @Override
-  public List<Listed> list() {
+  public List<Listed> list(Map<String, Position> committed) {
     return List.of(new Listed(database.stream(), 0));
   }
 

@@ -1,4 +1,5 @@
 package dev.calve.internal.cdc;
+import java.util.Map;
 
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.ledger.Position;
@@ -25,7 +26,7 @@ final class SampleCursor implements Cursor {
   }
 
   @Override
-  public List<Listed> list() {
+  public List<Listed> list(Map<String, Position> committed) {
     return List.of(new Listed(stream, 0));
   }
 

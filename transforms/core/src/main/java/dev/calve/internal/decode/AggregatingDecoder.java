@@ -1,5 +1,9 @@
 package dev.calve.internal.decode;
 
+import dev.calve.internal.ledger.Origin;
+import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.tables.TableConnector;
+
 import dev.calve.internal.batch.Changes;
 import dev.calve.internal.batch.RowKey;
 import dev.calve.internal.batch.StructColumn;
@@ -51,7 +55,8 @@ final class AggregatingDecoder extends RecordDecoder {
         query,
         settings,
         events -> {
-          Aggregation.Groups groups = query.newGroups();
+          if (!events.deletes.isEmpty()) { checkHasAllRows(table); }
+Aggregation.Groups groups = query.newGroups();
           events.reject(groups.add(events.rows, events.deletes, until));
           events.rowless.stream()
               .forEach(
@@ -96,4 +101,10 @@ final class AggregatingDecoder extends RecordDecoder {
     }
     return closed;
   }
+
+private void checkHasAllRows(PinnedTable table) {
+  if (Origin.read(table, settings.destination().pipelineId()).filter(TableConnector::skippedRows).isPresent()) {
+    throw new RefusedException("Cannot take a deleted row out of the totals in " + name + ": they began at a --startFrom, so they may never have had it. Start from earliest, on a new table, and leave rows out with WHERE.");
+  }
+}
 }

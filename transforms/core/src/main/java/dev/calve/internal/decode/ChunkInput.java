@@ -1,5 +1,7 @@
 package dev.calve.internal.decode;
 
+import org.apache.iceberg.types.Types.StructType;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -60,7 +62,7 @@ public final class ChunkInput implements Input {
   public ChunkInput(Chunk chunk, Codecs codecs, boolean isReplayed) {
     this.isReplayed = isReplayed;
     Span span = chunk.span();
-    this.isOfTable = span != null && StreamKind.isOfTable(span.stream());
+    this.isOfTable = span != null && StreamKind.of(span.stream()) == StreamKind.TABLE;
     this.isDebezium = codecs.formatOf(chunk.records().header()) == Format.DEBEZIUM;
     this.hasWholeRows = RowChanges.HEADER.equals(chunk.records().header());
     this.typed =
@@ -112,8 +114,9 @@ public final class ChunkInput implements Input {
     return !isReplayed && !isOfTable;
   }
 
-  @Override
-  public boolean isReplayed() {
+  @Override public @Nullable StructType tableColumns() { return isOfTable ? typed.type() : null; }
+
+@Override public boolean isReplayed() {
     return isReplayed;
   }
 

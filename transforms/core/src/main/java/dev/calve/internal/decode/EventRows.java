@@ -1,5 +1,9 @@
 package dev.calve.internal.decode;
 
+import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.query.SourceColumns;
+import org.apache.iceberg.types.Types.StructType;
+
 import dev.calve.internal.batch.StructColumn;
 import dev.calve.internal.convert.Conversion;
 import dev.calve.internal.convert.Misfit;
@@ -69,7 +73,11 @@ final class EventRows {
   }
 
   static void forEach(Input input, Query query, DecodeSettings settings, Consumer<EventRows> each) {
-    for (int from = 0; from < input.size(); ) {
+    StructType columns = input.tableColumns();
+if (columns != null && input.size() > 0) {
+  SourceColumns.refusal(query, columns).ifPresent(why -> { throw new RefusedException(why); });
+}
+for (int from = 0; from < input.size(); ) {
       EventRows events = new EventRows(input, from, query, settings);
       each.accept(events);
       from = events.end;

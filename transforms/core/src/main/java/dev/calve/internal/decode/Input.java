@@ -1,5 +1,7 @@
 package dev.calve.internal.decode;
 
+import org.apache.iceberg.types.Types.StructType;
+
 import dev.calve.internal.batch.Span;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.StructSlot;
@@ -37,7 +39,10 @@ public interface Input {
     return false;
   }
 
-  /** Whether a window can be closed to its records. */
+  /** The columns of the table that its records are rows of, if they are. */
+default @Nullable StructType tableColumns() { return null; }
+
+/** Whether a window can be closed to its records. */
   default boolean canBeLate() {
     return true;
   }

@@ -1,4 +1,5 @@
 package dev.calve.internal.files;
+import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -13,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.beam.sdk.io.FileSystems;
 import org.apache.beam.sdk.io.fs.EmptyMatchTreatment;
@@ -49,7 +49,7 @@ final class FileCursor implements Cursor {
   }
 
   @Override
-  public List<Listed> list() throws IOException {
+  public List<Listed> list(Map<String, Position> committed) throws IOException {
     listedAt = System.currentTimeMillis();
     Map<String, Split> found = new HashMap<>();
     List<Listed> streams = new ArrayList<>();

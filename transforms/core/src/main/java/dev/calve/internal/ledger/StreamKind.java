@@ -5,40 +5,30 @@ import java.util.stream.Stream;
 
 /** What the ledger must know of a stream, told by the prefix of its name. */
 public enum StreamKind {
-  /** A stream that goes on, such as a Kafka partition. It stays in the ledger. */
-  LOG,
-  /** One that goes on too, but whose source cannot count the records that are unread. */
-  UNCOUNTED("iceberg:", "kinesis:", "pulsar:"),
-
-  /** One of any number of streams that end. Its position moves to the archive. */
-  FILE("file:"),
-  /** Numbered bundles of input that has no positions and cannot be read again. */
-  EPOCH("epoch:");
+  /** The rows of another Iceberg table. */
+TABLE("iceberg:"),
+KINESIS("kinesis:"),
+PULSAR("pulsar:"),
+/** One of any number of streams that end. Its position moves to the archive. */
+FILE("file:"),
+/** Numbered bundles of input that has no positions and cannot be read again. */
+EPOCH("epoch:"),
+/** Any other stream that goes on, such as a Kafka partition. */
+LOG("");
 
   /** Where the epoch of a bounded input ends, after its only bundle. */
   public static final Position WHOLE_INPUT = Position.of(1);
 
-  @SuppressWarnings("ImmutableEnumChecker") // Made by List.of.
-  private final List<String> prefixes;
+  private static final List<StreamKind> ALL = List.of(values());
 
-  StreamKind(String... prefixes) {
-    this.prefixes = List.of(prefixes);
-  }
+private final String prefix;
 
-  public static StreamKind of(String stream) {
-    return Stream.of(values())
-        .filter(kind -> kind.prefixes.stream().anyMatch(stream::startsWith))
-        .findFirst()
-        .orElse(LOG);
-  }
+StreamKind(String prefix) { this.prefix = prefix; }
 
-  /** Whether it holds the rows of another Iceberg table. */
-  public static boolean isOfTable(String stream) {
-    return stream.startsWith("iceberg:");
-  }
+public static StreamKind of(String stream) {
+  for (StreamKind kind : ALL) { if (stream.startsWith(kind.prefix)) { return kind; } }
+  return LOG;
+}
 
-  /** For a kind with one prefix. */
-  public String stream(String name) {
-    return prefixes.get(0) + name;
-  }
+public String stream(String name) { return prefix + name; }
 }

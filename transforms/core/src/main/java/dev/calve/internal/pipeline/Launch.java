@@ -215,8 +215,7 @@ public final class Launch implements AutoCloseable {
               settings.sql(),
               settings,
               facts,
-              anchor.orElse(null),
-              () -> FirstRecords.ofInput(sample(from), codecs));
+              anchor.orElse(null), origin, () -> FirstRecords.ofInput(sample(from), codecs));
       settings = settings.withQuery(query.query());
     } else {
       anchor.ifPresent(QueryLaunch::checkHasNoTotals);

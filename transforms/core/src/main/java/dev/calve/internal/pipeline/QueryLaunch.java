@@ -1,5 +1,8 @@
 package dev.calve.internal.pipeline;
 
+import dev.calve.internal.ledger.Origin;
+import dev.calve.internal.query.SourceColumns;
+
 import dev.calve.ChangeMode;
 import dev.calve.Format;
 import dev.calve.SchemaChanges;
@@ -51,15 +54,15 @@ final class QueryLaunch {
       QueryText text,
       SinkSettings settings,
       InputFacts facts,
-      @Nullable PinnedTable anchor,
-      Supplier<Survey> sample) {
+      @Nullable PinnedTable anchor, Origin origin, Supplier<Survey> sample) {
     this.settings = settings;
     this.destination = settings.destination();
     Optional<StoredQuery> stored =
         Optional.ofNullable(anchor)
             .flatMap(table -> StoredQuery.read(table, destination.pipelineId()));
     this.deletes = stored.map(StoredQuery::deletes).orElse(false) || !facts.key().isEmpty();
-    String known = stored.map(StoredQuery::columns).orElse("");
+    boolean isOfTable = facts.kind() == InputFacts.Kind.TABLE;
+String known = stored.map(StoredQuery::columns).map(json -> isOfTable ? SchemaParser.toJson(SourceColumns.remaining(SchemaParser.fromJson(json), facts.columns())) : json).orElse("");
     Query planned = null;
     try {
       planned = stored.isEmpty() ? null : plan(text, known, facts, new Survey());
@@ -67,7 +70,7 @@ final class QueryLaunch {
       // The next try reports it, if it still holds.
     }
     this.query = planned != null ? planned : plan(text, known, facts, sample.get());
-    checkOptions(facts);
+    checkOptions(facts, origin);
     if (anchor != null) {
       checkTable(anchor);
     }
@@ -164,7 +167,7 @@ final class QueryLaunch {
         .plan(text.sql(), events, eventTime == null ? null : eventTime.column(), deletes);
   }
 
-  private void checkOptions(InputFacts facts) {
+  private void checkOptions(InputFacts facts, Origin origin) {
     Keys keys = settings.rules().common().keys();
     boolean isChanges = settings.format().format() == Format.DEBEZIUM;
     Problems problems = new Problems();
@@ -177,8 +180,8 @@ final class QueryLaunch {
               + " rows. Mirror its tables first, and run the query on those with"
               + " iceberg-to-iceberg.");
     }
-    if (query instanceof Aggregation) {
-      if (destination.isRouted()) {
+    if (facts.kind() == InputFacts.Kind.TABLE) { SourceColumns.refusal(query, facts.columns()).ifPresent(problems::add); }
+if (query instanceof Aggregation) { if (destination.isRouted()) {
         problems.add(
             "Cannot route the totals of a query. Group by the field instead, and name one"
                 + " --table.");
@@ -191,8 +194,7 @@ final class QueryLaunch {
                 + " one row. Leave them out.");
       }
       if (!facts.key().isEmpty()
-          && facts.connector() instanceof TableConnector source
-          && !source.hasBackfill()) {
+          && TableConnector.skippedRows(origin)) {
         problems.add(
             "Cannot sum up a table with a key from this --startFrom: changes to its older rows"
                 + " would be taken out of totals that never had them. Start from earliest, and"

@@ -237,7 +237,7 @@ public final class Lane {
 
   private void list(LedgerView view) throws IOException {
     Set<String> own = new LinkedHashSet<>();
-    for (Cursor.Listed stream : cursor.list(view)) {
+    for (Cursor.Listed stream : cursor.list(view.ledger().streams())) {
       if (Math.floorMod(following.inOrder() ? 0 : stream.spread(), share.lanes()) == share.lane()) {
         own.add(stream.name());
       }

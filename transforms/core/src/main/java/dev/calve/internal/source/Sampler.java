@@ -1,4 +1,5 @@
 package dev.calve.internal.source;
+import java.util.Map;
 
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Causes;
@@ -24,7 +25,7 @@ public final class Sampler {
     List<Chunk> sample = new ArrayList<>();
     long deadline = System.nanoTime() + MOST_TIME.toNanos();
     try (Cursor cursor = connector.forSample().open(origin)) {
-      for (Cursor.Listed stream : cursor.list()) {
+      for (Cursor.Listed stream : cursor.list(Map.of())) {
         cursor.seek(stream.name(), Position.START);
       }
       long bytes = 0;

@@ -1,4 +1,5 @@
 package dev.calve.internal.source;
+import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
 
@@ -9,7 +10,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.io.CloseableGroup;
@@ -23,8 +23,8 @@ public abstract class StreamCursor implements Cursor {
 
   private long listedAt;
 
-  /** The streams that exist. */
-  protected abstract List<Listed> streams() throws IOException;
+  /** As {@link #list}. */
+protected abstract List<Listed> streams(Map<String, Position> committed) throws IOException;
 
   protected abstract StreamReader open(String stream, Position from) throws IOException;
 
@@ -32,9 +32,9 @@ public abstract class StreamCursor implements Cursor {
   protected abstract void disconnect() throws IOException;
 
   @Override
-  public final List<Listed> list() throws IOException {
+  public final List<Listed> list(Map<String, Position> committed) throws IOException {
     long now = System.currentTimeMillis();
-    List<Listed> streams = streams();
+    List<Listed> streams = streams(committed);
     listedAt = now;
     Set<String> gone = new HashSet<>(readers.keySet());
     streams.forEach(stream -> gone.remove(stream.name()));

@@ -1,5 +1,7 @@
 package dev.calve.internal.tables;
 
+import dev.calve.internal.ledger.StreamKind;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.Format;
@@ -150,13 +152,13 @@ public record TableConnector(
     return new TableCursor(this, (int) began.part(0), Long.parseLong(began.proof()));
   }
 
-  /** Whether it is asked to begin with the rows that the table has. */
-  public boolean hasBackfill() {
-    return start.millis() == null && start.snapshot() == null;
-  }
+  /** Whether a pipeline with this origin began after rows that it has therefore never read. */
+public static boolean skippedRows(Origin origin) {
+  return origin.streams().entrySet().stream().anyMatch(began -> StreamKind.of(began.getKey()) == StreamKind.TABLE && began.getValue().part(0) == 0 && Long.parseLong(began.getValue().proof()) != Snapshots.NONE);
+}
 
   String tail() {
-    return "iceberg:" + table + "/" + uuid;
+    return StreamKind.TABLE.stream(table + "/" + uuid);
   }
 
   String share(int index) {

@@ -1,4 +1,5 @@
 package dev.calve.internal.tables;
+import java.util.Map;
 
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.source.StreamCursor;
@@ -22,7 +23,7 @@ final class TableCursor extends StreamCursor {
   }
 
   @Override
-  protected List<Listed> streams() {
+  protected List<Listed> streams(Map<String, Position> committed) {
     return IntStream.rangeClosed(0, backfill.size())
         .mapToObj(i -> new Listed(i < backfill.size() ? backfill.get(i) : connector.tail(), i))
         .toList();

@@ -1,4 +1,5 @@
 package dev.calve.internal.commit;
+import java.util.Map;
 
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.LedgerReader;
@@ -18,7 +19,6 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;
@@ -152,7 +152,7 @@ final class SimulatedJob {
     private final Map<String, Long> next = new TreeMap<>();
 
     @Override
-    public List<Listed> list() {
+    public List<Listed> list(Map<String, Position> committed) {
       return source.keySet().stream().map(stream -> new Listed(stream, stream.hashCode())).toList();
     }
 

@@ -1,4 +1,5 @@
 package dev.calve.internal.files;
+import java.util.Map;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -159,7 +160,7 @@ class CompressedFilesTest {
       long records = 0;
       List<Integer> kept = new ArrayList<>();
       try (Cursor cursor = new Reading(file, false, FileConnector.SPLIT_BYTES).open()) {
-        cursor.seek(cursor.list().get(0).name(), Position.START);
+        cursor.seek(cursor.list(Map.of()).get(0).name(), Position.START);
         while (!cursor.isAtEnd()) {
           for (Cursor.Polled polled : cursor.poll()) {
             RawRecords chunk = polled.records();

@@ -1,4 +1,5 @@
 package dev.calve.internal.files;
+import java.util.Map;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,7 +18,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -73,7 +73,7 @@ class FileCursorTest {
   void listingIsToldOnceAndOnlyWhileAllOfItHasBeenRead() throws IOException {
     append("one\n");
     try (Cursor cursor = new Reading(file, true, 100).open()) {
-      String stream = cursor.list().get(0).name();
+      String stream = cursor.list(Map.of()).get(0).name();
       cursor.seek(stream, Position.START);
       assertThat(cursor.extent()).isEmpty();
       drain(cursor);
@@ -159,7 +159,7 @@ class FileCursorTest {
         new FileConnector(
                 file.toString(), false, List.of("path", "offset"), 100, FormatSettings.DEFAULT)
             .open(Origin.BEGINNING)) {
-      cursor.seek(cursor.list().get(0).name(), Position.START);
+      cursor.seek(cursor.list(Map.of()).get(0).name(), Position.START);
       RawRecords records = cursor.poll().get(0).records();
 
       assertThat(records.values().copy(0)).isEqualTo(Json.bytes("\uFEFF{}"));

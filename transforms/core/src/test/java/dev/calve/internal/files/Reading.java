@@ -1,4 +1,5 @@
 package dev.calve.internal.files;
+import java.util.Map;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,7 +14,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 
 /** Reads an input again and again, each time from the positions that it has reached. */
@@ -78,7 +78,7 @@ final class Reading {
   }
 
   void read(Cursor cursor, Set<String> sought, int polls) throws IOException {
-    for (Cursor.Listed stream : cursor.list()) {
+    for (Cursor.Listed stream : cursor.list(Map.of())) {
       if (sought.add(stream.name())) {
         cursor.seek(stream.name(), position(stream.name()));
       }

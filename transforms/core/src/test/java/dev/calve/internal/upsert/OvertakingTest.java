@@ -1,4 +1,5 @@
 package dev.calve.internal.upsert;
+import java.util.Map;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -33,7 +34,6 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -98,7 +98,7 @@ class OvertakingTest {
     Cursor cursor =
         new Cursor() {
           @Override
-          public List<Listed> list() {
+          public List<Listed> list(Map<String, Position> committed) {
             return Stream.of("a", "b", "c").map(name -> new Listed(name, 0)).toList();
           }
 

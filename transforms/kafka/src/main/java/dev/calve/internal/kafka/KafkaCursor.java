@@ -1,4 +1,5 @@
 package dev.calve.internal.kafka;
+import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
 
@@ -16,7 +17,6 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -65,7 +65,7 @@ final class KafkaCursor implements Cursor {
   }
 
   @Override
-  public List<Listed> list() {
+  public List<Listed> list(Map<String, Position> committed) {
     long now = System.currentTimeMillis();
     Optional<List<Partition>> found =
         listed == null

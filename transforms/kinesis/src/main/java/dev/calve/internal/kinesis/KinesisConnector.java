@@ -1,5 +1,7 @@
 package dev.calve.internal.kinesis;
 
+import dev.calve.internal.ledger.StreamKind;
+
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.OnDataLoss;
@@ -114,6 +116,6 @@ public record KinesisConnector(
 
   /** What comes before a shard's id in the name of its stream. */
   String prefix() {
-    return "kinesis:" + account.name() + "/" + created + "/";
+    return StreamKind.KINESIS.stream(account.name() + "/" + created + "/");
   }
 }

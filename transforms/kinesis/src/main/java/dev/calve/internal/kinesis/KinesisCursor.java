@@ -1,4 +1,5 @@
 package dev.calve.internal.kinesis;
+import java.util.Map;
 
 import dev.calve.internal.ledger.LedgerView;
 import dev.calve.internal.ledger.Position;
@@ -8,7 +9,6 @@ import dev.calve.internal.source.StreamReader;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -38,7 +38,7 @@ final class KinesisCursor extends StreamCursor {
   }
 
   @Override
-  protected List<Listed> streams() {
+  protected List<Listed> streams(Map<String, Position> committed) {
     List<Shard> all = shards.list();
     Set<String> ids = all.stream().map(Shard::shardId).collect(Collectors.toSet());
     parents =
@@ -50,18 +50,14 @@ final class KinesisCursor extends StreamCursor {
                         Stream.of(shard.parentShardId(), shard.adjacentParentShardId())
                             .filter(ids::contains)
                             .toList()));
-    return listed();
-  }
+    skipExpired(committed);
+return Stream.concat(parents.keySet().stream(), skipped.stream()).distinct().sorted().map(id -> new Listed(connector.prefix() + id, (int) number(id))).toList();
+}
 
-  @Override
-  public List<Listed> list(LedgerView ledger) throws IOException {
-    list();
+private void skipExpired(Map<String, Position> committed) {
     // Shards are numbered in the order in which they are made. A higher one is newer than the list.
     long newest = parents.keySet().stream().mapToLong(KinesisCursor::number).max().orElse(0);
-    ledger
-        .ledger()
-        .streams()
-        .forEach(
+    committed.forEach(
             (stream, position) -> {
               String id = stream.substring(stream.lastIndexOf('/') + 1);
               if (stream.startsWith(connector.prefix())
@@ -75,16 +71,7 @@ final class KinesisCursor extends StreamCursor {
                     "the shard has expired");
               }
             });
-    return listed();
-  }
-
-  private List<Listed> listed() {
-    return Stream.concat(parents.keySet().stream(), skipped.stream())
-        .distinct()
-        .sorted()
-        .map(id -> new Listed(connector.prefix() + id, (int) number(id)))
-        .toList();
-  }
+    }
 
   @Override
   protected StreamReader open(String stream, Position from) {

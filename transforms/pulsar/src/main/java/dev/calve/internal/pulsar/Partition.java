@@ -1,5 +1,7 @@
 package dev.calve.internal.pulsar;
 
+import dev.calve.internal.ledger.StreamKind;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -42,7 +44,7 @@ public record Partition(String name) {
 
   /** Its name in the ledger. */
   String stream() {
-    return "pulsar:" + topic() + "/" + part(1) + "/" + part(2) + "/" + number();
+    return StreamKind.PULSAR.stream(topic() + "/" + part(1) + "/" + part(2) + "/" + number());
   }
 
   /** Without its namespace. */

@@ -1,4 +1,5 @@
 package dev.calve.internal.pulsar;
+import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,7 +12,6 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import org.apache.pulsar.client.api.PulsarClient;
 
 /** The partitions of some topics, on one client. */
@@ -28,7 +28,7 @@ final class PulsarCursor extends StreamCursor {
   }
 
   @Override
-  protected List<Listed> streams() {
+  protected List<Listed> streams(Map<String, Position> committed) {
     Map<String, String> ends = connector.ends();
     List<Listed> streams = new ArrayList<>();
     for (Partition partition :
