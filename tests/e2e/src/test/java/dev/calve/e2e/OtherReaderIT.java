@@ -2,16 +2,23 @@ package dev.calve.e2e;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.calve.internal.batch.PlainJson;
+import dev.calve.internal.faults.OtherEngine;
 import dev.calve.internal.fixtures.Programs;
+import dev.calve.internal.fixtures.Sample;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What pyiceberg makes of each way of deleting rows, before compaction and after. */
+/** What pyiceberg and pyarrow make of Calve's files. */
 @Tag(Programs.TAG)
 class OtherReaderIT extends Scenario {
   @ParameterizedTest
@@ -31,6 +38,48 @@ class OtherReaderIT extends Scenario {
     assertThat(lake.table().currentSnapshot().summary())
         .containsEntry("total-data-files", "2")
         .containsEntry("total-delete-files", "0");
+  }
+
+  /** Compaction by another engine has parquet-java write the same rows. */
+  @Test
+  void pagesOfEveryTypeReadAsThoseOfParquetJava() throws Exception {
+    Path input = Files.createDirectory(folder.resolve("in"));
+    Random random = new Random(1);
+    Files.write(
+        input.resolve("1.jsonl"),
+        IntStream.range(0, 2_000)
+            .mapToObj(
+                id ->
+                    "{'id':%d,'text':'%s','s':%s,'l':%s}"
+                        .formatted(
+                            id,
+                            id < 900 ? id % 5 : id,
+                            id % 7 == 0 ? "null" : Sample.record(random),
+                            List.of("null", "[]", "[[1,null],[]]", "[null,[" + id + "]]")
+                                .get(random.nextInt(4)))
+                        .replace('\'', '"'))
+            .toList());
+    startFiles(
+            input,
+            DIRECT,
+            "--columnTypes=id:long,text:string,s:struct<"
+                + Sample.columns()
+                + ">,l:list<list<int>>",
+            "--tableProperties="
+                + PlainJson.write(
+                    Map.of(
+                        "write.parquet.page-row-limit",
+                        "300",
+                        "write.parquet.dict-size-bytes",
+                        "1000")))
+        .awaitEnd();
+
+    List<Map<String, String>> ours = PyIceberg.read(lake, List.of(Lake.TABLE)).get(Lake.TABLE);
+    OtherEngine.compact(lake.table());
+
+    assertThat(ours)
+        .hasSize(2_000)
+        .isEqualTo(PyIceberg.read(lake, List.of(Lake.TABLE)).get(Lake.TABLE));
   }
 
   private void load(Path input, String... flags) throws Exception {

@@ -1,5 +1,4 @@
 package dev.calve.internal.cdc;
-import java.util.Map;
 
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.Retry;
@@ -10,6 +9,7 @@ import dev.calve.internal.source.Cursor;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

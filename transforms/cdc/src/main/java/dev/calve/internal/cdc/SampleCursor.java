@@ -1,11 +1,11 @@
 package dev.calve.internal.cdc;
-import java.util.Map;
 
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.source.Cursor;
 import dev.calve.internal.source.RawRecords;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /** Reads each table's columns and first row, and leaves no trace in the database. */

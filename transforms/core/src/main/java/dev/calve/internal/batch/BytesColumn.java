@@ -87,8 +87,8 @@ public final class BytesColumn extends Column {
   }
 
   @Override
-  public long bytes() {
-    return ends[size] + size * (1L + Integer.BYTES);
+  public long bytes(int from, int to) {
+    return ends[to] - ends[from] + (to - from) * (1L + Integer.BYTES);
   }
 
   @Override

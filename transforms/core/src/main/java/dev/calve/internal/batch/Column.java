@@ -62,7 +62,12 @@ public abstract sealed class Column permits LongColumn, BytesColumn, StructColum
   public abstract void truncate(int rows);
 
   /** Roughly the heap that the values need. */
-  public abstract long bytes();
+  public final long bytes() {
+    return bytes(0, size);
+  }
+
+  /** The same for a run of rows. */
+  public abstract long bytes(int from, int to);
 
   /** Writes the values, to be read back by an empty column of the same type. */
   public final void write(DataOutput out) throws IOException {

@@ -55,8 +55,8 @@ public final class ListColumn extends Column {
   }
 
   @Override
-  public long bytes() {
-    return elements.bytes() + size * (1L + Integer.BYTES);
+  public long bytes(int from, int to) {
+    return elements.bytes(ends[from], ends[to]) + (to - from) * (1L + Integer.BYTES);
   }
 
   @Override

@@ -51,8 +51,8 @@ public final class LongColumn extends Column {
   }
 
   @Override
-  public long bytes() {
-    return size * (1L + Long.BYTES);
+  public long bytes(int from, int to) {
+    return (to - from) * (1L + Long.BYTES);
   }
 
   @Override

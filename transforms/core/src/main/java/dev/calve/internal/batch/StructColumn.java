@@ -53,10 +53,10 @@ public final class StructColumn extends Column {
   }
 
   @Override
-  public long bytes() {
-    long bytes = size;
+  public long bytes(int from, int to) {
+    long bytes = to - from;
     for (Column field : fields) {
-      bytes += field.bytes();
+      bytes += field.bytes(from, to);
     }
     return bytes;
   }

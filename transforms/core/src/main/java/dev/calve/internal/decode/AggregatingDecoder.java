@@ -1,9 +1,5 @@
 package dev.calve.internal.decode;
 
-import dev.calve.internal.ledger.Origin;
-import dev.calve.internal.config.RefusedException;
-import dev.calve.internal.tables.TableConnector;
-
 import dev.calve.internal.batch.Changes;
 import dev.calve.internal.batch.RowKey;
 import dev.calve.internal.batch.StructColumn;
@@ -13,11 +9,14 @@ import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.SharedCatalog;
 import dev.calve.internal.catalog.TableHandle;
 import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.ledger.Completeness;
 import dev.calve.internal.ledger.History;
+import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.query.Aggregation;
 import dev.calve.internal.rejects.Reason;
+import dev.calve.internal.tables.TableConnector;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.iceberg.Schema;
@@ -55,8 +54,10 @@ final class AggregatingDecoder extends RecordDecoder {
         query,
         settings,
         events -> {
-          if (!events.deletes.isEmpty()) { checkHasAllRows(table); }
-Aggregation.Groups groups = query.newGroups();
+          if (!events.deletes.isEmpty()) {
+            checkHasAllRows(table);
+          }
+          Aggregation.Groups groups = query.newGroups();
           events.reject(groups.add(events.rows, events.deletes, until));
           events.rowless.stream()
               .forEach(
@@ -102,9 +103,15 @@ Aggregation.Groups groups = query.newGroups();
     return closed;
   }
 
-private void checkHasAllRows(PinnedTable table) {
-  if (Origin.read(table, settings.destination().pipelineId()).filter(TableConnector::skippedRows).isPresent()) {
-    throw new RefusedException("Cannot take a deleted row out of the totals in " + name + ": they began at a --startFrom, so they may never have had it. Start from earliest, on a new table, and leave rows out with WHERE.");
+  private void checkHasAllRows(PinnedTable table) {
+    if (Origin.read(table, settings.destination().pipelineId())
+        .filter(TableConnector::skippedRows)
+        .isPresent()) {
+      throw new RefusedException(
+          "Cannot take a deleted row out of the totals in "
+              + name
+              + ": they began at a --startFrom, so they may never have had it. Start from earliest,"
+              + " on a new table, and leave rows out with WHERE.");
+    }
   }
-}
 }

@@ -1,7 +1,5 @@
 package dev.calve.internal.decode;
 
-import org.apache.iceberg.types.Types.StructType;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -33,6 +31,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.types.Types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A chunk's records, in any format. */
@@ -114,9 +113,13 @@ public final class ChunkInput implements Input {
     return !isReplayed && !isOfTable;
   }
 
-  @Override public @Nullable StructType tableColumns() { return isOfTable ? typed.type() : null; }
+  @Override
+  public @Nullable StructType tableColumns() {
+    return isOfTable ? typed.type() : null;
+  }
 
-@Override public boolean isReplayed() {
+  @Override
+  public boolean isReplayed() {
     return isReplayed;
   }
 

@@ -1,15 +1,13 @@
 package dev.calve.internal.decode;
 
-import dev.calve.internal.config.RefusedException;
-import dev.calve.internal.query.SourceColumns;
-import org.apache.iceberg.types.Types.StructType;
-
 import dev.calve.internal.batch.StructColumn;
+import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.convert.Conversion;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.format.Change;
 import dev.calve.internal.query.Query;
+import dev.calve.internal.query.SourceColumns;
 import java.util.BitSet;
 import java.util.Map;
 import java.util.SortedMap;
@@ -17,6 +15,7 @@ import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.apache.iceberg.types.Types.StructType;
 
 /** A run of records as rows of a query's input. It stops early rather than outgrow its memory. */
 final class EventRows {
@@ -74,10 +73,14 @@ final class EventRows {
 
   static void forEach(Input input, Query query, DecodeSettings settings, Consumer<EventRows> each) {
     StructType columns = input.tableColumns();
-if (columns != null && input.size() > 0) {
-  SourceColumns.refusal(query, columns).ifPresent(why -> { throw new RefusedException(why); });
-}
-for (int from = 0; from < input.size(); ) {
+    if (columns != null && input.size() > 0) {
+      SourceColumns.refusal(query, columns)
+          .ifPresent(
+              why -> {
+                throw new RefusedException(why);
+              });
+    }
+    for (int from = 0; from < input.size(); ) {
       EventRows events = new EventRows(input, from, query, settings);
       each.accept(events);
       from = events.end;

@@ -1,7 +1,5 @@
 package dev.calve.internal.decode;
 
-import org.apache.iceberg.types.Types.StructType;
-
 import dev.calve.internal.batch.Span;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.StructSlot;
@@ -10,6 +8,7 @@ import dev.calve.internal.rejects.Reject;
 import dev.calve.internal.schema.Draft;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
+import org.apache.iceberg.types.Types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /** A run of records in some format, by index. */
@@ -40,9 +39,11 @@ public interface Input {
   }
 
   /** The columns of the table that its records are rows of, if they are. */
-default @Nullable StructType tableColumns() { return null; }
+  default @Nullable StructType tableColumns() {
+    return null;
+  }
 
-/** Whether a window can be closed to its records. */
+  /** Whether a window can be closed to its records. */
   default boolean canBeLate() {
     return true;
   }

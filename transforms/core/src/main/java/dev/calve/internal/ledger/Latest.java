@@ -12,8 +12,8 @@ public record Latest(@Nullable Long eventTime, long readAt) {
 
   /**
    * The name under which a stream is kept. Files share one, and so do epochs, as there is no end to
-   * them. Streams whose unread records cannot be counted go with the files: all that is known of either is when it was last read
-   * in full.
+   * them. Streams whose unread records cannot be counted go with the files: all that is known of
+   * either is when it was last read in full.
    */
   public static String key(String stream) {
     return switch (StreamKind.of(stream)) {

@@ -1,34 +1,41 @@
 package dev.calve.internal.ledger;
 
 import java.util.List;
-import java.util.stream.Stream;
 
 /** What the ledger must know of a stream, told by the prefix of its name. */
 public enum StreamKind {
   /** The rows of another Iceberg table. */
-TABLE("iceberg:"),
-KINESIS("kinesis:"),
-PULSAR("pulsar:"),
-/** One of any number of streams that end. Its position moves to the archive. */
-FILE("file:"),
-/** Numbered bundles of input that has no positions and cannot be read again. */
-EPOCH("epoch:"),
-/** Any other stream that goes on, such as a Kafka partition. */
-LOG("");
+  TABLE("iceberg:"),
+  KINESIS("kinesis:"),
+  PULSAR("pulsar:"),
+  /** One of any number of streams that end. Its position moves to the archive. */
+  FILE("file:"),
+  /** Numbered bundles of input that has no positions and cannot be read again. */
+  EPOCH("epoch:"),
+  /** Any other stream that goes on, such as a Kafka partition. */
+  LOG("");
 
   /** Where the epoch of a bounded input ends, after its only bundle. */
   public static final Position WHOLE_INPUT = Position.of(1);
 
   private static final List<StreamKind> ALL = List.of(values());
 
-private final String prefix;
+  private final String prefix;
 
-StreamKind(String prefix) { this.prefix = prefix; }
+  StreamKind(String prefix) {
+    this.prefix = prefix;
+  }
 
-public static StreamKind of(String stream) {
-  for (StreamKind kind : ALL) { if (stream.startsWith(kind.prefix)) { return kind; } }
-  return LOG;
-}
+  public static StreamKind of(String stream) {
+    for (StreamKind kind : ALL) {
+      if (stream.startsWith(kind.prefix)) {
+        return kind;
+      }
+    }
+    return LOG;
+  }
 
-public String stream(String name) { return prefix + name; }
+  public String stream(String name) {
+    return prefix + name;
+  }
 }

@@ -215,7 +215,9 @@ public final class Launch implements AutoCloseable {
               settings.sql(),
               settings,
               facts,
-              anchor.orElse(null), origin, () -> FirstRecords.ofInput(sample(from), codecs));
+              anchor.orElse(null),
+              origin,
+              () -> FirstRecords.ofInput(sample(from), codecs));
       settings = settings.withQuery(query.query());
     } else {
       anchor.ifPresent(QueryLaunch::checkHasNoTotals);

@@ -1,8 +1,5 @@
 package dev.calve.internal.pipeline;
 
-import dev.calve.internal.ledger.Origin;
-import dev.calve.internal.query.SourceColumns;
-
 import dev.calve.ChangeMode;
 import dev.calve.Format;
 import dev.calve.SchemaChanges;
@@ -12,11 +9,13 @@ import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.EventTime;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.decode.Survey;
+import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.query.Aggregation;
 import dev.calve.internal.query.Projection;
 import dev.calve.internal.query.Query;
 import dev.calve.internal.query.QueryPlanner;
 import dev.calve.internal.query.QueryText;
+import dev.calve.internal.query.SourceColumns;
 import dev.calve.internal.schema.Declared;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.Keys;
@@ -54,7 +53,9 @@ final class QueryLaunch {
       QueryText text,
       SinkSettings settings,
       InputFacts facts,
-      @Nullable PinnedTable anchor, Origin origin, Supplier<Survey> sample) {
+      @Nullable PinnedTable anchor,
+      Origin origin,
+      Supplier<Survey> sample) {
     this.settings = settings;
     this.destination = settings.destination();
     Optional<StoredQuery> stored =
@@ -62,7 +63,16 @@ final class QueryLaunch {
             .flatMap(table -> StoredQuery.read(table, destination.pipelineId()));
     this.deletes = stored.map(StoredQuery::deletes).orElse(false) || !facts.key().isEmpty();
     boolean isOfTable = facts.kind() == InputFacts.Kind.TABLE;
-String known = stored.map(StoredQuery::columns).map(json -> isOfTable ? SchemaParser.toJson(SourceColumns.remaining(SchemaParser.fromJson(json), facts.columns())) : json).orElse("");
+    String known =
+        stored
+            .map(StoredQuery::columns)
+            .map(
+                json ->
+                    isOfTable
+                        ? SchemaParser.toJson(
+                            SourceColumns.remaining(SchemaParser.fromJson(json), facts.columns()))
+                        : json)
+            .orElse("");
     Query planned = null;
     try {
       planned = stored.isEmpty() ? null : plan(text, known, facts, new Survey());
@@ -180,8 +190,11 @@ String known = stored.map(StoredQuery::columns).map(json -> isOfTable ? SchemaPa
               + " rows. Mirror its tables first, and run the query on those with"
               + " iceberg-to-iceberg.");
     }
-    if (facts.kind() == InputFacts.Kind.TABLE) { SourceColumns.refusal(query, facts.columns()).ifPresent(problems::add); }
-if (query instanceof Aggregation) { if (destination.isRouted()) {
+    if (facts.kind() == InputFacts.Kind.TABLE) {
+      SourceColumns.refusal(query, facts.columns()).ifPresent(problems::add);
+    }
+    if (query instanceof Aggregation) {
+      if (destination.isRouted()) {
         problems.add(
             "Cannot route the totals of a query. Group by the field instead, and name one"
                 + " --table.");
@@ -193,8 +206,7 @@ if (query instanceof Aggregation) { if (destination.isRouted()) {
             "Cannot use --primaryKey, --versionColumn or --changeMode with totals: each group has"
                 + " one row. Leave them out.");
       }
-      if (!facts.key().isEmpty()
-          && TableConnector.skippedRows(origin)) {
+      if (!facts.key().isEmpty() && TableConnector.skippedRows(origin)) {
         problems.add(
             "Cannot sum up a table with a key from this --startFrom: changes to its older rows"
                 + " would be taken out of totals that never had them. Start from earliest, and"

@@ -6,6 +6,8 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.encryption.PlaintextEncryptionManager;
 import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.DecimalType;
@@ -25,6 +27,14 @@ public final class Writable {
           "Cannot write to "
               + table.name()
               + ": it is a version 1 table. Set its property format-version to 2.");
+    }
+    if (table.metadata().properties().containsKey(TableProperties.ENCRYPTION_TABLE_KEY)
+        || !(table.table().encryption() instanceof PlaintextEncryptionManager)) {
+      throw new BadOptionException(
+          "Cannot write to "
+              + table.name()
+              + ": it has Iceberg's table encryption, and Calve's files would not. Use a table that"
+              + " its store encrypts.");
     }
     checkTypes(table.name(), table.table().schema().columns());
     return table;

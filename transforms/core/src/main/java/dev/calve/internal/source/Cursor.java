@@ -30,9 +30,10 @@ public interface Cursor extends AutoCloseable {
   record Extent(long asOf, Map<String, Offsets> offsets) {}
 
   /**
- * The streams that exist, and any of the committed ones that are gone and must still be brought to an end. One that is no longer listed is no longer read.
- */
-List<Listed> list(Map<String, Position> committed) throws IOException;
+   * The streams that exist, and any of the committed ones that are gone and must still be brought
+   * to an end. One that is no longer listed is no longer read.
+   */
+  List<Listed> list(Map<String, Position> committed) throws IOException;
 
   /** Reads a listed stream from here on, and forgets what it had fetched of it. */
   void seek(String stream, Position from) throws IOException;

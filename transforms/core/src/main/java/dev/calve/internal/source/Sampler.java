@@ -1,5 +1,4 @@
 package dev.calve.internal.source;
-import java.util.Map;
 
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Causes;
@@ -9,6 +8,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** Reads a source's first records at launch, for inference. */
 public final class Sampler {

@@ -1,5 +1,4 @@
 package dev.calve.internal.source;
-import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
 
@@ -10,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.iceberg.io.CloseableGroup;
@@ -24,7 +24,7 @@ public abstract class StreamCursor implements Cursor {
   private long listedAt;
 
   /** As {@link #list}. */
-protected abstract List<Listed> streams(Map<String, Position> committed) throws IOException;
+  protected abstract List<Listed> streams(Map<String, Position> committed) throws IOException;
 
   protected abstract StreamReader open(String stream, Position from) throws IOException;
 

@@ -1,7 +1,5 @@
 package dev.calve.internal.tables;
 
-import dev.calve.internal.ledger.StreamKind;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.Format;
@@ -16,6 +14,7 @@ import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.config.TablePattern;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.ledger.Position;
+import dev.calve.internal.ledger.StreamKind;
 import dev.calve.internal.schema.Writable;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.source.Cursor;
@@ -153,9 +152,14 @@ public record TableConnector(
   }
 
   /** Whether a pipeline with this origin began after rows that it has therefore never read. */
-public static boolean skippedRows(Origin origin) {
-  return origin.streams().entrySet().stream().anyMatch(began -> StreamKind.of(began.getKey()) == StreamKind.TABLE && began.getValue().part(0) == 0 && Long.parseLong(began.getValue().proof()) != Snapshots.NONE);
-}
+  public static boolean skippedRows(Origin origin) {
+    return origin.streams().entrySet().stream()
+        .anyMatch(
+            began ->
+                StreamKind.of(began.getKey()) == StreamKind.TABLE
+                    && began.getValue().part(0) == 0
+                    && Long.parseLong(began.getValue().proof()) != Snapshots.NONE);
+  }
 
   String tail() {
     return StreamKind.TABLE.stream(table + "/" + uuid);

@@ -1,10 +1,10 @@
 package dev.calve.internal.tables;
-import java.util.Map;
 
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.source.StreamCursor;
 import dev.calve.internal.source.StreamReader;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /** The streams of one source table. */

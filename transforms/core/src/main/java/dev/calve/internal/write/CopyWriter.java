@@ -6,6 +6,7 @@ import dev.calve.internal.batch.Columns;
 import dev.calve.internal.batch.KeyBytes;
 import dev.calve.internal.batch.StructColumn;
 import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.pages.ParquetFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;
@@ -15,7 +16,6 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.io.DataWriter;
 import org.jspecify.annotations.Nullable;
 
 /** Writes rows that a table already holds into one new file, in the table's sort order. */
@@ -31,23 +31,26 @@ public final class CopyWriter implements Closeable {
     void add(int origin) throws IOException;
   }
 
-  private final Table table;
   private final Schema schema;
   private final DataFile like;
   private final Origins origins;
   private final List<KeyField> order;
   private final Sorter sorter;
   private final KeyBytes key = new KeyBytes();
-  private final RowRef ref = new RowRef();
+  private final ParquetFiles files;
+  private final String location;
   private final StructColumn one;
-  private @Nullable DataWriter<RowRef> writer;
+  private @Nullable ParquetFile file;
 
   /** The inputs must share a partition, which the new file keeps, with its spec. */
   public CopyWriter(Table table, Schema schema, List<DataFile> inputs, Origins origins) {
-    this.table = table;
+
     this.schema = schema;
     this.like = inputs.get(0);
     this.origins = origins;
+    this.files =
+        new ParquetFiles(table, requireNonNull(table.specs().get(like.specId())), schema, MEMORY);
+    this.location = files.newLocation(like.partition());
     boolean isSorted =
         inputs.size() == 1 && Objects.equals(like.sortOrderId(), table.sortOrder().orderId());
     this.order = isSorted ? List.of() : KeyField.sorts(table, schema);
@@ -80,29 +83,25 @@ public final class CopyWriter implements Closeable {
     sorter.drain(
         (keys, rows, row) ->
             write(rows, row, (int) KeyBytes.longAt(keys, keys.end(row) - Long.BYTES)));
-    close();
-    return Optional.ofNullable(writer).map(DataWriter::toDataFile);
+    return file == null
+        ? Optional.empty()
+        : Optional.of(files.finish(file, location, like.partition()));
   }
 
   @Override
   public void close() throws IOException {
     try (sorter) {
-      if (writer != null) {
-        writer.close();
+      if (file != null) {
+        file.close();
       }
     }
   }
 
   private void write(StructColumn rows, int row, int origin) throws IOException {
-    if (writer == null) {
-      ParquetFiles files =
-          ParquetFiles.forCopies(
-              table, requireNonNull(table.specs().get(like.specId())), schema, MEMORY);
-      writer = files.open(files.newLocation(like.partition()), like.partition());
+    if (file == null) {
+      file = files.open(location);
     }
-    ref.rows = rows;
-    ref.row = row;
-    writer.write(ref);
+    file.add(rows, row, row + 1);
     origins.add(origin);
   }
 }

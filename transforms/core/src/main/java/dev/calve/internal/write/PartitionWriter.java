@@ -1,25 +1,24 @@
 package dev.calve.internal.write;
 
 import dev.calve.internal.batch.StructColumn;
+import dev.calve.internal.pages.ParquetFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.function.Consumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.StructLike;
-import org.apache.iceberg.io.DataWriter;
 import org.jspecify.annotations.Nullable;
 
 /** Writes one partition's rows, and starts a new file each time one reaches its size. */
 final class PartitionWriter implements Closeable {
-  private static final int ROWS_BETWEEN_CHECKS = 256;
 
   private final ParquetFiles files;
   private final StructLike partition;
   private final long fileSize;
   private final Consumer<DataFile> finished;
   private final @Nullable ChangeWriter changes;
-  private final RowRef ref = new RowRef();
-  private @Nullable DataWriter<RowRef> writer;
+  private @Nullable ParquetFile file;
+  private String location = "";
   private int rowsInFile;
   private int fileIndex;
 
@@ -40,48 +39,48 @@ final class PartitionWriter implements Closeable {
   }
 
   /**
-   * {@code number} counts the rows that the table's writer was given. It matters only with changes.
+   * {@code number} counts the rows that the table's writer was given before these. It matters only
+   * with changes.
    */
-  void write(StructColumn rows, int row, int number) throws IOException {
-    if (writer == null) {
-      String location = files.newLocation(partition);
-      writer = files.open(location, partition);
-      fileIndex = changes == null ? 0 : changes.open(location);
-      rowsInFile = 0;
-      ref.largeBytes = 0;
-    }
-    ref.rows = rows;
-    ref.row = row;
-    writer.write(ref);
-    if (changes != null) {
-      changes.place(number, fileIndex, rowsInFile);
-    }
-    if (ref.largeBytes >= files.memory()) {
-      // Parquet looks at its row group's size only every 100 to 10,000 rows.
-      close();
-    } else if (++rowsInFile % ROWS_BETWEEN_CHECKS == 0) {
-      rollIfFull();
+  void write(StructColumn rows, int from, int to, int number) throws IOException {
+    for (int start = from; start < to; ) {
+      if (file == null) {
+        location = files.newLocation(partition);
+        file = files.open(location);
+        fileIndex = changes == null ? 0 : changes.open(location);
+        rowsInFile = 0;
+      }
+      int count =
+          Math.min(to - start, ParquetFile.SLICE_ROWS - rowsInFile % ParquetFile.SLICE_ROWS);
+      file.add(rows, start, start + count);
+      for (int i = 0; changes != null && i < count; i++) {
+        changes.place(number + start - from + i, fileIndex, rowsInFile + i);
+      }
+      start += count;
+      rowsInFile += count;
+      if (rowsInFile % ParquetFile.SLICE_ROWS == 0) {
+        rollIfFull();
+      }
     }
   }
 
   void rollIfFull() throws IOException {
-    if (writer != null && writer.length() >= fileSize) {
+    if (file != null && file.length() >= fileSize) {
       close();
     }
   }
 
-  /** At most what the open file holds in memory. */
+  /** What the open file holds in memory. */
   long buffered() {
-    return writer == null ? 0 : Math.min(writer.length(), files.rowGroupBytes());
+    return file == null ? 0 : file.buffered();
   }
 
   @Override
   public void close() throws IOException {
-    DataWriter<RowRef> open = writer;
-    writer = null;
+    ParquetFile open = file;
+    file = null;
     if (open != null) {
-      open.close();
-      finished.accept(open.toDataFile());
+      finished.accept(files.finish(open, location, partition));
     }
   }
 }

@@ -61,7 +61,7 @@ public final class TableWriter implements Closeable {
     this.schema = schema;
     this.fileSize = fileSize;
     this.memory = memory;
-    this.files = new ParquetFiles(table.table(), schema, memory / 2);
+    this.files = new ParquetFiles(table.table(), table.table().spec(), schema, memory / 2);
     this.partitions = new Partitions(table.table(), schema);
     this.order = KeyField.sorts(table.table(), schema);
     // Columns grow by doubling, so a buffer can take twice what it holds.
@@ -119,21 +119,10 @@ public final class TableWriter implements Closeable {
     if (mayOpenFiles) {
       openBusy(assigned);
     }
-    PartitionWriter writer = null;
-    for (int row = 0; row < assigned.length; row++) {
-      if (row == 0 || assigned[row] != assigned[row - 1]) {
-        writer = open.get(assigned[row]);
-      }
-      if (writer != null) {
-        writer.write(rows, row, first + row);
-      } else {
-        key.clear();
-        key.addLong(assigned[row]);
-        KeyField.encode(order, rows, row, key);
-        if (changes != null) {
-          key.addLong(first + row);
-        }
-        sorter.add(key, rows, row);
+    for (int start = 0, end = 1; start < assigned.length; end++) {
+      if (end == assigned.length || assigned[end] != assigned[start]) {
+        write(assigned[start], rows, start, end, first);
+        start = end;
       }
     }
     keepWithinMemory();
@@ -158,6 +147,25 @@ public final class TableWriter implements Closeable {
         manifest;
         list) {
       closeFiles();
+    }
+  }
+
+  /** {@code first} is the number of the first of all {@code rows}. */
+  private void write(int partition, StructColumn rows, int from, int to, int first)
+      throws IOException {
+    PartitionWriter writer = open.get(partition);
+    if (writer != null) {
+      writer.write(rows, from, to, first + from);
+      return;
+    }
+    for (int row = from; row < to; row++) {
+      key.clear();
+      key.addLong(partition);
+      KeyField.encode(order, rows, row, key);
+      if (changes != null) {
+        key.addLong(first + row);
+      }
+      sorter.add(key, rows, row);
     }
   }
 
@@ -212,7 +220,7 @@ public final class TableWriter implements Closeable {
             last[0] = partition;
           }
           writerOf(partition)
-              .write(rows, row, (int) KeyBytes.longAt(keys, keys.end(row) - Long.BYTES));
+              .write(rows, row, row + 1, (int) KeyBytes.longAt(keys, keys.end(row) - Long.BYTES));
         });
     closePartition(last[0]);
   }

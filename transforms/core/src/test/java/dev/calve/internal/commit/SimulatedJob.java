@@ -1,5 +1,4 @@
 package dev.calve.internal.commit;
-import java.util.Map;
 
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.LedgerReader;
@@ -19,6 +18,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.UnaryOperator;

@@ -76,6 +76,16 @@ class ParquetFilesTest {
   }
 
   @Test
+  void encryptedTableIsRefused() {
+    table.formatVersion(3).create("id:long");
+    table.iceberg().updateProperties().set("encryption.key-id", "key").commit();
+
+    assertThatThrownBy(table::start)
+        .isInstanceOf(BadOptionException.class)
+        .hasMessageContaining("encryption");
+  }
+
+  @Test
   void floatsUnderANullStructCountAsNull() throws IOException {
     table.create("s:struct<d:double,i:int>");
 

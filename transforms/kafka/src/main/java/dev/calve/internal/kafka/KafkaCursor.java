@@ -1,5 +1,4 @@
 package dev.calve.internal.kafka;
-import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
 
@@ -17,6 +16,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;

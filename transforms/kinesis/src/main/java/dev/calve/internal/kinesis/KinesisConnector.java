@@ -1,7 +1,5 @@
 package dev.calve.internal.kinesis;
 
-import dev.calve.internal.ledger.StreamKind;
-
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.OnDataLoss;
@@ -10,6 +8,7 @@ import dev.calve.internal.config.Causes;
 import dev.calve.internal.config.GaveUpException;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.ledger.Position;
+import dev.calve.internal.ledger.StreamKind;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.source.Cursor;
 import dev.calve.internal.source.Start;

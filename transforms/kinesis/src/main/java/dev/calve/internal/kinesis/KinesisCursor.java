@@ -1,14 +1,12 @@
 package dev.calve.internal.kinesis;
-import java.util.Map;
 
-import dev.calve.internal.ledger.LedgerView;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.source.DataLoss;
 import dev.calve.internal.source.StreamCursor;
 import dev.calve.internal.source.StreamReader;
-import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
@@ -51,27 +49,31 @@ final class KinesisCursor extends StreamCursor {
                             .filter(ids::contains)
                             .toList()));
     skipExpired(committed);
-return Stream.concat(parents.keySet().stream(), skipped.stream()).distinct().sorted().map(id -> new Listed(connector.prefix() + id, (int) number(id))).toList();
-}
+    return Stream.concat(parents.keySet().stream(), skipped.stream())
+        .distinct()
+        .sorted()
+        .map(id -> new Listed(connector.prefix() + id, (int) number(id)))
+        .toList();
+  }
 
-private void skipExpired(Map<String, Position> committed) {
+  private void skipExpired(Map<String, Position> committed) {
     // Shards are numbered in the order in which they are made. A higher one is newer than the list.
     long newest = parents.keySet().stream().mapToLong(KinesisCursor::number).max().orElse(0);
     committed.forEach(
-            (stream, position) -> {
-              String id = stream.substring(stream.lastIndexOf('/') + 1);
-              if (stream.startsWith(connector.prefix())
-                  && !position.isEnd()
-                  && !parents.containsKey(id)
-                  && number(id) < newest
-                  && skipped.add(id)) {
-                DataLoss.report(
-                    connector.onDataLoss(),
-                    "the last records of " + id + " in " + connector.account(),
-                    "the shard has expired");
-              }
-            });
-    }
+        (stream, position) -> {
+          String id = stream.substring(stream.lastIndexOf('/') + 1);
+          if (stream.startsWith(connector.prefix())
+              && !position.isEnd()
+              && !parents.containsKey(id)
+              && number(id) < newest
+              && skipped.add(id)) {
+            DataLoss.report(
+                connector.onDataLoss(),
+                "the last records of " + id + " in " + connector.account(),
+                "the shard has expired");
+          }
+        });
+  }
 
   @Override
   protected StreamReader open(String stream, Position from) {

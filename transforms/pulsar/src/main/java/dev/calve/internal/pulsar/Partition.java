@@ -1,11 +1,10 @@
 package dev.calve.internal.pulsar;
 
-import dev.calve.internal.ledger.StreamKind;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.ledger.StreamKind;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -1,5 +1,4 @@
 package dev.calve.internal.pulsar;
-import java.util.Map;
 
 import static java.util.Objects.requireNonNull;
 
@@ -12,6 +11,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.pulsar.client.api.PulsarClient;
 
 /** The partitions of some topics, on one client. */

@@ -1,11 +1,10 @@
 package dev.calve.internal.sql;
 
-import dev.calve.internal.config.BadOptionException;
-import dev.calve.internal.config.RefusedException;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
+import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.fixtures.Duck;
 import dev.calve.internal.fixtures.ScratchCopy;
 import dev.calve.internal.fixtures.ScratchJob;
@@ -99,30 +98,36 @@ class SelectTest {
     assertThat(Duck.rowsOf(table.iceberg())).containsExactly("3 | 30", "4 | 50");
   }
 
-@Test
-void queryMustFollowAColumnThatItsSourceRenames() throws IOException {
-  ScratchJob writer = new ScratchJob(source.columnTypes("id:long,s:struct<v:long,w:long>"));
-  ScratchCopy copy = new ScratchCopy(source, table.sql("SELECT id, events.s.v AS v FROM events", ""));
-  writer.send("{'id':1,'s':{'v':1}}").run();
-  copy.run();
-  source.iceberg().updateSchema().renameColumn("s.v", "value").commit();
-  source.columnTypes("");
-writer.send("{'id':2,'s':{'value':2}}").run();
+  @Test
+  void queryMustFollowAColumnThatItsSourceRenames() throws IOException {
+    ScratchJob writer = new ScratchJob(source.columnTypes("id:long,s:struct<v:long,w:long>"));
+    ScratchCopy copy =
+        new ScratchCopy(source, table.sql("SELECT id, events.s.v AS v FROM events", ""));
+    writer.send("{'id':1,'s':{'v':1}}").run();
+    copy.run();
+    source.iceberg().updateSchema().renameColumn("s.v", "value").commit();
+    source.columnTypes("");
+    writer.send("{'id':2,'s':{'value':2}}").run();
 
-  assertThatThrownBy(copy::run).isInstanceOf(BadOptionException.class).hasMessageContaining("--sql");
-  table.sql("SELECT id, events.s.\"value\" AS v FROM events", "");
-  copy.run();
+    assertThatThrownBy(copy::run)
+        .isInstanceOf(BadOptionException.class)
+        .hasMessageContaining("--sql");
+    table.sql("SELECT id, events.s.\"value\" AS v FROM events", "");
+    copy.run();
 
-  assertThat(Duck.rowsOf(table.iceberg())).containsExactly("1 | 1", "2 | 2");
-}
+    assertThat(Duck.rowsOf(table.iceberg())).containsExactly("1 | 1", "2 | 2");
+  }
 
-@Test
-void renameUnderARunningQueryStopsIt() throws IOException {
-  ScratchJob writer = new ScratchJob(source.columnTypes("id:long,v:long"));
-  writer.send("{'id':1,'v':1}").run();
-  ScratchCopy copy = new ScratchCopy(source, table.sql("SELECT id, v FROM events", ""));
+  @Test
+  void renameUnderARunningQueryStopsIt() throws IOException {
+    ScratchJob writer = new ScratchJob(source.columnTypes("id:long,v:long"));
+    writer.send("{'id':1,'v':1}").run();
+    ScratchCopy copy = new ScratchCopy(source, table.sql("SELECT id, v FROM events", ""));
 
-  assertThatThrownBy(() -> copy.run(() -> source.iceberg().updateSchema().renameColumn("v", "w").commit())).isInstanceOf(RefusedException.class).hasMessageContaining("no column 'v'");
-  assertThat(table.rows()).isEmpty();
-}
+    assertThatThrownBy(
+            () -> copy.run(() -> source.iceberg().updateSchema().renameColumn("v", "w").commit()))
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContaining("no column 'v'");
+    assertThat(table.rows()).isEmpty();
+  }
 }

@@ -159,20 +159,27 @@ class TotalsTest {
   }
 
   @Test
-void deleteStopsTotalsThatBeganAfterTheFirstRows() throws IOException {
-  ScratchJob writer = new ScratchJob(source.columnTypes("n:long"));
-  writer.send("{'n':1}").run();
-  ScratchCopy copy = new ScratchCopy(source, table.sql("SELECT SUM(n) AS s FROM events", ""), new Start(Long.MAX_VALUE, null, null));
-  copy.run();
-  writer.send("{'n':2}", "{'n':3}").run();
-  copy.run();
-  source.iceberg().newDelete().deleteFromRowFilter(Expressions.equal("n", 1L)).commit();
+  void deleteStopsTotalsThatBeganAfterTheFirstRows() throws IOException {
+    ScratchJob writer = new ScratchJob(source.columnTypes("n:long"));
+    writer.send("{'n':1}").run();
+    ScratchCopy copy =
+        new ScratchCopy(
+            source,
+            table.sql("SELECT SUM(n) AS s FROM events", ""),
+            new Start(Long.MAX_VALUE, null, null));
+    copy.run();
+    writer.send("{'n':2}", "{'n':3}").run();
+    copy.run();
+    source.iceberg().newDelete().deleteFromRowFilter(Expressions.equal("n", 1L)).commit();
 
-  assertThatThrownBy(copy::run).isInstanceOf(RefusedException.class).hasMessageContaining("--startFrom");
-  assertThat(Duck.rowsOf(table.iceberg())).containsExactly("5");
-}
+    assertThatThrownBy(copy::run)
+        .isInstanceOf(RefusedException.class)
+        .hasMessageContaining("--startFrom");
+    assertThat(Duck.rowsOf(table.iceberg())).containsExactly("5");
+  }
 
-@Test void keyedSourceMustBeReadFromItsStart() {
+  @Test
+  void keyedSourceMustBeReadFromItsStart() {
     new ScratchJob(source.columnTypes(COLUMNS).primaryKey("id")).send("{'id':1}").run();
     ScratchCopy copy =
         new ScratchCopy(source, table.sql(SALES, ""), new Start(Long.MAX_VALUE, null, null));
