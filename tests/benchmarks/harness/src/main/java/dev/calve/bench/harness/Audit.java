@@ -17,7 +17,7 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
 import org.apache.parquet.io.LocalInputFile;
 
 /** What a table holds, once it is known to be right. Written bytes include compaction's. */
-record Audit(int dataFiles, long bytesWritten) {
+record Audit(int dataFiles, long bytesWritten, long firstCommitMillis) {
   /** Fails unless the table has the agreed layout, and each of the events once. */
   static Audit of(Table table, Topic topic) throws IOException {
     return of(table, topic, "hour(ts)");
@@ -26,8 +26,7 @@ record Audit(int dataFiles, long bytesWritten) {
   static Audit of(Table table, Topic topic, String partition) throws IOException {
     checkSame(table, "columns", columns(table.schema()), columns(topic.input().columns()));
     checkSame(table, "partitions", partitions(table), List.of(partition));
-    checkIds(table, topic.size());
-    return ofFiles(table);
+    return ofAll(List.of(table), topic.size());
   }
 
   static Audit ofFiles(Table table) throws IOException {
@@ -39,22 +38,41 @@ record Audit(int dataFiles, long bytesWritten) {
       }
     }
     long bytesWritten = 0;
+    long firstCommit = Long.MAX_VALUE;
     for (Snapshot snapshot : table.snapshots()) {
+      if (SnapshotWatcher.added(snapshot) > 0) {
+        firstCommit = Math.min(firstCommit, snapshot.timestampMillis());
+      }
       bytesWritten +=
           PropertyUtil.propertyAsLong(snapshot.summary(), SnapshotSummary.ADDED_FILE_SIZE_PROP, 0);
     }
-    return new Audit(dataFiles, bytesWritten);
+    return new Audit(dataFiles, bytesWritten, firstCommit);
   }
 
-  static void checkIds(Table table, int events) throws IOException {
+  /** Fails unless the tables together have each of the events once. */
+  static Audit ofAll(List<Table> tables, int events) throws IOException {
     IdTally ids = new IdTally(events);
+    Audit all = new Audit(0, 0, Long.MAX_VALUE);
+    for (Table table : tables) {
+      tally(table, ids);
+      Audit one = ofFiles(table);
+      all =
+          new Audit(
+              all.dataFiles + one.dataFiles,
+              all.bytesWritten + one.bytesWritten,
+              Math.min(all.firstCommitMillis, one.firstCommitMillis));
+    }
+    ids.checkEachOnce(tables.size() == 1 ? tables.get(0).location() : tables.size() + " tables");
+    return all;
+  }
+
+  static void tally(Table table, IdTally ids) throws IOException {
     try (CloseableIterable<Record> rows =
         IcebergGenerics.read(table).select("id").reuseContainers().build()) {
       for (Record row : rows) {
         ids.add(row.getField("id") instanceof Long id ? id : -1);
       }
     }
-    ids.checkEachOnce(table.location());
   }
 
   private static <T> void checkSame(Table table, String what, List<T> found, List<T> expected) {

@@ -7,6 +7,7 @@ import java.util.Locale;
 /** A program that copies a topic into a table. */
 enum Contender {
   CALVE("Calve"),
+  MAINTAINED("Calve with maintenance"),
   FLINK("Iceberg's Flink sink"),
   BEAM("Beam's IcebergIO");
 
@@ -26,6 +27,10 @@ enum Contender {
         .findAny()
         .orElseThrow(
             () -> new IllegalArgumentException("Cannot run '" + id + "': no such contender."));
+  }
+
+  boolean isCalve() {
+    return this == CALVE || this == MAINTAINED;
   }
 
   String id() {

@@ -1,5 +1,6 @@
 package dev.calve.bench.harness;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 
 import dev.calve.sandbox.Clicks;
@@ -14,7 +15,9 @@ import org.apache.iceberg.types.Types;
 enum Input {
   JSON("flat JSON"),
   AVRO("Avro"),
-  NESTED("nested JSON");
+  NESTED("nested JSON"),
+  /** With two more fields, to route by: {@code of20} and {@code of200} have that many values. */
+  SHARDED("flat JSON with shards");
 
   private static final Schema FLAT =
       new Schema(
@@ -37,7 +40,7 @@ enum Input {
 
   static Input parse(String id) {
     return Arrays.stream(values())
-        .filter(input -> input.name().toLowerCase(Locale.ROOT).equals(id))
+        .filter(input -> input != SHARDED && input.name().toLowerCase(Locale.ROOT).equals(id))
         .findAny()
         .orElseThrow(
             () -> new IllegalArgumentException("Cannot use --input=" + id + ": no such input."));
@@ -54,7 +57,11 @@ enum Input {
 
   /** The job for Beam's IcebergIO has a parser for flat JSON only. */
   List<Contender> contenders() {
-    return this == JSON ? List.of(Contender.values()) : List.of(Contender.CALVE, Contender.FLINK);
+    return switch (this) {
+      case JSON -> List.of(Contender.values());
+      case AVRO, NESTED -> List.of(Contender.CALVE, Contender.FLINK);
+      case SHARDED -> List.of();
+    };
   }
 
   byte[] event(long id, Instant time) {
@@ -62,6 +69,14 @@ enum Input {
       case JSON -> Clicks.event(id, time);
       case AVRO -> AvroClicks.event(id, time);
       case NESTED -> Orders.event(id, time);
+      case SHARDED ->
+          ("{\"of20\":"
+                  + id / 4 % 20
+                  + ",\"of200\":"
+                  + id / 4 % 200
+                  + ","
+                  + new String(Clicks.event(id, time), UTF_8).substring(1))
+              .getBytes(UTF_8);
     };
   }
 }

@@ -7,8 +7,9 @@ import java.util.Set;
 public final class Main {
   private static final String USAGE =
       """
-      Usage: tests/benchmarks/run throughput [--events=10000000] [--repeats=1] [--only=calve,flink,beam]
+      Usage: tests/benchmarks/run throughput [--events=10000000] [--repeats=1] [--only=calve,maintained,flink,beam]
                                              [--input=json|avro|nested]
+             tests/benchmarks/run scale [--events=3000000]
              tests/benchmarks/run sql [--events=10000000] [--repeats=1]
              tests/benchmarks/run freshness [--seconds=120]
              tests/benchmarks/run upsert [--rows=10000000] [--commits=100] [--changes=100000] [--seconds=4]
@@ -87,6 +88,8 @@ public final class Main {
             flags.number("commits", 2_000, 4),
             List.of(flags.text("maintenance").orElse("auto,off").split(",")));
       }
+      case "scale" ->
+          new Scale(Flags.parse(rest, Set.of("events")).number("events", 3_000_000, 1_000));
       case "sizes" -> new Sizes(Flags.parse(rest, Set.of("seconds")).number("seconds", 540, 1));
       case "freshness" ->
           new Freshness(Flags.parse(rest, Set.of("seconds")).number("seconds", 120, 1));

@@ -11,7 +11,7 @@ import java.util.concurrent.Callable;
 
 /** A measured child process, which does not outlive the benchmark. Run one at a time. */
 final class Program implements AutoCloseable {
-  record Usage(double cpuSeconds, double wallSeconds, long peakResidentBytes) {}
+  record Usage(long startMillis, double cpuSeconds, double wallSeconds, long peakResidentBytes) {}
 
   static final Duration WAIT_LIMIT = Duration.ofMinutes(2);
 
@@ -21,6 +21,7 @@ final class Program implements AutoCloseable {
   private static final int SAMPLE_MILLIS = 50;
 
   private final double cpuBefore = Proc.endedChildrenCpuSeconds();
+  private final long startMillis = System.currentTimeMillis();
   private final long startNanos = System.nanoTime();
   private final Thread killer = new Thread(this::kill);
   private final Path log;
@@ -52,7 +53,8 @@ final class Program implements AutoCloseable {
       }
     } while (!process.waitFor(SAMPLE_MILLIS, MILLISECONDS));
     double wallSeconds = (System.nanoTime() - startNanos) / 1e9;
-    return new Usage(Proc.endedChildrenCpuSeconds() - cpuBefore, wallSeconds, peakResident);
+    return new Usage(
+        startMillis, Proc.endedChildrenCpuSeconds() - cpuBefore, wallSeconds, peakResident);
   }
 
   /** Waits for something that the program is to bring about. */

@@ -5,25 +5,38 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 
 /** One contender's copy of one topic into a fresh table, checked and measured. */
 record Run(int events, int heapGigabytes, Program.Usage usage, long peakHeapBytes, Audit table) {
+  static final String NO_MAINTENANCE = "--maintenance=off";
+
   private static final Duration START_UP_LIMIT = Duration.ofMinutes(3);
   private static final int SLOWEST_ROWS_PER_SECOND = 10_000;
 
-  /** Looks at a finished run's table. */
+  /** Looks at a finished run's tables. */
   interface Check {
-    Audit of(Table table) throws IOException;
+    Audit of(Catalog catalog) throws IOException;
+  }
+
+  double secondsToFirstCommit() {
+    return (table.firstCommitMillis() - usage.startMillis()) / 1e3;
   }
 
   /** Empty if the contender ran out of memory. */
   static Optional<Run> of(Contender contender, Topic topic, int heapGigabytes, Path directory)
       throws IOException, InterruptedException {
-    Check check = table -> Audit.of(table, topic);
-    if (contender == Contender.CALVE) {
-      return ofCalve(List.of(Warehouse.PARTITIONED), check, topic, heapGigabytes, directory);
+    Check check = catalog -> Audit.of(catalog.loadTable(Warehouse.TABLE), topic);
+    if (contender.isCalve()) {
+      return ofCalve(
+          List.of(
+              Warehouse.PARTITIONED,
+              contender == Contender.CALVE ? NO_MAINTENANCE : "--maintenance=auto"),
+          check,
+          topic,
+          heapGigabytes,
+          directory);
     }
     Warehouse warehouse = warehouse(directory);
     warehouse.createTable(topic.input().columns());
@@ -44,9 +57,14 @@ record Run(int events, int heapGigabytes, Program.Usage usage, long peakHeapByte
             warehouse(directory).directory(),
             heapGigabytes,
             "--commitInterval=10s",
-            "--maintenance=off",
+            NO_MAINTENANCE,
             "--stopAtEnd");
-    command.command().addAll(flags);
+    for (String flag : flags) {
+      command
+          .command()
+          .removeIf(given -> given.startsWith(flag.substring(0, flag.indexOf('=') + 1)));
+      command.command().add(flag);
+    }
     return measure(command, check, topic, heapGigabytes, directory);
   }
 
@@ -69,7 +87,7 @@ record Run(int events, int heapGigabytes, Program.Usage usage, long peakHeapByte
 
     Audit table;
     try (JdbcCatalog catalog = warehouse.open()) {
-      table = check.of(catalog.loadTable(Warehouse.TABLE));
+      table = check.of(catalog);
     }
     Workbench.delete(warehouse.directory());
     long peakHeap = GcLog.peakBytesAfterCollection(directory);

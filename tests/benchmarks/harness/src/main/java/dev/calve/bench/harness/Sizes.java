@@ -50,7 +50,7 @@ record Sizes(int seconds) implements Benchmark {
         job.terminate();
         job.await(Program.WAIT_LIMIT);
         List<Long> sizes = sizes(table);
-        Audit.checkIds(table, topic.size());
+        Audit.ofAll(List.of(table), topic.size());
         return "Files as first written: median %s MB. At the end: %s MB, median %s MB.\nThe table held each id exactly once.\n"
             .formatted(
                 median(

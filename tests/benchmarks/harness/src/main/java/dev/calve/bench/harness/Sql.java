@@ -100,7 +100,7 @@ record Sql(int events, int repeats) implements Benchmark {
     Run run =
         Run.ofCalve(
                 load.flags(),
-                table -> audit(load, table, topic),
+                catalog -> audit(load, catalog.loadTable(Warehouse.TABLE), topic),
                 topic,
                 Throughput.HEAP_GIGABYTES,
                 workbench.newDirectory(name))
@@ -112,8 +112,7 @@ record Sql(int events, int repeats) implements Benchmark {
 
   private static Audit audit(Load load, Table table, Topic topic) throws IOException {
     if (load != Load.TOTALS) {
-      Audit.checkIds(table, topic.size());
-      return Audit.ofFiles(table);
+      return Audit.ofAll(List.of(table), topic.size());
     }
     long clicks = 0;
     try (CloseableIterable<Record> rows = IcebergGenerics.read(table).select("clicks").build()) {

@@ -25,7 +25,7 @@ record Throughput(Input input, int events, int repeats, List<Contender> contende
 
   @Override
   public String run(Workbench workbench) throws Exception {
-    if (contenders.contains(Contender.CALVE)) {
+    if (contenders.stream().anyMatch(Contender::isCalve)) {
       Commands.buildCalve(workbench);
     }
     List<Trial> trials = new ArrayList<>();

@@ -23,6 +23,10 @@ record ThroughputReport(Throughput benchmark, List<Trial> trials) {
         + ratio(Trial::rowsPerCpuSecondWithoutStartUp)
         + row("CPU time, s", 1, trial -> trial.full().usage().cpuSeconds())
         + row("CPU time of start-up, s", 1, trial -> trial.startUp().usage().cpuSeconds())
+        + row(
+            "Time to the first commit of 1,000 events, s",
+            1,
+            trial -> trial.startUp().secondsToFirstCommit())
         + row("Wall time, s", 1, trial -> trial.full().usage().wallSeconds())
         + row("Heap limit, GB", 0, trial -> trial.full().heapGigabytes())
         + row(

@@ -21,6 +21,7 @@ final class Topic implements AutoCloseable {
   private final String servers;
   private final String name;
   private final Input input;
+  private final int partitions;
   private final KafkaProducer<byte[], byte[]> producer;
   private final AtomicReference<@Nullable Exception> failure = new AtomicReference<>();
   private final Callback noteFailure = (metadata, error) -> failure.compareAndSet(null, error);
@@ -29,7 +30,13 @@ final class Topic implements AutoCloseable {
 
   Topic(LocalKafka kafka, String name, Input input)
       throws ExecutionException, InterruptedException {
-    kafka.createTopic(name, PARTITIONS, Map.of());
+    this(kafka, name, input, PARTITIONS);
+  }
+
+  Topic(LocalKafka kafka, String name, Input input, int partitions)
+      throws ExecutionException, InterruptedException {
+    kafka.createTopic(name, partitions, Map.of());
+    this.partitions = partitions;
     this.servers = kafka.bootstrapServers();
     this.name = name;
     this.input = input;
@@ -45,7 +52,7 @@ final class Topic implements AutoCloseable {
   }
 
   void send(Instant time) {
-    send(size % PARTITIONS, input.event(size, time));
+    send(size % partitions, input.event(size, time));
   }
 
   void send(int partition, byte[] event) {

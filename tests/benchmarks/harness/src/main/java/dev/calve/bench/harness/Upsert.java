@@ -22,8 +22,8 @@ record Upsert(
   private static final double MEGABYTE = 1 << 20;
 
   Upsert {
-    if (contenders.contains(Contender.BEAM)) {
-      throw new IllegalArgumentException("Cannot run 'beam': IcebergIO has no upserts.");
+    if (!List.of(Contender.CALVE, Contender.FLINK).containsAll(contenders)) {
+      throw new IllegalArgumentException("Cannot use --only: the upserts are for calve and flink.");
     }
   }
 
