@@ -13,6 +13,7 @@ import dev.calve.internal.source.Feed;
 import dev.calve.internal.source.Following;
 import dev.calve.internal.source.RawRecords;
 import dev.calve.internal.source.SourceSettings;
+import dev.calve.option.Format;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.beam.sdk.Pipeline;

@@ -9,6 +9,8 @@ import dev.calve.internal.pipeline.SinkSettings;
 import dev.calve.internal.pipeline.Stages;
 import dev.calve.internal.source.Following;
 import dev.calve.internal.source.Subscriber;
+import dev.calve.option.ChangeMode;
+import dev.calve.option.Format;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Map;

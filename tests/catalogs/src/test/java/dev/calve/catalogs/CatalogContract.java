@@ -3,7 +3,6 @@ package dev.calve.catalogs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.calve.Maintenance;
 import dev.calve.internal.catalog.Branch;
 import dev.calve.internal.catalog.CatalogSpec;
 import dev.calve.internal.catalog.PinnedTable;
@@ -32,6 +31,7 @@ import dev.calve.internal.options.Flags;
 import dev.calve.internal.options.TableOptions;
 import dev.calve.internal.publish.Publication;
 import dev.calve.internal.write.Writing;
+import dev.calve.option.Maintenance;
 import dev.calve.sandbox.Checkout;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,7 +1,6 @@
 package dev.calve.kafka;
 
 import dev.calve.Events;
-import dev.calve.OnDataLoss;
 import dev.calve.StartFrom;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.CommaList;
@@ -9,6 +8,7 @@ import dev.calve.internal.kafka.Clients;
 import dev.calve.internal.kafka.KafkaConnector;
 import dev.calve.internal.kafka.KafkaMetadata;
 import dev.calve.internal.kafka.Topics;
+import dev.calve.option.OnDataLoss;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;

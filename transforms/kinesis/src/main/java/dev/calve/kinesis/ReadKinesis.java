@@ -1,11 +1,11 @@
 package dev.calve.kinesis;
 
 import dev.calve.Events;
-import dev.calve.OnDataLoss;
 import dev.calve.StartFrom;
 import dev.calve.internal.kinesis.Account;
 import dev.calve.internal.kinesis.KinesisConnector;
 import dev.calve.internal.kinesis.KinesisMetadata;
+import dev.calve.option.OnDataLoss;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;

@@ -1,13 +1,13 @@
 package dev.calve.pubsub;
 
 import dev.calve.Events;
-import dev.calve.OnDataLoss;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.pubsub.Endpoint;
 import dev.calve.internal.pubsub.MessageAdapter;
 import dev.calve.internal.pubsub.Names;
 import dev.calve.internal.pubsub.PubsubFeed;
 import dev.calve.internal.pubsub.PullClient;
+import dev.calve.option.OnDataLoss;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Supplier;

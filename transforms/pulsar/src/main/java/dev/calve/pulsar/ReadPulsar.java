@@ -1,7 +1,6 @@
 package dev.calve.pulsar;
 
 import dev.calve.Events;
-import dev.calve.OnDataLoss;
 import dev.calve.StartFrom;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.CommaList;
@@ -9,6 +8,7 @@ import dev.calve.internal.pulsar.Cluster;
 import dev.calve.internal.pulsar.Partition;
 import dev.calve.internal.pulsar.PulsarConnector;
 import dev.calve.internal.pulsar.PulsarMetadata;
+import dev.calve.option.OnDataLoss;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;

@@ -1,7 +1,6 @@
 package dev.calve.internal.launcher;
 
 import dev.calve.Calve;
-import dev.calve.Maintenance;
 import dev.calve.WriteEvents;
 import dev.calve.internal.catalog.CatalogSpec;
 import dev.calve.internal.catalog.Destination;
@@ -22,6 +21,7 @@ import dev.calve.internal.pipeline.SinkSettings;
 import dev.calve.internal.pipeline.Stages;
 import dev.calve.internal.runner.RunnerProfile;
 import dev.calve.internal.terminal.Terminal;
+import dev.calve.option.Maintenance;
 import java.time.Clock;
 import java.util.LinkedHashSet;
 import java.util.List;

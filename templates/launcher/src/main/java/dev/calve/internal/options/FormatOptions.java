@@ -1,9 +1,9 @@
 package dev.calve.internal.options;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import dev.calve.DateOrder;
-import dev.calve.EpochUnit;
-import dev.calve.Format;
+import dev.calve.option.DateOrder;
+import dev.calve.option.EpochUnit;
+import dev.calve.option.Format;
 import org.apache.beam.sdk.options.Default;
 import org.apache.beam.sdk.options.Description;
 import org.apache.beam.sdk.options.PipelineOptions;

@@ -1,7 +1,7 @@
 package dev.calve.internal.options;
 
 import com.fasterxml.jackson.annotation.JsonIgnore;
-import dev.calve.OnDataLoss;
+import dev.calve.option.OnDataLoss;
 import org.apache.beam.sdk.options.Default;
 import org.apache.beam.sdk.options.Description;
 import org.apache.beam.sdk.options.Validation;

@@ -1,7 +1,7 @@
 package dev.calve.internal.options;
 
-import dev.calve.ChangeMode;
-import dev.calve.SchemaChanges;
+import dev.calve.option.ChangeMode;
+import dev.calve.option.SchemaChanges;
 import org.apache.beam.sdk.options.Description;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.jspecify.annotations.Nullable;

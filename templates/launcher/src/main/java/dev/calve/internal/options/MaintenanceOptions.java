@@ -1,7 +1,7 @@
 package dev.calve.internal.options;
 
-import dev.calve.Maintenance;
 import dev.calve.internal.maintain.MaintenanceSettings;
+import dev.calve.option.Maintenance;
 import org.apache.beam.sdk.options.Default;
 import org.apache.beam.sdk.options.Description;
 import org.jspecify.annotations.Nullable;

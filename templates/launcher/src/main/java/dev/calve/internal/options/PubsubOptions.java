@@ -1,6 +1,6 @@
 package dev.calve.internal.options;
 
-import dev.calve.OnDataLoss;
+import dev.calve.option.OnDataLoss;
 import org.apache.beam.sdk.options.Default;
 import org.apache.beam.sdk.options.Description;
 import org.jspecify.annotations.Nullable;

@@ -4,7 +4,6 @@ import static dev.calve.internal.launcher.StatusLake.file;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.calve.Maintenance;
 import dev.calve.internal.catalog.TableHandle;
 import dev.calve.internal.commit.Debt;
 import dev.calve.internal.config.StoredJson;
@@ -12,6 +11,7 @@ import dev.calve.internal.faults.OtherEngine;
 import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.maintain.FullPass;
 import dev.calve.internal.maintain.MaintenanceSettings;
+import dev.calve.option.Maintenance;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;

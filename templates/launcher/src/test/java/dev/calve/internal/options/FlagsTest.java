@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.calve.EpochUnit;
-import dev.calve.OnDataLoss;
 import dev.calve.internal.config.BadOptionException;
+import dev.calve.option.EpochUnit;
+import dev.calve.option.OnDataLoss;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,7 +2,6 @@ package dev.calve.internal.cdc;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.calve.Format;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.config.GaveUpException;
 import dev.calve.internal.config.Problems;
@@ -11,6 +10,7 @@ import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.source.Cursor;
 import dev.calve.internal.source.RawRecords;
+import dev.calve.option.Format;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Collections;

@@ -2,7 +2,6 @@ package dev.calve.internal.avro;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.calve.Format;
 import dev.calve.internal.binary.UnusableSchemaException;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.convert.Misfit;
@@ -11,6 +10,7 @@ import dev.calve.internal.registry.RegistryCodec;
 import dev.calve.internal.registry.SchemaRegistry;
 import dev.calve.internal.registry.WireFormat;
 import dev.calve.internal.rejects.Reason;
+import dev.calve.option.Format;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;

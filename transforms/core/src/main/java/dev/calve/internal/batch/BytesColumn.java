@@ -3,6 +3,7 @@ package dev.calve.internal.batch;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -55,14 +56,18 @@ public final class BytesColumn extends Column {
   }
 
   public void add(byte[] source, int start, int end) {
-    int row = next(false);
-    int at = ends[row];
-    int next = Math.addExact(at, end - start);
-    if (next > data.length) {
-      data = Arrays.copyOf(data, Math.max(next, data.length * 2));
-    }
+    int at = append(end - start);
     System.arraycopy(source, start, data, at, end - start);
-    ends[row + 1] = next;
+  }
+
+  /** Adds what remains of a buffer, which stays as it is. */
+  public void addRemaining(@Nullable ByteBuffer value) {
+    if (value == null) {
+      addNull();
+    } else {
+      int at = append(value.remaining());
+      value.get(value.position(), data, at, value.remaining());
+    }
   }
 
   @Override
@@ -92,6 +97,12 @@ public final class BytesColumn extends Column {
   }
 
   @Override
+  void expectContents(double times) {
+    int capacity = (int) (ends[size] * times);
+    data = capacity > data.length ? Arrays.copyOf(data, capacity) : data;
+  }
+
+  @Override
   void grow(int capacity) {
     ends = Arrays.copyOf(ends, capacity + 1);
   }
@@ -107,5 +118,17 @@ public final class BytesColumn extends Column {
     ends = readInts(in, size + 1);
     data = new byte[ends[size]];
     in.readFully(data);
+  }
+
+  /** Adds a value that is yet to be filled in, and returns where it starts. */
+  private int append(int length) {
+    int row = next(false);
+    int at = ends[row];
+    int next = Math.addExact(at, length);
+    if (next > data.length) {
+      data = Arrays.copyOf(data, Math.max(next, data.length * 2));
+    }
+    ends[row + 1] = next;
+    return at;
   }
 }

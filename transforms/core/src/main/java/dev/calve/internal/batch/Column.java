@@ -69,6 +69,20 @@ public abstract sealed class Column permits LongColumn, BytesColumn, StructColum
   /** The same for a run of rows. */
   public abstract long bytes(int from, int to);
 
+  /**
+   * Makes room for so many times the values that it has, which is cheaper than growing by steps.
+   */
+  public final void expect(double times) {
+    int capacity = (int) (size * times);
+    if (capacity > nulls.length) {
+      nulls = Arrays.copyOf(nulls, capacity);
+      grow(capacity);
+    }
+    expectContents(times);
+  }
+
+  void expectContents(double times) {}
+
   /** Writes the values, to be read back by an empty column of the same type. */
   public final void write(DataOutput out) throws IOException {
     out.writeInt(size);

@@ -60,6 +60,11 @@ public final class ListColumn extends Column {
   }
 
   @Override
+  void expectContents(double times) {
+    elements.expect(times);
+  }
+
+  @Override
   void grow(int capacity) {
     ends = Arrays.copyOf(ends, capacity + 1);
   }

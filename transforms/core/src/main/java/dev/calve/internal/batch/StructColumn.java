@@ -62,6 +62,13 @@ public final class StructColumn extends Column {
   }
 
   @Override
+  void expectContents(double times) {
+    for (Column field : fields) {
+      field.expect(times);
+    }
+  }
+
+  @Override
   void grow(int capacity) {}
 
   @Override

@@ -3,8 +3,6 @@ package dev.calve.internal.codecs;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.calve.DateOrder;
-import dev.calve.Format;
 import dev.calve.internal.avro.AvroCodecs;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.OptionalModule;
@@ -17,6 +15,8 @@ import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.format.SchemaSettings;
 import dev.calve.internal.json.JsonCodec;
 import dev.calve.internal.registry.SchemaRegistry;
+import dev.calve.option.DateOrder;
+import dev.calve.option.Format;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

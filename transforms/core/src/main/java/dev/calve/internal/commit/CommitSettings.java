@@ -1,9 +1,9 @@
 package dev.calve.internal.commit;
 
-import dev.calve.DeleteMode;
-import dev.calve.OnDataLoss;
 import dev.calve.internal.config.EventTime;
 import dev.calve.internal.query.Aggregation;
+import dev.calve.option.DeleteMode;
+import dev.calve.option.OnDataLoss;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Map;

@@ -1,6 +1,5 @@
 package dev.calve.internal.commit;
 
-import dev.calve.OnDataLoss;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.TableHandle;
@@ -11,6 +10,7 @@ import dev.calve.internal.ledger.Receipt;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.ledger.TableLoss;
 import dev.calve.internal.upsert.Incoming;
+import dev.calve.option.OnDataLoss;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

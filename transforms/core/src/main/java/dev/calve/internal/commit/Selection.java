@@ -1,6 +1,5 @@
 package dev.calve.internal.commit;
 
-import dev.calve.OnDataLoss;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.ledger.Bundle;
@@ -11,6 +10,7 @@ import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.ledger.TableLoss;
 import dev.calve.internal.ledger.Verdict;
 import dev.calve.internal.upsert.Incoming;
+import dev.calve.option.OnDataLoss;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package dev.calve.internal.convert;
 
-import dev.calve.DateOrder;
-import dev.calve.EpochUnit;
-import dev.calve.SchemaChanges;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.rejects.Reason;
+import dev.calve.option.DateOrder;
+import dev.calve.option.EpochUnit;
+import dev.calve.option.SchemaChanges;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;

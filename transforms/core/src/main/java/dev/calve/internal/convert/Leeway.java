@@ -1,6 +1,6 @@
 package dev.calve.internal.convert;
 
-import dev.calve.SchemaChanges;
+import dev.calve.option.SchemaChanges;
 import java.util.function.Predicate;
 
 /**

@@ -1,10 +1,10 @@
 package dev.calve.internal.convert;
 
-import dev.calve.DateOrder;
-import dev.calve.SchemaChanges;
 import dev.calve.internal.batch.StructColumn;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.rejects.Reason;
+import dev.calve.option.DateOrder;
+import dev.calve.option.SchemaChanges;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;

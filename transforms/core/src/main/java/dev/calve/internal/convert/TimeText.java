@@ -1,7 +1,7 @@
 package dev.calve.internal.convert;
 
-import dev.calve.DateOrder;
 import dev.calve.internal.rejects.Reason;
+import dev.calve.option.DateOrder;
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;
@@ -13,6 +13,8 @@ import java.util.stream.Stream;
 public final class TimeText {
   static final long MICROS_PER_DAY = 86_400_000_000L;
   private static final long MICROS_PER_SECOND = 1_000_000L;
+
+  private static final long[] MICROS_BY_DIGITS = {0, 100_000, 10_000, 1_000, 100, 10, 1};
 
   // Other engines cannot show times outside the years 1 to 9999.
   public static final long FIRST_MICROS = LocalDate.of(1, 1, 1).toEpochDay() * MICROS_PER_DAY;
@@ -216,8 +218,10 @@ public final class TimeText {
       if (!atDigit()) {
         return false;
       }
-      for (long unit = MICROS_PER_SECOND / 10; atDigit(); unit /= 10) {
-        microOfDay += (data[at++] - '0') * unit;
+      int first = at;
+      microOfDay += number(1, 6) * MICROS_BY_DIGITS[at - first];
+      while (atDigit()) {
+        at++;
       }
     }
     return end - at < 2 || halfOfDay(hour);
@@ -259,12 +263,16 @@ public final class TimeText {
   }
 
   private int number(int least, int most) {
+    byte[] bytes = data;
     int first = at;
+    int limit = Math.min(end, first + most);
     int value = 0;
-    while (at - first < most && atDigit()) {
-      value = value * 10 + data[at++] - '0';
+    int i = first;
+    for (int digit; i < limit && (digit = bytes[i] - '0') >= 0 && digit <= 9; i++) {
+      value = value * 10 + digit;
     }
-    return at - first < least ? -1 : value;
+    at = i;
+    return i - first < least ? -1 : value;
   }
 
   private boolean atDigit() {

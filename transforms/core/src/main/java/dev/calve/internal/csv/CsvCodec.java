@@ -2,7 +2,6 @@ package dev.calve.internal.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.calve.Format;
 import dev.calve.internal.content.Utf8;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.Numeral;
@@ -16,6 +15,7 @@ import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.Seen;
 import dev.calve.internal.schema.Shape;
+import dev.calve.option.Format;
 import java.util.Map;
 import org.apache.iceberg.types.Type;
 import org.jspecify.annotations.Nullable;

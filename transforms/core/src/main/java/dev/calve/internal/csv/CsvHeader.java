@@ -2,12 +2,12 @@ package dev.calve.internal.csv;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.calve.DateOrder;
-import dev.calve.Format;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.StoredJson;
 import dev.calve.internal.format.FileHeader;
 import dev.calve.internal.format.TextSettings;
+import dev.calve.option.DateOrder;
+import dev.calve.option.Format;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -3,7 +3,6 @@ package dev.calve.internal.csv;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.calve.Format;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.content.DamageException;
 import dev.calve.internal.content.Magic;
@@ -11,6 +10,7 @@ import dev.calve.internal.content.Recoder;
 import dev.calve.internal.format.FileHeader;
 import dev.calve.internal.format.TextSettings;
 import dev.calve.internal.framing.Framer;
+import dev.calve.option.Format;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Matcher;

@@ -2,8 +2,8 @@ package dev.calve.internal.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.calve.DateOrder;
 import dev.calve.internal.convert.TimeText;
+import dev.calve.option.DateOrder;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,6 +1,5 @@
 package dev.calve.internal.debezium;
 
-import dev.calve.DateOrder;
 import dev.calve.internal.avro.AvroCodecs;
 import dev.calve.internal.avro.WriterSchema;
 import dev.calve.internal.batch.BytesColumn;
@@ -13,6 +12,7 @@ import dev.calve.internal.format.Change.Operation;
 import dev.calve.internal.format.ChangeCodec;
 import dev.calve.internal.registry.SchemaRegistry;
 import dev.calve.internal.rejects.Reason;
+import dev.calve.option.DateOrder;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

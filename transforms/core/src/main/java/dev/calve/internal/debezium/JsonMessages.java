@@ -2,11 +2,11 @@ package dev.calve.internal.debezium;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.calve.DateOrder;
 import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.json.JsonDecoder;
 import dev.calve.internal.json.JsonInference;
 import dev.calve.internal.json.JsonScanner;
+import dev.calve.option.DateOrder;
 import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,5 @@
 package dev.calve.internal.debezium;
 
-import dev.calve.Format;
 import dev.calve.internal.avro.WriterSchema;
 import dev.calve.internal.binary.UnusableSchemaException;
 import dev.calve.internal.convert.Misfit;
@@ -9,6 +8,7 @@ import dev.calve.internal.registry.SchemaCache;
 import dev.calve.internal.registry.SchemaRegistry;
 import dev.calve.internal.registry.WireFormat;
 import dev.calve.internal.rejects.Reason;
+import dev.calve.option.Format;
 import org.jspecify.annotations.Nullable;
 
 /** Reads JSON, and what has a schema registry's prefix. JSON never starts with a zero. */

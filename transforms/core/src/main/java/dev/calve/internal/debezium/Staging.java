@@ -1,11 +1,11 @@
 package dev.calve.internal.debezium;
 
-import dev.calve.SchemaChanges;
 import dev.calve.internal.binary.UnusableSchemaException;
 import dev.calve.internal.convert.Conversion;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.rejects.Reason;
+import dev.calve.option.SchemaChanges;
 import java.util.function.Consumer;
 import org.apache.iceberg.Schema;
 

@@ -1,6 +1,5 @@
 package dev.calve.internal.debezium;
 
-import dev.calve.SchemaChanges;
 import dev.calve.internal.batch.BytesColumn;
 import dev.calve.internal.batch.Column;
 import dev.calve.internal.batch.ListColumn;
@@ -18,6 +17,7 @@ import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.convert.VariantSlot;
 import dev.calve.internal.json.JsonScanner;
 import dev.calve.internal.rejects.Reason;
+import dev.calve.option.SchemaChanges;
 import java.util.Set;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types.NestedField;

@@ -1,6 +1,5 @@
 package dev.calve.internal.decode;
 
-import dev.calve.ChangeMode;
 import dev.calve.internal.batch.Changes;
 import dev.calve.internal.batch.Changes.Step;
 import dev.calve.internal.batch.KeyBytes;
@@ -13,6 +12,7 @@ import dev.calve.internal.format.Change;
 import dev.calve.internal.format.Change.Operation;
 import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.schema.Keys;
+import dev.calve.option.ChangeMode;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

@@ -3,7 +3,6 @@ package dev.calve.internal.decode;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.calve.Format;
 import dev.calve.internal.batch.BytesColumn;
 import dev.calve.internal.batch.PlainJson;
 import dev.calve.internal.batch.Span;
@@ -24,6 +23,7 @@ import dev.calve.internal.rejects.RejectContext;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.RawRecords;
+import dev.calve.option.Format;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;

@@ -1,12 +1,12 @@
 package dev.calve.internal.decode;
 
-import dev.calve.EpochUnit;
-import dev.calve.OnDataLoss;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.config.EventTime;
 import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.query.Query;
 import dev.calve.internal.schema.Rulebook;
+import dev.calve.option.EpochUnit;
+import dev.calve.option.OnDataLoss;
 import java.io.Serializable;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

@@ -47,6 +47,7 @@ final class EventRows {
     rows = row.rows();
     int at = start;
     for (long bytes = 0; at < input.size() && bytes < Pass.MOST_BYTES; at++) {
+      Pass.makeRoom(rows, at - start, input.size() - start);
       int before = rows.size();
       conversion.startRecord();
       try {

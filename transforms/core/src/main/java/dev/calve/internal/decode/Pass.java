@@ -1,6 +1,5 @@
 package dev.calve.internal.decode;
 
-import dev.calve.ChangeMode;
 import dev.calve.internal.batch.Changes;
 import dev.calve.internal.batch.StructColumn;
 import dev.calve.internal.convert.Conversion;
@@ -10,6 +9,7 @@ import dev.calve.internal.convert.Wishes;
 import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.Keys;
+import dev.calve.option.ChangeMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
@@ -26,6 +26,8 @@ final class Pass {
   static final int VALUE_BYTES = 9;
 
   static final long MOST_BYTES = 16L << 20;
+
+  private static final int SAMPLE_RECORDS = 128;
 
   final StructColumn rows;
 
@@ -77,6 +79,7 @@ final class Pass {
     }
     int at = from;
     for (long bytes = 0; at < indexes.length && bytes < MOST_BYTES; at++) {
+      makeRoom(rows, at - from, indexes.length - from);
       int before = rows.size();
       Misfit misfit = decode(decoder, indexes[at], row.fieldCount() > 0);
       if (misfit == null) {
@@ -88,6 +91,13 @@ final class Pass {
       }
     }
     end = at;
+  }
+
+  /** Once the first records tell what all will take, makes room for that and a little more. */
+  static void makeRoom(StructColumn rows, int done, int all) {
+    if (done == SAMPLE_RECORDS) {
+      rows.expect(Math.min(1.1 * all / done, (double) MOST_BYTES / (1 + rows.bytes())));
+    }
   }
 
   /** Tells a draft the columns that the records lacked. */

@@ -2,7 +2,6 @@ package dev.calve.internal.decode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.calve.SchemaChanges;
 import dev.calve.internal.batch.BytesColumn;
 import dev.calve.internal.batch.Column;
 import dev.calve.internal.batch.StructColumn;
@@ -16,6 +15,7 @@ import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.format.Change;
 import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.schema.Declared;
+import dev.calve.option.SchemaChanges;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

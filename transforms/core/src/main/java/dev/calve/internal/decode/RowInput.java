@@ -2,7 +2,6 @@ package dev.calve.internal.decode;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.calve.Format;
 import dev.calve.internal.batch.PlainJson;
 import dev.calve.internal.batch.Span;
 import dev.calve.internal.convert.Misfit;
@@ -10,6 +9,7 @@ import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.rejects.Reject;
 import dev.calve.internal.rejects.RejectContext;
 import dev.calve.internal.schema.Draft;
+import dev.calve.option.Format;
 import java.util.List;
 import java.util.function.IntPredicate;
 import org.apache.beam.sdk.values.Row;

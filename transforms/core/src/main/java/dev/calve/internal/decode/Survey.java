@@ -1,10 +1,10 @@
 package dev.calve.internal.decode;
 
-import dev.calve.SchemaChanges;
 import dev.calve.internal.convert.Conversion;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.Keys;
+import dev.calve.option.SchemaChanges;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

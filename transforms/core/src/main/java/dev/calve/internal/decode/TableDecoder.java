@@ -1,6 +1,5 @@
 package dev.calve.internal.decode;
 
-import dev.calve.SchemaChanges;
 import dev.calve.internal.batch.TableRows;
 import dev.calve.internal.catalog.CurrentTable;
 import dev.calve.internal.catalog.PinnedTable;
@@ -12,6 +11,7 @@ import dev.calve.internal.convert.Leeway;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.schema.TableRules;
 import dev.calve.internal.schema.Writable;
+import dev.calve.option.SchemaChanges;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;

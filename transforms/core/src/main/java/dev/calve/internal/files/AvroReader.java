@@ -1,6 +1,5 @@
 package dev.calve.internal.files;
 
-import dev.calve.Format;
 import dev.calve.internal.binary.BinaryInput;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.container.Block;
@@ -14,6 +13,7 @@ import dev.calve.internal.format.FileHeader;
 import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.source.Cursor;
 import dev.calve.internal.source.RawRecords;
+import dev.calve.option.Format;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,5 @@
 package dev.calve.internal.files;
 
-import dev.calve.Format;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Causes;
 import dev.calve.internal.content.DamageException;
@@ -12,6 +11,7 @@ import dev.calve.internal.ledger.Position;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.source.Cursor;
 import dev.calve.internal.source.MetadataColumns;
+import dev.calve.option.Format;
 import java.io.IOException;
 import java.util.List;
 import org.apache.beam.sdk.io.fs.MatchResult;

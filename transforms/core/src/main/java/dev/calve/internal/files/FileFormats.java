@@ -1,8 +1,8 @@
 package dev.calve.internal.files;
 
-import dev.calve.Format;
 import dev.calve.internal.content.DamageException;
 import dev.calve.internal.content.Magic;
+import dev.calve.option.Format;
 import java.util.Locale;
 import java.util.Map;
 import java.util.regex.Matcher;

@@ -1,12 +1,12 @@
 package dev.calve.internal.files;
 
-import dev.calve.Format;
 import dev.calve.internal.content.Content;
 import dev.calve.internal.content.DamageException;
 import dev.calve.internal.content.StoredFile;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.source.Cursor;
 import dev.calve.internal.source.RawRecords;
+import dev.calve.option.Format;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.SeekableByteChannel;

@@ -1,6 +1,5 @@
 package dev.calve.internal.files;
 
-import dev.calve.Format;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.content.DamageException;
 import dev.calve.internal.content.StoredFile;
@@ -11,6 +10,7 @@ import dev.calve.internal.parquet.RowGroup;
 import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.source.Cursor;
 import dev.calve.internal.source.RawRecords;
+import dev.calve.option.Format;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.Arrays;

@@ -1,10 +1,10 @@
 package dev.calve.internal.files;
 
-import dev.calve.Format;
 import dev.calve.internal.content.DamageException;
 import dev.calve.internal.content.StoredFile;
 import dev.calve.internal.format.FileHeader;
 import dev.calve.internal.source.Cursor;
+import dev.calve.option.Format;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 

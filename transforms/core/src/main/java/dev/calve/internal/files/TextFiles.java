@@ -2,7 +2,6 @@ package dev.calve.internal.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.calve.Format;
 import dev.calve.internal.content.Content;
 import dev.calve.internal.content.DamageException;
 import dev.calve.internal.content.Encodings;
@@ -14,6 +13,7 @@ import dev.calve.internal.framing.Framer;
 import dev.calve.internal.framing.JsonFramer;
 import dev.calve.internal.framing.JsonLines;
 import dev.calve.internal.framing.LineFramer;
+import dev.calve.option.Format;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import org.jspecify.annotations.Nullable;

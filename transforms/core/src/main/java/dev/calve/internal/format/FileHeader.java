@@ -1,6 +1,6 @@
 package dev.calve.internal.format;
 
-import dev.calve.Format;
+import dev.calve.option.Format;
 
 /**
  * What a file says of its records. Rejects keep it, so that each can be decoded again without its

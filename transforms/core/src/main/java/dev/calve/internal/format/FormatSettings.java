@@ -1,6 +1,6 @@
 package dev.calve.internal.format;
 
-import dev.calve.Format;
+import dev.calve.option.Format;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 

@@ -1,8 +1,8 @@
 package dev.calve.internal.format;
 
-import dev.calve.Format;
 import dev.calve.internal.batch.BytesColumn;
 import dev.calve.internal.convert.StructSlot;
+import dev.calve.option.Format;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;

@@ -1,6 +1,6 @@
 package dev.calve.internal.format;
 
-import dev.calve.DateOrder;
+import dev.calve.option.DateOrder;
 import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package dev.calve.internal.json;
 
-import dev.calve.DateOrder;
 import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.format.Codec;
 import dev.calve.internal.schema.Draft;
+import dev.calve.option.DateOrder;
 import java.io.Reader;
 
 /** Records that are each one JSON object. */

@@ -1,5 +1,7 @@
 package dev.calve.internal.json;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import dev.calve.internal.convert.ListSlot;
 import dev.calve.internal.convert.MapSlot;
 import dev.calve.internal.convert.Misfit;
@@ -7,8 +9,10 @@ import dev.calve.internal.convert.Slot;
 import dev.calve.internal.convert.StringSlot;
 import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.convert.VariantSlot;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -23,16 +27,46 @@ public final class JsonDecoder {
    * order. A right guess is one comparison of bytes.
    */
   private static final class Names {
-    /** By the previous field's index plus one: the bytes of the name and colon that came next. */
-    final byte[] @Nullable [] spelling;
+    /** Members with no column that are remembered, if they are ignored. */
+    static final int MOST_IGNORED = 256;
 
-    final int[] field;
+    /** Stands before the first member. */
+    final Member start = new Member(-1);
+
+    final @Nullable Member[] byField;
+    final Map<String, Member> ignored = new HashMap<>();
     final @Nullable Names[] nested;
 
     Names(StructSlot struct) {
-      spelling = new byte[struct.fieldCount() + 1][];
-      field = new int[struct.fieldCount() + 1];
+      byField = new Member[struct.fieldCount()];
       nested = new Names[struct.fieldCount()];
+    }
+
+    /** Null for a name with no column that is not remembered. */
+    @Nullable Member find(StructSlot struct, String name) {
+      int field = struct.indexOf(name);
+      if (field >= 0) {
+        byField[field] = requireNonNullElseGet(byField[field], () -> new Member(field));
+        return byField[field];
+      }
+      return struct.ignoresUnknown() && ignored.size() < MOST_IGNORED
+          ? ignored.computeIfAbsent(name, any -> new Member(-1))
+          : ignored.get(name);
+    }
+  }
+
+  /** A name, and the one that came after it last time. */
+  private static final class Member {
+    /** The index of its column, or -1. */
+    final int field;
+
+    @Nullable Member next;
+
+    /** The bytes of that one's name and colon. */
+    byte[] spelling = new byte[0];
+
+    Member(int field) {
+      this.field = field;
     }
   }
 
@@ -70,19 +104,16 @@ public final class JsonDecoder {
   }
 
   private void members(StructSlot struct, Names known, int depth) {
-    int guess = 0;
+    Member previous = known.start;
     Set<String> unknown = null;
     for (boolean more = json.enter('}', depth); more; more = json.more('}')) {
       json.peek();
-      byte[] expected = known.spelling[guess];
-      int index;
-      if (expected != null && json.take(expected)) {
-        index = known.field[guess];
-      } else {
+      Member member = previous.next;
+      if (member == null || !json.take(previous.spelling)) {
         int from = json.position();
         String name = json.name();
-        index = struct.indexOf(name);
-        if (index < 0) {
+        member = known.find(struct, name);
+        if (member == null) {
           if (json.skip(depth + 1) && struct.unknown(name)) {
             unknown = unknown == null ? new HashSet<>() : unknown;
             if (!unknown.add(name.toLowerCase(Locale.ROOT))) {
@@ -91,11 +122,15 @@ public final class JsonDecoder {
           }
           continue;
         }
-        known.spelling[guess] = json.bytesSince(from);
-        known.field[guess] = index;
+        previous.next = member;
+        previous.spelling = json.bytesSince(from);
       }
-      value(struct.field(index), known, index, depth + 1);
-      guess = index + 1;
+      if (member.field < 0) {
+        json.skip(depth + 1);
+      } else {
+        value(struct.field(member.field), known, member.field, depth + 1);
+      }
+      previous = member;
     }
   }
 

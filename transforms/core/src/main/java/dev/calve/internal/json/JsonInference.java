@@ -1,12 +1,12 @@
 package dev.calve.internal.json;
 
-import dev.calve.DateOrder;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.TimeText;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.Seen;
 import dev.calve.internal.schema.Shape;
+import dev.calve.option.DateOrder;
 import java.util.HashSet;
 import java.util.Locale;
 import java.util.Set;

@@ -1,7 +1,7 @@
 package dev.calve.internal.maintain;
 
-import dev.calve.Maintenance;
 import dev.calve.internal.catalog.PinnedTable;
+import dev.calve.option.Maintenance;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.calve.internal.maintain;
 
-import dev.calve.Maintenance;
 import dev.calve.internal.catalog.TableHandle;
 import dev.calve.internal.write.WriteSettings;
+import dev.calve.option.Maintenance;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.Collections;

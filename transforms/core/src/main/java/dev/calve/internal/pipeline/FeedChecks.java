@@ -1,6 +1,5 @@
 package dev.calve.internal.pipeline;
 
-import dev.calve.OnDataLoss;
 import dev.calve.internal.catalog.Retry;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Problems;
@@ -9,6 +8,7 @@ import dev.calve.internal.runner.Checkpointing;
 import dev.calve.internal.runner.RunnerProfile;
 import dev.calve.internal.source.Feed;
 import dev.calve.internal.source.Subscriber;
+import dev.calve.option.OnDataLoss;
 import java.time.Duration;
 import java.util.stream.Stream;
 import org.apache.beam.sdk.options.PipelineOptions;

@@ -1,6 +1,5 @@
 package dev.calve.internal.pipeline;
 
-import dev.calve.Format;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.codecs.Codecs;
 import dev.calve.internal.config.BadOptionException;
@@ -17,6 +16,7 @@ import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.source.Sampler;
+import dev.calve.option.Format;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

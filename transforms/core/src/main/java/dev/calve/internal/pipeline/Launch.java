@@ -3,9 +3,6 @@ package dev.calve.internal.pipeline;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.calve.ChangeMode;
-import dev.calve.Format;
-import dev.calve.SchemaChanges;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.NameRules;
 import dev.calve.internal.catalog.PinnedTable;
@@ -37,6 +34,9 @@ import dev.calve.internal.schema.TimeColumn;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.write.ParquetFiles;
+import dev.calve.option.ChangeMode;
+import dev.calve.option.Format;
+import dev.calve.option.SchemaChanges;
 import java.time.Clock;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -289,7 +289,8 @@ public final class Launch implements AutoCloseable {
 
   private TablePlan plan(String name, @Nullable PinnedTable existing, @Nullable Survey survey) {
     TableRules rules = settings.rules().of(name);
-    Map<String, String> properties = new HashMap<>();
+    Map<String, String> properties =
+        new HashMap<>(existing == null ? ParquetFiles.OF_NEW_TABLES : Map.of());
     if (existing != null) {
       rules.checkAgainst(existing);
       ReplayDebts.warnIfUndone(existing, destination.rejectsTable());
@@ -340,7 +341,12 @@ public final class Launch implements AutoCloseable {
           .check(kind == InputFacts.Kind.TOPICS || kind == InputFacts.Kind.REJECTS);
       Stream.concat(
               Stream.of(settings.rules().common()), settings.rules().byTable().values().stream())
-          .forEach(rules -> ParquetFiles.check(destination.table(), rules.properties()));
+          .forEach(
+              rules -> {
+                Map<String, String> properties = new HashMap<>(ParquetFiles.OF_NEW_TABLES);
+                properties.putAll(rules.properties());
+                ParquetFiles.check(destination.table(), properties);
+              });
     }
   }
 

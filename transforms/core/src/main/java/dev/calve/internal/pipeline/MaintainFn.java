@@ -1,6 +1,5 @@
 package dev.calve.internal.pipeline;
 
-import dev.calve.Maintenance;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.SharedCatalog;
 import dev.calve.internal.commit.CommitFn;
@@ -9,6 +8,7 @@ import dev.calve.internal.maintain.MaintenanceSettings;
 import dev.calve.internal.metrics.BeamMetrics;
 import dev.calve.internal.metrics.Board;
 import dev.calve.internal.source.Drain;
+import dev.calve.option.Maintenance;
 import java.time.Clock;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,8 +1,5 @@
 package dev.calve.internal.pipeline;
 
-import dev.calve.ChangeMode;
-import dev.calve.Format;
-import dev.calve.SchemaChanges;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.config.BadOptionException;
@@ -24,6 +21,9 @@ import dev.calve.internal.schema.StoredQuery;
 import dev.calve.internal.schema.TableRules;
 import dev.calve.internal.schema.TimeColumn;
 import dev.calve.internal.tables.TableConnector;
+import dev.calve.option.ChangeMode;
+import dev.calve.option.Format;
+import dev.calve.option.SchemaChanges;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

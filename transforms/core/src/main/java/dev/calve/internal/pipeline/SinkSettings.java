@@ -2,7 +2,6 @@ package dev.calve.internal.pipeline;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.calve.EpochUnit;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.commit.CommitSettings;
 import dev.calve.internal.decode.DecodeSettings;
@@ -13,6 +12,7 @@ import dev.calve.internal.query.Query;
 import dev.calve.internal.query.QueryText;
 import dev.calve.internal.schema.Rulebook;
 import dev.calve.internal.write.WriteSettings;
+import dev.calve.option.EpochUnit;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

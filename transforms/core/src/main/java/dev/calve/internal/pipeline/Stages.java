@@ -1,6 +1,5 @@
 package dev.calve.internal.pipeline;
 
-import dev.calve.Maintenance;
 import dev.calve.internal.batch.ColumnBatch;
 import dev.calve.internal.catalog.CatalogSpec;
 import dev.calve.internal.commit.CommitFn;
@@ -15,6 +14,7 @@ import dev.calve.internal.sequence.SequenceSettings;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.write.WriteFilesFn;
+import dev.calve.option.Maintenance;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.VarIntCoder;

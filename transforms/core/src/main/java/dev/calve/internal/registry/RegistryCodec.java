@@ -1,8 +1,8 @@
 package dev.calve.internal.registry;
 
-import dev.calve.Format;
 import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.format.Codec;
+import dev.calve.option.Format;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;

@@ -1,9 +1,9 @@
 package dev.calve.internal.registry;
 
-import dev.calve.Format;
 import dev.calve.internal.binary.UnusableSchemaException;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.rejects.Reason;
+import dev.calve.option.Format;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.Locale;

@@ -1,7 +1,7 @@
 package dev.calve.internal.rejects;
 
-import dev.calve.Format;
 import dev.calve.internal.config.StoredJson;
+import dev.calve.option.Format;
 import org.jspecify.annotations.Nullable;
 
 /**

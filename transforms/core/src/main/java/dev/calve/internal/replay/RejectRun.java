@@ -2,8 +2,6 @@ package dev.calve.internal.replay;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.calve.Format;
-import dev.calve.SchemaChanges;
 import dev.calve.internal.convert.Conversion;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.StructSlot;
@@ -13,6 +11,8 @@ import dev.calve.internal.json.JsonDecoder;
 import dev.calve.internal.rejects.RejectContext;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.RawRecords;
+import dev.calve.option.Format;
+import dev.calve.option.SchemaChanges;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;

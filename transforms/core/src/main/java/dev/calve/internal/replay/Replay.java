@@ -2,7 +2,6 @@ package dev.calve.internal.replay;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.calve.Format;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.Retry;
@@ -19,6 +18,7 @@ import dev.calve.internal.rejects.RejectContext;
 import dev.calve.internal.rejects.RejectsTable;
 import dev.calve.internal.write.TablesWriter;
 import dev.calve.internal.write.WriteSettings;
+import dev.calve.option.Format;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;

@@ -1,6 +1,5 @@
 package dev.calve.internal.route;
 
-import dev.calve.OnDataLoss;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.Retry;
@@ -17,6 +16,7 @@ import dev.calve.internal.rejects.RejectsTable;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.Rulebook;
 import dev.calve.internal.schema.TableRules;
+import dev.calve.option.OnDataLoss;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

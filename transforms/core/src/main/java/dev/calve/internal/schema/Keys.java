@@ -1,8 +1,8 @@
 package dev.calve.internal.schema;
 
-import dev.calve.ChangeMode;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Spelling;
+import dev.calve.option.ChangeMode;
 import java.io.Serializable;
 import java.util.HashSet;
 import java.util.List;

@@ -3,13 +3,13 @@ package dev.calve.internal.schema;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.calve.ChangeMode;
-import dev.calve.SchemaChanges;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.catalog.TableHandle;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.convert.FormerNames;
 import dev.calve.internal.convert.Leeway;
+import dev.calve.option.ChangeMode;
+import dev.calve.option.SchemaChanges;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Locale;

@@ -2,13 +2,13 @@ package dev.calve.internal.source;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.calve.Format;
 import dev.calve.internal.batch.BinaryCoder;
 import dev.calve.internal.batch.Column;
 import dev.calve.internal.batch.Span;
 import dev.calve.internal.format.FileHeader;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.rejects.Reason;
+import dev.calve.option.Format;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;

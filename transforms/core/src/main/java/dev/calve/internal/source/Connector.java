@@ -1,10 +1,10 @@
 package dev.calve.internal.source;
 
-import dev.calve.Format;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.ledger.Mirror;
 import dev.calve.internal.ledger.Origin;
+import dev.calve.option.Format;
 import java.io.Serializable;
 import java.time.Duration;
 import org.apache.iceberg.Schema;

@@ -1,7 +1,7 @@
 package dev.calve.internal.source;
 
-import dev.calve.OnDataLoss;
 import dev.calve.internal.config.RefusedException;
+import dev.calve.option.OnDataLoss;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 

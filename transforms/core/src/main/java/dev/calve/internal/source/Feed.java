@@ -1,7 +1,7 @@
 package dev.calve.internal.source;
 
-import dev.calve.OnDataLoss;
 import dev.calve.internal.config.Problems;
+import dev.calve.option.OnDataLoss;
 import java.time.Duration;
 
 /**

@@ -1,12 +1,12 @@
 package dev.calve.internal.tables;
 
-import dev.calve.Format;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.format.FileHeader;
 import dev.calve.internal.format.RowChanges;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.source.RawRecords;
 import dev.calve.internal.upsert.StoredRows;
+import dev.calve.option.Format;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.List;

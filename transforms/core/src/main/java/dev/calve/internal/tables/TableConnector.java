@@ -2,7 +2,6 @@ package dev.calve.internal.tables;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.calve.Format;
 import dev.calve.internal.catalog.CatalogSpec;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.PinnedTable;
@@ -19,6 +18,7 @@ import dev.calve.internal.schema.Writable;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.source.Cursor;
 import dev.calve.internal.source.Start;
+import dev.calve.option.Format;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;

@@ -2,7 +2,6 @@ package dev.calve.internal.upsert;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.calve.SchemaChanges;
 import dev.calve.internal.batch.BytesColumn;
 import dev.calve.internal.batch.Changes;
 import dev.calve.internal.batch.RowKey;
@@ -19,6 +18,7 @@ import dev.calve.internal.query.Aggregation;
 import dev.calve.internal.write.TableWriter;
 import dev.calve.internal.write.TablesWriter;
 import dev.calve.internal.write.WriteSettings;
+import dev.calve.option.SchemaChanges;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;

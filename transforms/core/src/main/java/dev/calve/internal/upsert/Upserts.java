@@ -1,6 +1,5 @@
 package dev.calve.internal.upsert;
 
-import dev.calve.DeleteMode;
 import dev.calve.internal.batch.RowKey;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.config.Causes;
@@ -8,6 +7,7 @@ import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.query.Aggregation;
 import dev.calve.internal.rejects.Reject;
+import dev.calve.option.DeleteMode;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.channels.ClosedChannelException;

@@ -25,6 +25,12 @@ import org.apache.iceberg.util.PropertyUtil;
 
 /** Opens Parquet files for one table and schema, by the table's own write properties. */
 public final class ParquetFiles {
+  /** What Iceberg gives a table that it creates. One without it is written with gzip. */
+  public static final Map<String, String> OF_NEW_TABLES =
+      Map.of(
+          TableProperties.PARQUET_COMPRESSION,
+          TableProperties.PARQUET_COMPRESSION_DEFAULT_SINCE_1_4_0);
+
   /** Most file systems allow 255 bytes in a name, and S3 1,024 in a whole key. */
   private static final int LONGEST_FOLDER = 200;
 

@@ -2,7 +2,6 @@ package dev.calve.internal.write;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.calve.SchemaChanges;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.convert.Conversion;
@@ -10,6 +9,7 @@ import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.rejects.Reject;
 import dev.calve.internal.rejects.RejectsTable;
+import dev.calve.option.SchemaChanges;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;

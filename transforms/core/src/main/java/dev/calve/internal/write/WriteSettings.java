@@ -1,11 +1,11 @@
 package dev.calve.internal.write;
 
-import dev.calve.OnDataLoss;
 import dev.calve.internal.catalog.CurrentTable;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.SharedCatalog;
 import dev.calve.internal.catalog.TableHandle;
 import dev.calve.internal.config.EventTime;
+import dev.calve.option.OnDataLoss;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.HashMap;

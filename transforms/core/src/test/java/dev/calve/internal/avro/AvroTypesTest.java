@@ -10,7 +10,6 @@ import static dev.calve.internal.avro.Avros.record;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.calve.EpochUnit;
 import dev.calve.internal.batch.PlainJson;
 import dev.calve.internal.batch.Values;
 import dev.calve.internal.config.BadOptionException;
@@ -24,6 +23,7 @@ import dev.calve.internal.fixtures.Slots;
 import dev.calve.internal.format.Codec;
 import dev.calve.internal.registry.SchemaRegistry;
 import dev.calve.internal.rejects.Reason;
+import dev.calve.option.EpochUnit;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;

@@ -3,7 +3,6 @@ package dev.calve.internal.codecs;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.calve.Format;
 import dev.calve.internal.batch.PlainJson;
 import dev.calve.internal.catalog.Retry;
 import dev.calve.internal.config.BadOptionException;
@@ -17,6 +16,7 @@ import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.format.SchemaSettings;
 import dev.calve.internal.format.TextSettings;
 import dev.calve.internal.rejects.Reason;
+import dev.calve.option.Format;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;

@@ -1,7 +1,5 @@
 package dev.calve.internal.commit;
 
-import dev.calve.DeleteMode;
-import dev.calve.OnDataLoss;
 import dev.calve.internal.catalog.CatalogSpec;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.catalog.Manifest;
@@ -21,6 +19,8 @@ import dev.calve.internal.ledger.Range;
 import dev.calve.internal.ledger.Sightings;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.rejects.RejectsTable;
+import dev.calve.option.DeleteMode;
+import dev.calve.option.OnDataLoss;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Clock;

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.calve.DateOrder;
-import dev.calve.EpochUnit;
 import dev.calve.internal.fixtures.Slots;
+import dev.calve.option.DateOrder;
+import dev.calve.option.EpochUnit;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Instant;

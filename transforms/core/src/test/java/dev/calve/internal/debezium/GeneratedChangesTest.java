@@ -5,14 +5,14 @@ import static dev.calve.internal.fixtures.Envelopes.logical;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.calve.ChangeMode;
-import dev.calve.SchemaChanges;
 import dev.calve.internal.batch.PlainJson;
 import dev.calve.internal.debezium.Wire.Encoding;
 import dev.calve.internal.fixtures.Damage;
 import dev.calve.internal.fixtures.Envelopes;
 import dev.calve.internal.fixtures.Json;
 import dev.calve.internal.fixtures.ScratchTable;
+import dev.calve.option.ChangeMode;
+import dev.calve.option.SchemaChanges;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;

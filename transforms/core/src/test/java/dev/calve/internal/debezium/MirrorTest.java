@@ -5,14 +5,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.InstanceOfAssertFactories.STRING;
 
-import dev.calve.ChangeMode;
-import dev.calve.SchemaChanges;
 import dev.calve.internal.fixtures.Envelopes;
 import dev.calve.internal.fixtures.FakeRegistry;
 import dev.calve.internal.fixtures.Json;
 import dev.calve.internal.fixtures.ScratchJob;
 import dev.calve.internal.fixtures.ScratchTable;
 import dev.calve.internal.fixtures.Storage;
+import dev.calve.option.ChangeMode;
+import dev.calve.option.SchemaChanges;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.Stream;

@@ -2,11 +2,11 @@ package dev.calve.internal.decode;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.calve.SchemaChanges;
 import dev.calve.internal.batch.ColumnBatch;
 import dev.calve.internal.fixtures.ScratchTable;
 import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.rejects.Reject;
+import dev.calve.option.SchemaChanges;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.Callable;

@@ -5,13 +5,13 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.calve.Format;
 import dev.calve.internal.batch.PlainJson;
 import dev.calve.internal.csv.CsvCodec;
 import dev.calve.internal.fixtures.Decoded;
 import dev.calve.internal.format.Codec;
 import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.format.TextSettings;
+import dev.calve.option.Format;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;

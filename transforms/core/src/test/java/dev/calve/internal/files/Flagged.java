@@ -2,11 +2,11 @@ package dev.calve.internal.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.calve.DateOrder;
-import dev.calve.Format;
 import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.format.SchemaSettings;
 import dev.calve.internal.format.TextSettings;
+import dev.calve.option.DateOrder;
+import dev.calve.option.Format;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

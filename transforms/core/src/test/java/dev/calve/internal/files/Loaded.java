@@ -1,8 +1,5 @@
 package dev.calve.internal.files;
 
-import dev.calve.DateOrder;
-import dev.calve.EpochUnit;
-import dev.calve.SchemaChanges;
 import dev.calve.internal.batch.Values;
 import dev.calve.internal.codecs.Codecs;
 import dev.calve.internal.convert.Conversion;
@@ -16,6 +13,9 @@ import dev.calve.internal.fixtures.Slots;
 import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.rejects.Reject;
 import dev.calve.internal.source.Chunk;
+import dev.calve.option.DateOrder;
+import dev.calve.option.EpochUnit;
+import dev.calve.option.SchemaChanges;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,9 +2,9 @@ package dev.calve.internal.maintain;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.calve.Maintenance;
 import dev.calve.internal.catalog.SharedCatalog;
 import dev.calve.internal.fixtures.ScratchTable;
+import dev.calve.option.Maintenance;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

@@ -3,8 +3,6 @@ package dev.calve.internal.publish;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.calve.Maintenance;
-import dev.calve.SchemaChanges;
 import dev.calve.internal.catalog.Branch;
 import dev.calve.internal.catalog.SharedCatalog;
 import dev.calve.internal.config.BadOptionException;
@@ -14,6 +12,8 @@ import dev.calve.internal.fixtures.ScratchJob;
 import dev.calve.internal.fixtures.ScratchTable;
 import dev.calve.internal.maintain.FullPass;
 import dev.calve.internal.maintain.MaintenanceSettings;
+import dev.calve.option.Maintenance;
+import dev.calve.option.SchemaChanges;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;

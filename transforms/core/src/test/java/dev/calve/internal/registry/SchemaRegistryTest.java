@@ -7,13 +7,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.entry;
 
 import com.sun.net.httpserver.HttpHandler;
-import dev.calve.Format;
 import dev.calve.internal.binary.UnusableSchemaException;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.GaveUpException;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.fixtures.FakeRegistry;
+import dev.calve.option.Format;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,13 +2,13 @@ package dev.calve.internal.replay;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.calve.SchemaChanges;
 import dev.calve.internal.catalog.SharedCatalog;
 import dev.calve.internal.commit.GapException;
 import dev.calve.internal.faults.Chaos;
 import dev.calve.internal.faults.Faults;
 import dev.calve.internal.fixtures.ScratchJob;
 import dev.calve.internal.fixtures.ScratchTable;
+import dev.calve.option.SchemaChanges;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

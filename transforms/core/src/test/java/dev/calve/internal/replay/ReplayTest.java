@@ -3,8 +3,6 @@ package dev.calve.internal.replay;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.calve.OnDataLoss;
-import dev.calve.SchemaChanges;
 import dev.calve.internal.batch.BytesColumn;
 import dev.calve.internal.batch.LongColumn;
 import dev.calve.internal.faults.Faults;
@@ -14,6 +12,8 @@ import dev.calve.internal.fixtures.ScratchTable;
 import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.RawRecords;
+import dev.calve.option.OnDataLoss;
+import dev.calve.option.SchemaChanges;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.OffsetDateTime;

@@ -3,8 +3,6 @@ package dev.calve.internal.route;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.calve.OnDataLoss;
-import dev.calve.SchemaChanges;
 import dev.calve.WriteEvents;
 import dev.calve.internal.batch.ColumnBatch;
 import dev.calve.internal.catalog.PinnedTable;
@@ -22,6 +20,8 @@ import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.RoutedTables;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.write.Writing;
+import dev.calve.option.OnDataLoss;
+import dev.calve.option.SchemaChanges;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

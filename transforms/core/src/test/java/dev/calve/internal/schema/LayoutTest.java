@@ -3,11 +3,11 @@ package dev.calve.internal.schema;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.calve.SchemaChanges;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.fixtures.ScratchJob;
 import dev.calve.internal.fixtures.ScratchTable;
 import dev.calve.internal.fixtures.Slots;
+import dev.calve.option.SchemaChanges;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.iceberg.DataFile;

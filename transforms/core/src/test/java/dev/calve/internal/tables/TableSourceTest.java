@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
-import dev.calve.DeleteMode;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.faults.OtherEngine;
 import dev.calve.internal.fixtures.Duck;
@@ -12,6 +11,7 @@ import dev.calve.internal.fixtures.ScratchCopy;
 import dev.calve.internal.fixtures.ScratchJob;
 import dev.calve.internal.fixtures.ScratchTable;
 import dev.calve.internal.source.Start;
+import dev.calve.option.DeleteMode;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;

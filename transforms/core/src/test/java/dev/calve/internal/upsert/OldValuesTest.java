@@ -2,9 +2,9 @@ package dev.calve.internal.upsert;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.calve.ChangeMode;
 import dev.calve.internal.fixtures.ScratchJob;
 import dev.calve.internal.fixtures.ScratchTable;
+import dev.calve.option.ChangeMode;
 import java.io.IOException;
 import java.util.Random;
 import java.util.Set;

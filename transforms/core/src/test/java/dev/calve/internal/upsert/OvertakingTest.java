@@ -2,8 +2,6 @@ package dev.calve.internal.upsert;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.calve.ChangeMode;
-import dev.calve.Format;
 import dev.calve.internal.batch.ColumnBatch;
 import dev.calve.internal.batch.Span;
 import dev.calve.internal.catalog.Retry;
@@ -27,6 +25,8 @@ import dev.calve.internal.source.Following;
 import dev.calve.internal.source.Lane;
 import dev.calve.internal.source.RawRecords;
 import dev.calve.internal.write.Writing;
+import dev.calve.option.ChangeMode;
+import dev.calve.option.Format;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;

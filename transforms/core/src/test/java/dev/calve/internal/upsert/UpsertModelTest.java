@@ -2,8 +2,6 @@ package dev.calve.internal.upsert;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.calve.ChangeMode;
-import dev.calve.Format;
 import dev.calve.internal.catalog.SharedCatalog;
 import dev.calve.internal.commit.GapException;
 import dev.calve.internal.faults.Chaos;
@@ -15,6 +13,8 @@ import dev.calve.internal.fixtures.Storage;
 import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.format.SchemaSettings;
 import dev.calve.internal.format.TextSettings;
+import dev.calve.option.ChangeMode;
+import dev.calve.option.Format;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

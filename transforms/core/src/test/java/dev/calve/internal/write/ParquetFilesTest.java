@@ -8,6 +8,7 @@ import dev.calve.internal.batch.PlainJson;
 import dev.calve.internal.catalog.Records;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.fixtures.Sample;
+import dev.calve.internal.fixtures.ScratchJob;
 import dev.calve.internal.fixtures.ScratchTable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -73,6 +74,15 @@ class ParquetFilesTest {
         assertThat(found).hasSize(1);
       }
     }
+  }
+
+  @Test
+  void levelOfANewTableIsOneOfZstd() throws IOException {
+    new ScratchJob(table.property("write.parquet.compression-level", "1").columnTypes("id:long"))
+        .send("{'id':1}")
+        .run();
+
+    assertThat(table.values("id")).containsExactly(1L);
   }
 
   @Test

@@ -5,6 +5,7 @@ import dev.calve.internal.config.Causes;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.config.Secrets;
 import java.io.Serializable;
+import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
@@ -17,6 +18,7 @@ import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteBufferDeserializer;
 
 /** Makes Kafka clients. Placeholders in the settings are expanded only here. */
 public record Clients(String servers, Map<String, String> properties) implements Serializable {
@@ -57,11 +59,12 @@ public record Clients(String servers, Map<String, String> properties) implements
     return create(Admin::create);
   }
 
-  KafkaConsumer<byte[], byte[]> consumer() {
+  /** Its values are views of what was fetched, and not copies. */
+  KafkaConsumer<byte[], ByteBuffer> consumer() {
     return create(
         settings ->
             new KafkaConsumer<>(
-                settings, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
+                settings, new ByteArrayDeserializer(), new ByteBufferDeserializer()));
   }
 
   /** Waits for the broker's answer. */

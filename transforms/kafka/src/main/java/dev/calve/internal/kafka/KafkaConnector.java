@@ -2,7 +2,6 @@ package dev.calve.internal.kafka;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.calve.OnDataLoss;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Causes;
 import dev.calve.internal.config.GaveUpException;
@@ -12,6 +11,7 @@ import dev.calve.internal.ledger.Position;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.source.Cursor;
 import dev.calve.internal.source.Start;
+import dev.calve.option.OnDataLoss;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

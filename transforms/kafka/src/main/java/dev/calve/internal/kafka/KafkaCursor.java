@@ -10,6 +10,7 @@ import dev.calve.internal.ledger.Position;
 import dev.calve.internal.source.Cursor;
 import dev.calve.internal.source.DataLoss;
 import dev.calve.internal.source.RawRecords;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -46,7 +47,7 @@ final class KafkaCursor implements Cursor {
   private final Origin origin;
   private final Schema metadata;
   private final Admin admin;
-  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final KafkaConsumer<byte[], ByteBuffer> consumer;
   private final Map<TopicPartition, PartitionReader> readers = new HashMap<>();
   private final ExtentProbe probe;
   private @Nullable Map<String, Partition> listed;
@@ -183,7 +184,7 @@ final class KafkaCursor implements Cursor {
         left > 0 && bytes < GATHER_BYTES;
         left = deadline - System.nanoTime()) {
       try {
-        ConsumerRecords<byte[], byte[]> records = consumer.poll(Duration.ofNanos(left));
+        ConsumerRecords<byte[], ByteBuffer> records = consumer.poll(Duration.ofNanos(left));
         count += records.count();
         for (TopicPartition key : records.partitions()) {
           bytes += requireNonNull(readers.get(key)).add(records.records(key));

@@ -3,6 +3,7 @@ package dev.calve.internal.kafka;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.source.Cursor;
 import dev.calve.internal.source.RawRecords;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.Schema;
@@ -37,16 +38,16 @@ final class PartitionReader {
   }
 
   /** Returns how many bytes it took. */
-  long add(List<ConsumerRecord<byte[], byte[]>> records) {
+  long add(List<ConsumerRecord<byte[], ByteBuffer>> records) {
     long bytes = 0;
-    for (ConsumerRecord<byte[], byte[]> record : records) {
+    for (ConsumerRecord<byte[], ByteBuffer> record : records) {
       if (record.offset() >= end) {
         break;
       }
       if (open == null) {
         open = new RawRecords(metadata, expectedBytes);
       }
-      open.values().add(record.value());
+      open.values().addRemaining(record.value());
       KafkaMetadata.add(
           open,
           record.topic(),

@@ -2,7 +2,6 @@ package dev.calve.internal.kinesis;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.calve.OnDataLoss;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Causes;
 import dev.calve.internal.config.GaveUpException;
@@ -12,6 +11,7 @@ import dev.calve.internal.ledger.StreamKind;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.source.Cursor;
 import dev.calve.internal.source.Start;
+import dev.calve.option.OnDataLoss;
 import java.time.Instant;
 import java.util.List;
 import org.apache.iceberg.Schema;

@@ -2,7 +2,6 @@ package dev.calve.internal.protobuf;
 
 import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
 import com.google.protobuf.Descriptors.Descriptor;
-import dev.calve.Format;
 import dev.calve.internal.binary.UnusableSchemaException;
 import dev.calve.internal.codecs.ProtobufProvider;
 import dev.calve.internal.config.BadOptionException;
@@ -12,6 +11,7 @@ import dev.calve.internal.registry.RegisteredSchema;
 import dev.calve.internal.registry.RegistryCodec;
 import dev.calve.internal.registry.SchemaRegistry;
 import dev.calve.internal.registry.WireFormat;
+import dev.calve.option.Format;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

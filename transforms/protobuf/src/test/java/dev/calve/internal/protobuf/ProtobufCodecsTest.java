@@ -11,7 +11,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.DescriptorProtos.FileDescriptorSet;
 import com.google.protobuf.Descriptors.FileDescriptor;
-import dev.calve.Format;
 import dev.calve.internal.catalog.Retry;
 import dev.calve.internal.codecs.Codecs;
 import dev.calve.internal.config.BadOptionException;
@@ -22,6 +21,7 @@ import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.format.SchemaSettings;
 import dev.calve.internal.format.TextSettings;
 import dev.calve.internal.rejects.Reason;
+import dev.calve.option.Format;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;

@@ -10,13 +10,13 @@ import static dev.calve.internal.protobuf.Protos.type;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.Descriptors.Descriptor;
-import dev.calve.SchemaChanges;
 import dev.calve.internal.batch.Values;
 import dev.calve.internal.convert.Conversion;
 import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.fixtures.Decoded;
 import dev.calve.internal.format.Codec;
 import dev.calve.internal.rejects.Reason;
+import dev.calve.option.SchemaChanges;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Schema;

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.pubsub.v1.ExpirationPolicy;
 import com.google.pubsub.v1.Subscription;
-import dev.calve.OnDataLoss;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.runner.Checkpointing;
 import dev.calve.internal.runner.RunnerProfile;
 import dev.calve.internal.source.Feed;
 import dev.calve.internal.source.Subscriber;
+import dev.calve.option.OnDataLoss;
 import java.time.Duration;
 import org.apache.beam.sdk.io.gcp.pubsub.PubsubOptions;
 import org.apache.beam.sdk.options.PipelineOptions;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import com.google.protobuf.TextFormat;
 import com.google.pubsub.v1.Subscription;
-import dev.calve.OnDataLoss;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.source.Subscriber;
+import dev.calve.option.OnDataLoss;
 import java.io.IOException;
 import java.time.Duration;
 import org.apache.beam.sdk.io.gcp.pubsub.PubsubOptions;

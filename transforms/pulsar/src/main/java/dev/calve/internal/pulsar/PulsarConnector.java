@@ -2,7 +2,6 @@ package dev.calve.internal.pulsar;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.calve.OnDataLoss;
 import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.config.Causes;
 import dev.calve.internal.config.GaveUpException;
@@ -11,6 +10,7 @@ import dev.calve.internal.ledger.Position;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.source.Cursor;
 import dev.calve.internal.source.Start;
+import dev.calve.option.OnDataLoss;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Duration;

@@ -2,8 +2,6 @@ package dev.calve.internal.expression;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import dev.calve.DateOrder;
-import dev.calve.EpochUnit;
 import dev.calve.internal.batch.BytesColumn;
 import dev.calve.internal.batch.Column;
 import dev.calve.internal.batch.Columns;
@@ -12,6 +10,8 @@ import dev.calve.internal.config.Limits;
 import dev.calve.internal.convert.Conversion;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.StructSlot;
+import dev.calve.option.DateOrder;
+import dev.calve.option.EpochUnit;
 import java.math.BigDecimal;
 import java.util.BitSet;
 import java.util.List;

@@ -70,22 +70,26 @@ final class Text {
     if (old.isEmpty()) {
       return text;
     }
-    long length = text.length();
-    for (int at = text.indexOf(old); at >= 0; at = text.indexOf(old, at + old.length())) {
-      length += next.length() - old.length();
-    }
-    a.checkLength(length);
+    a.checkLength(text.length() + occurrences(text, old) * (next.length() - old.length()));
     return text.replace(old, next);
   }
 
   /** A number below zero counts from the end. A part that is not there is empty. */
   static String part(String text, String separator, long number) {
-    String[] parts =
-        separator.isEmpty()
-            ? new String[] {text}
-            : text.split(java.util.regex.Pattern.quote(separator), -1);
-    long index = number < 0 ? parts.length + number : number - 1;
-    return index < 0 || index >= parts.length ? "" : parts[(int) index];
+    if (separator.isEmpty()) {
+      return number == 1 || number == -1 ? text : "";
+    }
+    long index = number < 0 ? occurrences(text, separator) + 1 + number : number - 1;
+    int start = 0;
+    for (long i = 0; i < index && start >= 0; i++) {
+      int at = text.indexOf(separator, start);
+      start = at < 0 ? -1 : at + separator.length();
+    }
+    if (index < 0 || start < 0) {
+      return "";
+    }
+    int end = text.indexOf(separator, start);
+    return text.substring(start, end < 0 ? text.length() : end);
   }
 
   static String join(Arguments a, int first, String separator) {
@@ -127,5 +131,13 @@ final class Text {
         ? ""
         : text.substring(
             text.offsetByCodePoints(0, (int) start), text.offsetByCodePoints(0, (int) end));
+  }
+
+  private static long occurrences(String text, String wanted) {
+    long count = 0;
+    for (int at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + wanted.length())) {
+      count++;
+    }
+    return count;
   }
 }

@@ -2,8 +2,6 @@ package dev.calve.internal.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.calve.DateOrder;
-import dev.calve.EpochUnit;
 import dev.calve.internal.batch.Column;
 import dev.calve.internal.batch.StructColumn;
 import dev.calve.internal.batch.Values;
@@ -16,6 +14,8 @@ import dev.calve.internal.json.JsonDecoder;
 import dev.calve.internal.query.Projection;
 import dev.calve.internal.query.Query;
 import dev.calve.internal.query.QueryPlanner;
+import dev.calve.option.DateOrder;
+import dev.calve.option.EpochUnit;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.util.SerializableUtils;

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.calve.DeleteMode;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.convert.Misfit;
@@ -16,6 +15,7 @@ import dev.calve.internal.fixtures.ScratchTable;
 import dev.calve.internal.query.Aggregation;
 import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.source.Start;
+import dev.calve.option.DeleteMode;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.util.ArrayList;

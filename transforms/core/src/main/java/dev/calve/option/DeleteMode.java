@@ -1,4 +1,4 @@
-package dev.calve;
+package dev.calve.option;
 
 /** How an upsert or a delete takes the old row out of its table. */
 public enum DeleteMode {

@@ -1,4 +1,4 @@
-package dev.calve;
+package dev.calve.option;
 
 /** What a table makes of a stream of changes. */
 public enum ChangeMode {

@@ -1,4 +1,4 @@
-package dev.calve;
+package dev.calve.option;
 
 /** How to read a date such as 03/04/2025. */
 public enum DateOrder {

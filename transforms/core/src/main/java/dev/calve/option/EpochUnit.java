@@ -1,4 +1,4 @@
-package dev.calve;
+package dev.calve.option;
 
 /** The unit of a number that is written to a timestamp column. */
 public enum EpochUnit {

@@ -1,4 +1,4 @@
-package dev.calve;
+package dev.calve.option;
 
 /** What to do when a table lacks records that cannot be read again. */
 public enum OnDataLoss {

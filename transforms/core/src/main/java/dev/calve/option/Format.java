@@ -1,4 +1,4 @@
-package dev.calve;
+package dev.calve.option;
 
 /** How records are encoded. */
 public enum Format {

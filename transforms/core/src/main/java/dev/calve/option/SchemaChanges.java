@@ -1,4 +1,4 @@
-package dev.calve;
+package dev.calve.option;
 
 /** What to do with a record that the table's schema has no room for. */
 public enum SchemaChanges {

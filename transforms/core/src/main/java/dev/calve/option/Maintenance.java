@@ -1,4 +1,4 @@
-package dev.calve;
+package dev.calve.option;
 
 /** How a job looks after its tables. */
 public enum Maintenance {
