@@ -2,6 +2,7 @@ package dev.calve.internal.expression;
 
 import dev.calve.internal.batch.Column;
 import dev.calve.internal.batch.Columns;
+import dev.calve.internal.batch.LongColumn;
 import dev.calve.internal.batch.Values;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.TypedColumns;
@@ -58,6 +59,15 @@ public record Constant(Type type, @Nullable Serializable value) implements Expre
     Column one = Column.of(type);
     Columns.add(one, type, value);
     Column result = Column.of(type);
+    if (result instanceof LongColumn longs && value != null && frame.size() > 0) {
+      long bits = ((LongColumn) one).get(0);
+      longs.add(bits);
+      longs.expect(frame.size());
+      while (longs.size() < frame.size()) {
+        longs.add(bits);
+      }
+      return longs;
+    }
     return frame.fill(result, rows, row -> result.add(one, 0));
   }
 

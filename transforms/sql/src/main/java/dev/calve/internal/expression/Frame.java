@@ -5,6 +5,7 @@ import dev.calve.internal.batch.LongColumn;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.TypedColumns;
 import dev.calve.internal.rejects.Reason;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
@@ -12,6 +13,9 @@ import java.util.Map;
 
 /** The rows that expressions read, and why some of them failed. */
 public final class Frame {
+  private static final int SAMPLE_ROWS = 32;
+  private static final double MOST_EXPECTED_BYTES = 1 << 20;
+
   private final TypedColumns input;
   private final int size;
   private final Map<Integer, Misfit> failures = new HashMap<>();
@@ -61,13 +65,16 @@ public final class Frame {
 
   /** Those of some rows in which a boolean is not null, and has this value. */
   public static BitSet where(Column booleans, BitSet rows, boolean value) {
-    BitSet found = new BitSet(booleans.size());
-    for (int row = rows.nextSetBit(0); row >= 0; row = rows.nextSetBit(row + 1)) {
-      if (!booleans.isNull(row) && (((LongColumn) booleans).get(row) != 0) == value) {
-        found.set(row);
+    LongColumn values = (LongColumn) booleans;
+    long[] words = rows.toLongArray();
+    for (int word = 0; word < words.length; word++) {
+      for (long left = words[word]; left != 0; left &= left - 1) {
+        int row = word * Long.SIZE + Long.numberOfTrailingZeros(left);
+        boolean holds = !values.isNull(row) && (values.get(row) != 0) == value;
+        words[word] ^= holds ? 0 : 1L << row;
       }
     }
-    return found;
+    return BitSet.valueOf(words);
   }
 
   /** A row keeps its first reason. */
@@ -98,13 +105,13 @@ public final class Frame {
    * a null in {@code operands}.
    */
   <C extends Column> C fill(C result, BitSet rows, Step step, Column... operands) {
+    boolean[] wanted = wanted(rows, operands);
     for (int row = 0; row < size; row++) {
-      boolean isNull = !rows.get(row);
-      for (Column operand : operands) {
-        isNull |= operand.isNull(row);
+      if (row == SAMPLE_ROWS) {
+        result.expect(Math.min((double) size / row, MOST_EXPECTED_BYTES / result.bytes()));
       }
       try {
-        if (isNull) {
+        if (!wanted[row]) {
           result.addNull();
         } else {
           step.add(row);
@@ -116,5 +123,22 @@ public final class Frame {
       }
     }
     return result;
+  }
+
+  private boolean[] wanted(BitSet rows, Column[] operands) {
+    boolean[] wanted = new boolean[size];
+    if (rows.nextClearBit(0) >= size) {
+      Arrays.fill(wanted, true);
+    } else {
+      for (int row = 0; row < size; row++) {
+        wanted[row] = rows.get(row);
+      }
+    }
+    for (Column operand : operands) {
+      for (int row = 0; row < size; row++) {
+        wanted[row] &= !operand.isNull(row);
+      }
+    }
+    return wanted;
   }
 }
