@@ -59,6 +59,7 @@
     <!-- Tests with this tag need programs from outside Maven. tests/programs/run brings them. -->
     <excluded.tags>programs</excluded.tags>
     <test.forks>2</test.forks>
+    <test.output.hidden>true</test.output.hidden>
     <!-- Embedded Flink needs the opened packages. The odd zone exposes code that assumes UTC. -->
     <test.jvm.args>-Xmx2g -Duser.timezone=Asia/Kathmandu -XX:TieredStopAtLevel=1 -XX:+UseSerialGC
       --add-opens=java.base/java.util=ALL-UNNAMED --add-opens=java.base/java.lang=ALL-UNNAMED
@@ -397,7 +398,7 @@
             <argLine>${test.jvm.args}</argLine>
             <forkCount>${test.forks}</forkCount>
             <excludedGroups>${excluded.tags}</excludedGroups>
-            <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <redirectTestOutputToFile>${test.output.hidden}</redirectTestOutputToFile>
             <systemPropertyVariables>
               <calve.home>${project.basedir}/../..</calve.home>
             </systemPropertyVariables>

@@ -23,14 +23,17 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 public final class LocalKafka implements AutoCloseable {
   private static final Duration START_TIMEOUT = Duration.ofMinutes(2);
 
-  private final Process process;
+  private final Path settings;
+  private final Path log;
   private final int port;
-  private final Thread killer;
+  private final Thread killer = new Thread(this::kill);
+  private volatile Process process;
 
-  private LocalKafka(Process process, int port) {
-    this.process = process;
+  private LocalKafka(Path settings, Path log, int port) throws IOException {
+    this.settings = settings;
+    this.log = log;
     this.port = port;
-    this.killer = new Thread(process::destroyForcibly);
+    this.process = launch();
     Runtime.getRuntime().addShutdownHook(killer);
   }
 
@@ -78,16 +81,20 @@ public final class LocalKafka implements AutoCloseable {
         != 0) {
       throw new IOException("Cannot format Kafka's storage: see " + log);
     }
-    LocalKafka broker = new LocalKafka(java(log, "kafka.Kafka", file.toString()), port);
-    long deadline = System.nanoTime() + START_TIMEOUT.toNanos();
-    while (!broker.listens()) {
-      if (!broker.process.isAlive() || System.nanoTime() > deadline) {
-        broker.close();
-        throw new IOException("Cannot start Kafka: see " + log);
-      }
-      Thread.sleep(100);
-    }
+    LocalKafka broker = new LocalKafka(file, log, port);
+    broker.awaitListening();
     return broker;
+  }
+
+  /** Ends the broker as {@code kill -9} does. */
+  public void kill() {
+    process.destroyForcibly().onExit().join();
+  }
+
+  /** Starts a killed broker again, on the same data and port. */
+  public void restart() throws IOException, InterruptedException {
+    process = launch();
+    awaitListening();
   }
 
   /** A loopback port that nothing listens on now. */
@@ -124,7 +131,22 @@ public final class LocalKafka implements AutoCloseable {
   @Override
   public void close() {
     Runtime.getRuntime().removeShutdownHook(killer);
-    process.destroyForcibly().onExit().join();
+    kill();
+  }
+
+  private Process launch() throws IOException {
+    return java(log, "kafka.Kafka", settings.toString());
+  }
+
+  private void awaitListening() throws IOException, InterruptedException {
+    long deadline = System.nanoTime() + START_TIMEOUT.toNanos();
+    while (!listens()) {
+      if (!process.isAlive() || System.nanoTime() > deadline) {
+        close();
+        throw new IOException("Cannot start Kafka: see " + log);
+      }
+      Thread.sleep(100);
+    }
   }
 
   private boolean listens() {

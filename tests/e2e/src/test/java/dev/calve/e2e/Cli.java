@@ -51,6 +51,15 @@ final class Cli implements Run {
     return this;
   }
 
+  boolean isAlive() {
+    return process.isAlive();
+  }
+
+  /** Sends a signal by its name, such as STOP. */
+  void signal(String name) throws IOException, InterruptedException {
+    new ProcessBuilder("bash", "-c", "kill -" + name + " " + process.pid()).start().waitFor();
+  }
+
   /** Sends SIGTERM, which the launcher treats as it does Ctrl-C. */
   Cli interrupt() {
     process.destroy();

@@ -34,7 +34,7 @@ final class FlexImages {
     this.port = Programs.freePort();
   }
 
-  private void publish(String wanted) throws Exception {
+  private void publish(String wanted, String connectors) throws Exception {
     Path config =
         Files.writeString(
             folder.resolve("registry.yml"),
@@ -49,9 +49,11 @@ final class FlexImages {
     try (GoogleStandIn google = new GoogleStandIn();
         Daemon registry = new Daemon(folder.resolve("registry.txt"), Map.of(), serve)) {
       registry.awaitPort(port);
+      Map<String, String> environment = new HashMap<>(google.forGcloud(folder));
+      environment.put("CALVE_WITH", connectors);
       Workshop.get()
           .make(
-              google.forGcloud(folder),
+              environment,
               "flex",
               "127.0.0.1:" + port + "/calve",
               "gs://specs/calve",
@@ -69,13 +71,23 @@ final class FlexImages {
     }
   }
 
-  /** Builds it when it is first asked for. */
+  /** Builds it when it is first asked for. As each takes a minute, Kafka's has two more sources. */
   Image of(String template) throws Exception {
     if (!byTemplate.containsKey(template)) {
-      publish(template);
+      publish(template, template.startsWith("kafka") ? "cdc,pubsub" : "");
     }
     assertThat(byTemplate).containsKey(template);
     return byTemplate.get(template);
+  }
+
+  /** A template's main class, on the class path of one of two images. */
+  Image toRun(String template) throws Exception {
+    String source = template.substring(0, template.indexOf('-'));
+    Image image =
+        of(List.of("files", "iceberg").contains(source) ? "files-to-iceberg" : "kafka-to-iceberg");
+    String name = Character.toUpperCase(source.charAt(0)) + source.substring(1);
+    return new Image(
+        image.mainClass.replaceAll("(Files|Kafka)(?=ToIceberg)", name), image.classPath);
   }
 
   private Image pull(String image, Path root) throws Exception {

@@ -74,7 +74,7 @@ final class WriteLoad implements AutoCloseable {
           for (int left = 1 + random.nextInt(6); left > 0; left--) {
             statement.execute(change(random, writer));
             // It leaves the other writers time to overlap, and the job time to run.
-            Thread.sleep(5);
+            Thread.sleep(10);
           }
           if (random.nextInt(10) == 0) {
             connection.rollback();
@@ -98,7 +98,7 @@ final class WriteLoad implements AutoCloseable {
   private String change(Random random, int writer) {
     String suffix = suffixes.get(random.nextInt(suffixes.size()));
     int id = random.nextInt(KEYS) * WRITERS + writer;
-    int page = id % (20 * WRITERS);
+    int page = id % (100 * WRITERS);
     return switch (random.nextInt(9)) {
       case 0, 1 ->
           "INSERT INTO orders%s VALUES (%d, %d.25, 'naïve %d')"

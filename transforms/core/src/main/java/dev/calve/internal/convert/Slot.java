@@ -136,11 +136,19 @@ public abstract class Slot {
       putTimestamp(((LongColumn) from).get(row), time.shouldAdjustToUTC());
     } else if (type.typeId() == TypeID.DATE) {
       putDate((int) ((LongColumn) from).get(row));
-    } else if (type.isPrimitiveType() && type.typeId() != TypeID.DECIMAL && type.equals(type())) {
+    } else if (isCopied(type, type())) {
       column().add(from, row);
     } else {
       put(Values.plain(from, row, type));
     }
+  }
+
+  /** Whether a value of the one type goes into a column of the other as it is, with no check. */
+  static boolean isCopied(Type from, Type to) {
+    return switch (from.typeId()) {
+      case TIMESTAMP, DATE, DECIMAL -> false;
+      default -> from.isPrimitiveType() && from.equals(to);
+    };
   }
 
   public final Misfit misfit(String what) {

@@ -19,9 +19,18 @@ import org.joda.time.Duration;
 /** Copies a topic into an existing table. Takes: servers, topic, warehouse, table. */
 public final class KafkaToIceberg {
   private static final int PARALLELISM = 2;
-  private static final Duration COMMIT_INTERVAL = Duration.standardSeconds(10);
+  private static final Duration COMMIT_INTERVAL =
+      Duration.standardSeconds(Long.getLong("commit.seconds", 10));
   // IcebergIO keeps a whole bundle on the heap, and then writes a file for it.
   private static final long BUNDLE_ROWS = 100_000;
+
+  /**
+   * With a folder it keeps its checkpoints there, commits offsets to a group, and runs until it is
+   * stopped.
+   */
+  private static final String STATE = System.getProperty("state.folder", "");
+
+  private static final String RESTORE = System.getProperty("state.restore", "");
 
   private KafkaToIceberg() {}
 
@@ -38,13 +47,16 @@ public final class KafkaToIceberg {
   }
 
   private static KafkaIO.Read<byte[], byte[]> read(String servers, String topic) {
-    return KafkaIO.readBytes()
-        .withBootstrapServers(servers)
-        .withTopic(topic)
-        .withReadCommitted()
-        .withConsumerConfigUpdates(
-            Map.of("auto.offset.reset", "earliest", "max.poll.records", 10_000))
-        .withTimestampPolicyFactory(StopAtEnd.of(servers, topic));
+    KafkaIO.Read<byte[], byte[]> read =
+        KafkaIO.readBytes()
+            .withBootstrapServers(servers)
+            .withTopic(topic)
+            .withReadCommitted()
+            .withConsumerConfigUpdates(
+                Map.of("auto.offset.reset", "earliest", "max.poll.records", 10_000));
+    return STATE.isEmpty()
+        ? read.withTimestampPolicyFactory(StopAtEnd.of(servers, topic))
+        : read.withConsumerConfigUpdates(Map.of("group.id", topic)).commitOffsetsInFinalize();
   }
 
   private static IcebergIO.WriteRows write(String warehouse, String table) {
@@ -108,7 +120,8 @@ public final class KafkaToIceberg {
         taskmanager.bind-host: localhost
         state.checkpoints.dir: %s
         """
-            .formatted(directory.toUri()));
+                .formatted(STATE.isEmpty() ? directory.toUri() : STATE)
+            + (RESTORE.isEmpty() ? "" : "execution.state-recovery.path: " + RESTORE + "\n"));
     return directory;
   }
 }

@@ -16,6 +16,7 @@ import org.apache.flink.configuration.JobManagerOptions;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.configuration.RestartStrategyOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.connector.kafka.source.KafkaSource;
 import org.apache.flink.connector.kafka.source.KafkaSourceBuilder;
@@ -38,6 +39,7 @@ import org.apache.iceberg.flink.FlinkSchemaUtil;
 import org.apache.iceberg.flink.TableLoader;
 import org.apache.iceberg.flink.sink.FlinkSink;
 import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.kafka.clients.consumer.OffsetResetStrategy;
 
 /**
  * Copies a topic into an existing table. Takes: servers, topic, warehouse, table, and the schema
@@ -50,6 +52,14 @@ public final class KafkaToIceberg {
 
   /** With a key it upserts, and runs until it is stopped. */
   private static final String KEY = System.getProperty("upsert.key", "");
+
+  /**
+   * With a folder it keeps its checkpoints there, commits offsets to a group, and runs until it is
+   * stopped.
+   */
+  private static final String STATE = System.getProperty("state.folder", "");
+
+  private static final String RESTORE = System.getProperty("state.restore", "");
 
   private KafkaToIceberg() {}
 
@@ -65,8 +75,12 @@ public final class KafkaToIceberg {
     StreamExecutionEnvironment flink =
         StreamExecutionEnvironment.createLocalEnvironment(PARALLELISM, flinkSettings());
     DataStream<RowData> rows =
-        flink.fromSource(
-            source(arguments[0], arguments[1], format), WatermarkStrategy.noWatermarks(), "Kafka");
+        flink
+            .fromSource(
+                source(arguments[0], arguments[1], format),
+                WatermarkStrategy.noWatermarks(),
+                "Kafka")
+            .uid("read");
     // With no shuffle, source and writer run as one chain. With a key, the sink shuffles by it.
     FlinkSink.forRowData(rows)
         .table(table)
@@ -74,6 +88,7 @@ public final class KafkaToIceberg {
         .distributionMode(DistributionMode.NONE)
         .upsert(!KEY.isEmpty())
         .equalityFieldColumns(KEY.isEmpty() ? List.of() : List.of(KEY))
+        .uidPrefix("write")
         .append();
     flink.execute();
     // Idle library threads must not add to the wall time.
@@ -81,7 +96,14 @@ public final class KafkaToIceberg {
   }
 
   private static Configuration flinkSettings() {
-    return new Configuration()
+    Configuration settings = new Configuration();
+    if (!STATE.isEmpty()) {
+      settings.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, STATE);
+    }
+    if (!RESTORE.isEmpty()) {
+      settings.set(StateRecoveryOptions.SAVEPOINT_PATH, RESTORE);
+    }
+    return settings
         .set(ExecutionOptions.RUNTIME_MODE, RuntimeExecutionMode.STREAMING)
         .set(CheckpointingOptions.CHECKPOINTING_INTERVAL, COMMIT_INTERVAL)
         .set(PipelineOptions.OBJECT_REUSE, true)
@@ -112,20 +134,23 @@ public final class KafkaToIceberg {
   private static KafkaSource<RowData> source(
       String servers, String topic, DeserializationSchema<RowData> format) {
     KafkaSourceBuilder<RowData> source = KafkaSource.builder();
-    if (KEY.isEmpty()) {
+    if (!STATE.isEmpty()) {
+      source
+          .setGroupId(topic)
+          .setStartingOffsets(OffsetsInitializer.committedOffsets(OffsetResetStrategy.EARLIEST));
+    } else if (KEY.isEmpty()) {
       source.setBounded(OffsetsInitializer.latest());
     }
     return source
         .setBootstrapServers(servers)
         .setTopics(topic)
-        .setStartingOffsets(OffsetsInitializer.earliest())
         .setValueOnlyDeserializer(format)
         .setProperty("isolation.level", "read_committed")
         // Fewer hand-overs between threads, and fewer reads of the socket.
         .setProperty("max.poll.records", "10000")
         .setProperty("receive.buffer.bytes", "1048576")
         .setProperty("register.consumer.metrics", "false")
-        .setProperty("commit.offsets.on.checkpoint", "false")
+        .setProperty("commit.offsets.on.checkpoint", String.valueOf(!STATE.isEmpty()))
         .build();
   }
 

@@ -24,8 +24,16 @@ final class IdTally {
     }
   }
 
+  long missing() {
+    return (long) expected - seen.cardinality();
+  }
+
+  long repeated() {
+    return repeated;
+  }
+
   void checkEachOnce(String source) {
-    long missing = (long) expected - seen.cardinality();
+    long missing = missing();
     if (missing + repeated + unknown > 0) {
       throw new BenchmarkFailure(
           "Cannot accept %s: of %d ids, %d missing, %d repeated, %d unknown."

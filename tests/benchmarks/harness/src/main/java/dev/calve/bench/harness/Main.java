@@ -15,6 +15,7 @@ public final class Main {
              tests/benchmarks/run upsert [--rows=10000000] [--commits=100] [--changes=100000] [--seconds=4]
                                          [--formatVersion=2] [--only=calve,flink] [--maintenance=off]
              tests/benchmarks/run soak [--commits=2000] [--maintenance=auto,off]
+             tests/benchmarks/run kills [--kills=10] [--only=calve,flink,beam]
              tests/benchmarks/run sizes [--seconds=540]
       """;
 
@@ -90,6 +91,12 @@ public final class Main {
       }
       case "scale" ->
           new Scale(Flags.parse(rest, Set.of("events")).number("events", 3_000_000, 1_000));
+      case "kills" -> {
+        Flags flags = Flags.parse(rest, Set.of("kills", "only"));
+        yield new Kills(
+            flags.number("kills", 10, 1),
+            Contender.parseList(flags.text("only").orElse("calve,flink,beam")));
+      }
       case "sizes" -> new Sizes(Flags.parse(rest, Set.of("seconds")).number("seconds", 540, 1));
       case "freshness" ->
           new Freshness(Flags.parse(rest, Set.of("seconds")).number("seconds", 120, 1));

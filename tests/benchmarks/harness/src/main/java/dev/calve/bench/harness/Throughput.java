@@ -11,6 +11,7 @@ record Throughput(Input input, int events, int repeats, List<Contender> contende
     implements Benchmark {
   static final int START_UP_EVENTS = 1_000;
   static final int HEAP_GIGABYTES = 1;
+  private static final int MOST_ATTEMPTS = 3;
   private static final int LARGEST_HEAP_GIGABYTES = 8;
 
   Throughput {
@@ -37,18 +38,37 @@ record Throughput(Input input, int events, int repeats, List<Contender> contende
       // Contenders alternate, so that a slow spell of the machine does not fall on one of them.
       for (int round = 1; round <= repeats; round++) {
         for (Contender contender : contenders) {
-          Run startUp = measure(workbench, contender, tiny, round);
-          trials.add(new Trial(contender, startUp, measure(workbench, contender, full, round)));
+          trials.add(trial(workbench, contender, tiny, full, round));
         }
       }
     }
     return new ThroughputReport(this, trials).markdown();
   }
 
-  private static Run measure(Workbench workbench, Contender contender, Topic topic, int round)
+  /** The Flink sink's job can end without committing its last files. Such a run is made again. */
+  private static Trial trial(
+      Workbench workbench, Contender contender, Topic tiny, Topic full, int round)
+      throws IOException, InterruptedException {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        String label = round + "." + attempt;
+        return new Trial(
+            contender,
+            measure(workbench, contender, tiny, label),
+            measure(workbench, contender, full, label));
+      } catch (BenchmarkFailure failure) {
+        if (contender != Contender.FLINK || attempt == MOST_ATTEMPTS) {
+          throw failure;
+        }
+        System.err.println(failure.getMessage());
+      }
+    }
+  }
+
+  private static Run measure(Workbench workbench, Contender contender, Topic topic, String round)
       throws IOException, InterruptedException {
     for (int heap = HEAP_GIGABYTES; heap <= LARGEST_HEAP_GIGABYTES; heap *= 2) {
-      String name = "%d-%s-%s-%dg".formatted(round, contender.id(), topic.name(), heap);
+      String name = "%s-%s-%s-%dg".formatted(round, contender.id(), topic.name(), heap);
       Path directory = workbench.newDirectory(name);
       System.err.print(name + ": ");
       Optional<Run> run = Run.of(contender, topic, heap, directory);
