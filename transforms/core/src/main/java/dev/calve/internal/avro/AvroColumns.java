@@ -1,7 +1,8 @@
 package dev.calve.internal.avro;
 
 import dev.calve.internal.binary.Expansion;
-import dev.calve.internal.binary.Members;
+import dev.calve.internal.convert.Members;
+import dev.calve.internal.convert.Slot;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -15,7 +16,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The columns that an Avro record makes. */
 final class AvroColumns {
-  private static final int MOST_DIGITS = 38;
 
   private final Expansion expansion;
 
@@ -33,8 +33,10 @@ final class AvroColumns {
     List<NestedField> fields = new ArrayList<>();
     for (int i = 0; i < node.parts.length; i++) {
       if (node.parts[i].kind != Node.Kind.NULL) {
-        String name = node.columnOf(i, each -> Members.typeOf(existing, each) != null);
-        fields.add(expansion.field(name, type(node.parts[i], Members.typeOf(existing, name))));
+        String name = node.columnOf(i, each -> Members.find(existing, each) != null);
+        NestedField column = Members.find(existing, name);
+        fields.add(
+            expansion.field(name, type(node.parts[i], column == null ? null : column.type())));
       }
     }
     return fields;
@@ -54,7 +56,7 @@ final class AvroColumns {
               ? Types.FixedType.ofLength(node.size)
               : Types.BinaryType.get();
       case DECIMAL ->
-          node.precision > MOST_DIGITS
+          node.precision > Slot.DECIMAL_DIGITS
               ? Types.StringType.get()
               : Types.DecimalType.of(node.precision, node.scale);
       case UUID_TEXT, UUID_BYTES -> Types.UUIDType.get();

@@ -3,6 +3,7 @@ package dev.calve.internal.avro;
 import dev.calve.internal.binary.BinaryInput;
 import dev.calve.internal.binary.Budget;
 import dev.calve.internal.binary.Decimals;
+import dev.calve.internal.binary.Micros;
 import dev.calve.internal.convert.ListSlot;
 import dev.calve.internal.convert.MapSlot;
 import dev.calve.internal.convert.Misfit;
@@ -19,7 +20,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the datums of one schema straight into a table's slots. Not thread-safe. */
 final class DatumReader implements Codec.Reader {
-  private static final long MICROS_PER_SECOND = 1_000_000;
 
   private final Datum datum = new Datum();
   private final BinaryInput in = datum.in;
@@ -183,18 +183,8 @@ final class DatumReader implements Codec.Reader {
     } else if (node.kind == Node.Kind.TIME || column != TypeID.TIMESTAMP) {
       slot.put(datum.time(node, units));
     } else {
-      slot.putTimestamp(micros(units, node.perSecond), node.kind == Node.Kind.INSTANT);
+      slot.putTimestamp(Micros.of(units, node.perSecond), node.kind == Node.Kind.INSTANT);
     }
-  }
-
-  /** What would overflow stays far outside the years that a column takes. */
-  private static long micros(long units, long perSecond) {
-    if (perSecond == MICROS_PER_SECOND) {
-      return units;
-    }
-    return perSecond > MICROS_PER_SECOND
-        ? Math.floorDiv(units, 1_000)
-        : Math.max(Long.MIN_VALUE / 1_000, Math.min(Long.MAX_VALUE / 1_000, units)) * 1_000;
   }
 
   private void decimal(Node node, Slot slot) {

@@ -2,6 +2,7 @@ package dev.calve.internal.binary;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.calve.internal.content.Utf8;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.rejects.Reason;
 import java.lang.invoke.MethodHandles;
@@ -84,8 +85,8 @@ public final class BinaryInput {
   /** Like {@link #take}, for bytes that must be UTF-8. */
   public int takeText(long length) {
     int start = take(length);
-    for (int i = start; i < at; ) {
-      i += data[i] >= 0 ? 1 : characterLength(i);
+    if (!Utf8.isValid(data, start, at)) {
+      throw malformed("text that is not UTF-8");
     }
     return start;
   }
@@ -131,22 +132,5 @@ public final class BinaryInput {
     return new Misfit(
         Reason.MALFORMED,
         "Cannot read a record as " + format + ": " + what + ", at byte " + (at - first) + ".");
-  }
-
-  private int characterLength(int index) {
-    int lead = data[index] & 0xFF;
-    int length = lead >= 0xF0 ? 4 : lead >= 0xE0 ? 3 : 2;
-    boolean valid = lead >= 0xC2 && lead <= 0xF4 && index + length <= at;
-    // These bounds on the second byte rule out overlong forms, surrogates and values past U+10FFFF.
-    int low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
-    int high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
-    for (int i = 1; valid && i < length; i++) {
-      int next = data[index + i] & 0xFF;
-      valid = i == 1 ? next >= low && next <= high : (next & 0xC0) == 0x80;
-    }
-    if (!valid) {
-      throw malformed("text that is not UTF-8");
-    }
-    return length;
   }
 }

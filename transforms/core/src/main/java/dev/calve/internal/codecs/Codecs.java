@@ -45,15 +45,10 @@ public final class Codecs {
 
   /** Refuses settings that could decode nothing. It may ask the schema registry. */
   public void check(boolean readsFiles) {
-    Format format = formatOf(null);
-    if (!readsFiles) {
-      checkForMessages(format);
-    } else if (format == Format.PROTOBUF) {
-      throw new BadOptionException(
-          "Cannot use --format=protobuf: it is for messages only, since files have no standard way"
-              + " to hold them.");
-    } else {
+    if (readsFiles) {
       refuse(schemaOptions(), "for files: those that need a schema have their own");
+    } else {
+      checkForMessages(formatOf(null));
     }
   }
 

@@ -14,7 +14,6 @@ import org.apache.iceberg.types.Types.DecimalType;
 import org.apache.iceberg.util.DecimalUtil;
 
 final class DecimalSlot extends ColumnSlot<Column> {
-  private static final int MOST_DIGITS = 38;
 
   private final DecimalType type = (DecimalType) place.field().type();
   private final byte[] buffer = new byte[TypeUtil.decimalRequiredBytes(type.precision())];
@@ -48,7 +47,7 @@ final class DecimalSlot extends ColumnSlot<Column> {
     BigDecimal scaled =
         exact == null ? null : exact.setScale(type.scale(), RoundingMode.UNNECESSARY);
     int digits = scaled == null ? 0 : digitsNeeded(scaled);
-    if (scaled == null || digits > MOST_DIGITS) {
+    if (scaled == null || digits > DECIMAL_DIGITS) {
       throw misfit("a number that needs more than 38 digits");
     }
     if (digits > type.precision()) {

@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * {@link Misfit} if not.
  */
 public abstract class Slot {
+  /** The most digits that a decimal column can have. */
+  public static final int DECIMAL_DIGITS = 38;
+
   final Place place;
   final Conversion conversion;
 

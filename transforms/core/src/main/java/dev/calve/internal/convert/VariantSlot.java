@@ -38,7 +38,6 @@ public final class VariantSlot extends ColumnSlot<StructColumn> {
   /** A variant is built as a tree of objects, which take far more room than values in columns. */
   private static final int MOST_TOKENS = Limits.VALUES / 4;
 
-  private static final int MOST_DIGITS = 38;
   private static final ObjectReader JSON =
       new ObjectMapper(
               JsonFactory.builder()
@@ -54,7 +53,7 @@ public final class VariantSlot extends ColumnSlot<StructColumn> {
     super(place, column, conversion);
   }
 
-  /** Takes an object or array that is known to be valid JSON. */
+  /** Takes text that is known to be valid JSON. */
   public void putJson(byte[] utf8, int start, int end) {
     try {
       putObject(JSON.readValue(new String(utf8, start, end - start, UTF_8)));
@@ -125,17 +124,21 @@ public final class VariantSlot extends ColumnSlot<StructColumn> {
         : plain instanceof Number number ? number(number) : scalar(plain);
   }
 
-  private static VariantValue scalar(Object plain) {
-    if (plain instanceof Boolean truth) {
-      return Variants.of(truth);
-    } else if (plain instanceof byte[] bytes) {
-      return Variants.of(ByteBuffer.wrap(bytes));
-    } else if (plain instanceof LocalDate date) {
-      return Variants.ofDate(DateTimeUtil.daysFromDate(date));
-    } else if (plain instanceof Instant time) {
-      return Variants.ofTimestamptz(DateTimeUtil.microsFromInstant(time));
-    } else if (plain instanceof LocalDateTime time) {
-      return Variants.ofTimestampntz(DateTimeUtil.microsFromTimestamp(time));
+  private VariantValue scalar(Object plain) {
+    try {
+      if (plain instanceof Boolean truth) {
+        return Variants.of(truth);
+      } else if (plain instanceof byte[] bytes) {
+        return Variants.of(ByteBuffer.wrap(bytes));
+      } else if (plain instanceof LocalDate date) {
+        return Variants.ofDate(Math.toIntExact(date.toEpochDay()));
+      } else if (plain instanceof Instant time) {
+        return Variants.ofTimestamptz(DateTimeUtil.microsFromInstant(time));
+      } else if (plain instanceof LocalDateTime time) {
+        return Variants.ofTimestampntz(DateTimeUtil.microsFromTimestamp(time));
+      }
+    } catch (ArithmeticException e) {
+      throw misfit("a date or time that is out of range");
     }
     return Variants.of(plain.toString());
   }
@@ -149,8 +152,8 @@ public final class VariantSlot extends ColumnSlot<StructColumn> {
     }
     BigDecimal exact =
         number instanceof BigDecimal decimal ? decimal : new BigDecimal((BigInteger) number);
-    if (exact.scale() <= MOST_DIGITS
-        && (long) exact.precision() - Math.min(0, exact.scale()) <= MOST_DIGITS) {
+    if (exact.scale() <= DECIMAL_DIGITS
+        && (long) exact.precision() - Math.min(0, exact.scale()) <= DECIMAL_DIGITS) {
       return Variants.of(exact.setScale(Math.max(0, exact.scale()), RoundingMode.UNNECESSARY));
     }
     double nearest = exact.doubleValue();

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.calve.internal.batch.PlainJson;
 import dev.calve.internal.binary.UnusableSchemaException;
 import dev.calve.internal.config.Limits;
+import dev.calve.internal.convert.Slot;
 import java.util.List;
 import java.util.Set;
 import java.util.UUID;
@@ -27,8 +28,6 @@ final class ConnectType {
 
   /** An envelope has a table's columns twice, and some fields of its own. */
   static final int MOST_PARTS = 3 * Limits.COLUMNS;
-
-  private static final int MOST_DIGITS = 38;
 
   enum Kind {
     BOOLEAN,
@@ -138,8 +137,9 @@ final class ConnectType {
 
   /** Databases allow a scale that is negative, or above the precision. Iceberg does not. */
   private Type decimal() {
-    int digits = Math.max(scale, precision <= 0 ? MOST_DIGITS : precision - Math.min(scale, 0));
-    return digits > MOST_DIGITS
+    int digits =
+        Math.max(scale, precision <= 0 ? Slot.DECIMAL_DIGITS : precision - Math.min(scale, 0));
+    return digits > Slot.DECIMAL_DIGITS
         ? Types.StringType.get()
         : Types.DecimalType.of(digits, Math.max(scale, 0));
   }

@@ -15,6 +15,7 @@ import dev.calve.internal.rejects.Reason;
 import dev.calve.option.DateOrder;
 import java.util.List;
 import java.util.Set;
+import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Takes apart the events of Debezium's connectors for relational databases. */
@@ -61,7 +62,8 @@ public final class DebeziumCodec implements ChangeCodec {
     WriterSchema schema = AvroCodecs.parseGiven(schemaJson);
     try {
       MessageReader values = new AvroMessages(schema.schema(), AvroCodecs.forSchema(schema));
-      if (schema.schema().getField("op") == null) {
+      if (schema.schema().getType() != Schema.Type.RECORD
+          || schema.schema().getField("op") == null) {
         throw new UnusableSchemaException("it has no field 'op'");
       }
       return new DebeziumCodec(new JsonMessages(dateOrder), values);

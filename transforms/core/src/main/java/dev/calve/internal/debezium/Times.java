@@ -2,6 +2,7 @@ package dev.calve.internal.debezium;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.calve.internal.binary.Micros;
 import dev.calve.internal.convert.Slot;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -20,7 +21,6 @@ import org.apache.iceberg.util.DateTimeUtil;
  * the first and last values that a column takes.
  */
 final class Times {
-  private static final long MICROS_PER_SECOND = 1_000_000;
   private static final long NANOS_PER_SECOND = 1_000_000_000;
   private static final long SECONDS_PER_DAY = 86_400;
   private static final LocalDateTime FIRST = LocalDate.of(1, 1, 1).atStartOfDay();
@@ -61,7 +61,8 @@ final class Times {
       }
       case TIME_MILLIS, TIME_MICROS, TIME_NANOS -> putTime(units, logical.perSecond, slot);
       default -> {
-        long micros = micros(units, logical.perSecond);
+        // What would overflow becomes an infinity, which some modes send unscaled.
+        long micros = Micros.of(units, logical.perSecond);
         if (micros >= PLUS_INFINITY || micros <= MINUS_INFINITY) {
           putInfinity(logical, micros > 0, slot);
         } else {
@@ -119,13 +120,5 @@ final class Times {
     } catch (DateTimeParseException e) {
       throw slot.misfit("text that is not a time such as 13:45:00Z");
     }
-  }
-
-  /** What would overflow becomes an infinity, which some modes send unscaled. */
-  private static long micros(long units, long perSecond) {
-    if (perSecond >= MICROS_PER_SECOND) {
-      return Math.floorDiv(units, perSecond / MICROS_PER_SECOND);
-    }
-    return Math.max(Long.MIN_VALUE / 1_000, Math.min(Long.MAX_VALUE / 1_000, units)) * 1_000;
   }
 }

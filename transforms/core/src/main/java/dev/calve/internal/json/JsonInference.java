@@ -25,7 +25,7 @@ public final class JsonInference {
   }
 
   /** Whether the record is one JSON object. A broken one has no say in the schema. */
-  public boolean isObject(byte[] record) {
+  private boolean isObject(byte[] record) {
     try {
       json.reset(record, 0, record.length);
       boolean object = record.length <= Limits.RECORD_BYTES && json.peek() == '{';

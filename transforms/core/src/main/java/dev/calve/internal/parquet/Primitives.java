@@ -7,6 +7,7 @@ import dev.calve.internal.batch.Column;
 import dev.calve.internal.batch.LongColumn;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.content.Utf8;
+import dev.calve.internal.convert.Slot;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -35,7 +36,6 @@ import org.apache.parquet.schema.PrimitiveType.PrimitiveTypeName;
 
 /** Maps Parquet's primitive types to Iceberg's. */
 final class Primitives {
-  private static final int MOST_DIGITS = 38;
   private static final long MICROS_PER_DAY = 86_400_000_000L;
   private static final long JULIAN_DAY_OF_1970 = 2_440_588;
 
@@ -132,7 +132,7 @@ final class Primitives {
   }
 
   private static Choice decimal(int precision, int scale) {
-    boolean fits = precision <= MOST_DIGITS;
+    boolean fits = precision <= Slot.DECIMAL_DIGITS;
     return new Choice(
         fits ? Types.DecimalType.of(precision, scale) : Types.StringType.get(),
         fromBytes(

@@ -39,7 +39,7 @@ public record Declared(String schemaJson, String columnTypes) implements Seriali
   }
 
   /** Tells the paths whose type is named, and so must not widen. */
-  public Predicate<String> pinned() {
+  Predicate<String> pinned() {
     Set<String> named = new HashSet<>();
     Stream.concat(
             TypeUtil.indexNameById(parse(schemaJson).asStruct()).values().stream(),

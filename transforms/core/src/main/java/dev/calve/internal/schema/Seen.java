@@ -1,6 +1,7 @@
 package dev.calve.internal.schema;
 
 import dev.calve.internal.convert.Numeral;
+import dev.calve.internal.convert.Slot;
 import dev.calve.internal.convert.TimeText;
 import java.math.BigDecimal;
 import java.util.EnumSet;
@@ -25,15 +26,13 @@ public enum Seen {
   OBJECT,
   ARRAY;
 
-  private static final int WIDEST_DECIMAL = 38;
-
   /** The kind of a number that has just been scanned. */
   public static Seen of(Numeral number) {
     if (!number.isPlain()) {
       return FRACTION;
     }
     BigDecimal exact = number.exact();
-    if (exact == null || exact.precision() > WIDEST_DECIMAL) {
+    if (exact == null || exact.precision() > Slot.DECIMAL_DIGITS) {
       return TEXT;
     }
     return exact.toBigInteger().bitLength() < Long.SIZE ? WHOLE : WIDE_WHOLE;
@@ -52,7 +51,9 @@ public enum Seen {
     if (EnumSet.range(WHOLE, FRACTION).containsAll(seen)) {
       return seen.contains(FRACTION)
           ? Types.DoubleType.get()
-          : seen.contains(WIDE_WHOLE) ? DecimalType.of(38, 0) : Types.LongType.get();
+          : seen.contains(WIDE_WHOLE)
+              ? DecimalType.of(Slot.DECIMAL_DIGITS, 0)
+              : Types.LongType.get();
     }
     if (EnumSet.range(DATE, TIMESTAMPTZ).containsAll(seen)) {
       return seen.contains(TIMESTAMPTZ)

@@ -6,10 +6,10 @@ import dev.calve.internal.batch.StructColumn;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.ColumnPath;
 import dev.calve.internal.config.Spelling;
+import dev.calve.internal.convert.Members;
 import dev.calve.internal.query.Query;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
@@ -37,20 +37,16 @@ public final class TimeColumn {
     Type type = schema.asStruct();
     for (String step : ColumnPath.steps(column)) {
       List<NestedField> fields = type.isStructType() ? type.asStructType().fields() : List.of();
-      int index =
-          IntStream.range(0, fields.size())
-              .filter(i -> fields.get(i).name().equalsIgnoreCase(step))
-              .findFirst()
-              .orElseThrow(
-                  () ->
-                      new BadOptionException(
-                          failure
-                              + "no such column."
-                              + Spelling.suggest(
-                                  step, fields.stream().map(NestedField::name).toList())
-                              + remedy));
-      path.add(index);
-      type = fields.get(index).type();
+      NestedField field = Members.find(type, step);
+      if (field == null) {
+        throw new BadOptionException(
+            failure
+                + "no such column."
+                + Spelling.suggest(step, fields.stream().map(NestedField::name).toList())
+                + remedy);
+      }
+      path.add(fields.indexOf(field));
+      type = field.type();
     }
     return switch (type.typeId()) {
       case TIMESTAMP -> new TimeColumn(path, 1);

@@ -41,7 +41,6 @@ class CodecsTest {
     "DEBEZIUM, p, false, without --schemaRegistryUrl",
     "DEBEZIUM, u, true, Cannot use --schemaRegistryUrl for files",
     "RAW, u, false, Cannot use --schemaRegistryUrl",
-    "PROTOBUF, '', true, messages only",
     "PROTOBUF, um, false, Cannot use --messageType",
     "PROTOBUF, s, false, calve-protobuf"
   })

@@ -8,11 +8,18 @@ import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.fixtures.ScratchTable;
 import dev.calve.internal.rejects.Reason;
 import dev.calve.internal.rejects.Reject;
+import dev.calve.option.SchemaChanges;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.VariantType;
 import org.apache.iceberg.variants.PhysicalType;
 import org.apache.iceberg.variants.Variant;
 import org.apache.iceberg.variants.VariantValue;
@@ -95,6 +102,20 @@ class VariantTest {
     assertThat(table.load("{'v':{'a':1,'a':2}}", "{'v':[" + "1,".repeat(500_000) + "1]}"))
         .map(Reject::reason)
         .containsExactly(Reason.DUPLICATE_NAME, Reason.TOO_LARGE);
+  }
+
+  @Test
+  void timeThatAVariantCannotHoldIsRejected() {
+    Schema schema = new Schema(NestedField.optional(1, "v", VariantType.get()));
+    Slot slot = StructSlot.forRows(schema, new Conversion(SchemaChanges.REJECT)).field(0);
+
+    // Producers send the greatest long to mean "never".
+    for (Object time :
+        List.of(Instant.ofEpochMilli(Long.MAX_VALUE), LocalDateTime.MIN, LocalDate.MAX)) {
+      assertThatThrownBy(() -> slot.put(time), "%s", time)
+          .isInstanceOf(Misfit.class)
+          .hasMessageContaining("out of range");
+    }
   }
 
   @Test

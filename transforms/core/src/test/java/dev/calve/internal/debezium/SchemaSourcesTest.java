@@ -18,6 +18,7 @@ import dev.calve.internal.fixtures.ScratchTable;
 import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.format.SchemaSettings;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -77,11 +78,14 @@ class SchemaSourcesTest {
 
   @Test
   void givenSchemaMustBeAnEnvelopes() throws IOException {
-    Codecs codecs = new Codecs(given(new AvroConverter(EVENTS.key(1)).schema()), Retry.LAUNCH);
+    String key = new AvroConverter(EVENTS.key(1)).schema();
+    String union = "[\"null\"," + new AvroConverter(EVENTS.truncate()).schema() + "]";
 
-    assertThatThrownBy(() -> codecs.check(false))
-        .isInstanceOf(BadOptionException.class)
-        .hasMessageContaining("envelope");
+    for (String schema : List.of(key, union)) {
+      assertThatThrownBy(() -> new Codecs(given(schema), Retry.LAUNCH).check(false))
+          .isInstanceOf(BadOptionException.class)
+          .hasMessageContaining("envelope");
+    }
   }
 
   @Test

@@ -6,10 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.fixtures.Json;
+import dev.calve.internal.format.FormatSettings;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -17,6 +19,17 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class BadFilesTest {
   @TempDir Path folder;
+
+  @Test
+  void protobufIsRefusedForFiles() {
+    FileConnector files =
+        new FileConnector(
+            folder.toString(), false, List.of(), FileConnector.SPLIT_BYTES, FormatSettings.DEFAULT);
+
+    assertThatThrownBy(() -> files.withFormat(Flagged.with("format=PROTOBUF")))
+        .isInstanceOf(BadOptionException.class)
+        .hasMessageContaining("--format=protobuf for files");
+  }
 
   @ParameterizedTest
   @CsvSource({

@@ -1,6 +1,7 @@
 package dev.calve.internal.protobuf;
 
 import dev.calve.internal.binary.Expansion;
+import dev.calve.internal.convert.Slot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -11,7 +12,6 @@ import org.apache.iceberg.types.Types.StructType;
 
 /** The columns that a message type makes. */
 final class ProtobufColumns {
-  private static final int MOST_DIGITS = 38;
   private static final Type UNSIGNED = Types.DecimalType.of(20, 0);
 
   /** Holds a Duration's 10,000 years, to the nanosecond. */
@@ -72,12 +72,12 @@ final class ProtobufColumns {
 
   /** Each value has a scale of its own, so only text holds all unless the field names one. */
   private static Type decimal(Map<String, String> params) {
-    String precision = params.getOrDefault("precision", String.valueOf(MOST_DIGITS));
+    String precision = params.getOrDefault("precision", String.valueOf(Slot.DECIMAL_DIGITS));
     String scale = params.getOrDefault("scale", "");
     if (precision.matches("[1-9]\\d?") && scale.matches("\\d\\d?")) {
       int digits = Integer.parseInt(precision);
       int places = Integer.parseInt(scale);
-      if (places <= digits && digits <= MOST_DIGITS) {
+      if (places <= digits && digits <= Slot.DECIMAL_DIGITS) {
         return Types.DecimalType.of(digits, places);
       }
     }

@@ -1,4 +1,4 @@
-package dev.calve.internal.binary;
+package dev.calve.internal.convert;
 
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
@@ -10,17 +10,16 @@ public final class Members {
   private Members() {}
 
   /** Null if there is no such field, or if {@code parent} is no struct. */
-  public static @Nullable Type typeOf(@Nullable Type parent, String name) {
+  public static @Nullable NestedField find(@Nullable Type parent, String name) {
     if (!(parent instanceof StructType struct)) {
       return null;
     }
     NestedField exact = struct.field(name);
     return exact != null
-        ? exact.type()
+        ? exact
         : struct.fields().stream()
             .filter(field -> field.name().equalsIgnoreCase(name))
             .findFirst()
-            .map(NestedField::type)
             .orElse(null);
   }
 }
