@@ -93,6 +93,10 @@ final class ChunkWriter {
     return pages.getMemSize() + values.plainBytes;
   }
 
+  long dictionaryBytes() {
+    return values.dictionaryBytes();
+  }
+
   void finish() throws IOException {
     endPage();
     DictionaryPage dictionary = values.dictionaryPage().orElse(null);

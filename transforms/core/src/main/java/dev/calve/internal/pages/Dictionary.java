@@ -23,6 +23,11 @@ final class Dictionary {
     return size;
   }
 
+  /** The heap that it takes beside its entries. */
+  long indexBytes() {
+    return (long) Integer.BYTES * ends.length + (long) Long.BYTES * slots.length;
+  }
+
   /** Where an entry starts, or the one before it ends. */
   int start(int id) {
     return ends[id];

@@ -32,6 +32,9 @@ public final class ParquetFile implements Closeable {
   /** Rows are encoded this many at a time, or fewer if they are large. */
   public static final int SLICE_ROWS = 256;
 
+  /** Roughly what each column takes for its dictionary and page. */
+  public static final long COLUMN_BYTES = 1 << 20;
+
   private static final int SLICE_BYTES = 128 << 10;
 
   /** Shorter runs are gathered first, as each slice costs a little for each column. */
@@ -50,6 +53,10 @@ public final class ParquetFile implements Closeable {
   private @Nullable ColumnChunkPageWriteStore rowGroup;
   private long rowsInGroup;
   private long groupBytes;
+
+  /** A dictionary can take ten times the room of the pages that refer to it. */
+  private long extraDictionaryBytes;
+
   private boolean isClosed;
 
   public ParquetFile(OutputFile file, Schema schema, ParquetSettings settings) {
@@ -79,12 +86,12 @@ public final class ParquetFile implements Closeable {
 
   /** An estimate until it is closed. */
   public long length() {
-    return output.length() + buffered();
+    return output.length() + groupBytes + gathered.bytes();
   }
 
-  /** What it holds in memory, apart from dictionaries. */
+  /** What it holds in memory, beyond {@link #COLUMN_BYTES} for each column. */
   public long buffered() {
-    return groupBytes + gathered.bytes();
+    return groupBytes + extraDictionaryBytes + gathered.bytes();
   }
 
   /** Tells a builder what the closed file holds. */
@@ -108,6 +115,14 @@ public final class ParquetFile implements Closeable {
       if (writer != null) {
         writer.end(Map.of("iceberg.schema", SchemaParser.toJson(schema)));
       }
+    }
+  }
+
+  /** Releases it, unless it is closed, and writes nothing more. */
+  public void abandon() throws IOException {
+    if (!isClosed) {
+      isClosed = true;
+      release();
     }
   }
 
@@ -146,7 +161,8 @@ public final class ParquetFile implements Closeable {
       start += count;
       rowsInGroup += count;
       groupBytes = shredder.bytes();
-      if (groupBytes >= settings.rowGroupBytes()) {
+      extraDictionaryBytes = shredder.dictionaryBytesBeyond(COLUMN_BYTES);
+      if (groupBytes + extraDictionaryBytes >= settings.rowGroupBytes()) {
         endRowGroup();
       }
     }
@@ -177,6 +193,7 @@ public final class ParquetFile implements Closeable {
       writer.endBlock();
       rowsInGroup = 0;
       groupBytes = 0;
+      extraDictionaryBytes = 0;
     }
   }
 

@@ -63,6 +63,15 @@ final class Shredder {
     return bytes;
   }
 
+  /** The heap that the open row group's dictionaries take beyond so much for each column. */
+  long dictionaryBytesBeyond(long perColumn) {
+    long bytes = 0;
+    for (Leaf leaf : leaves) {
+      bytes += leaf.chunk == null ? 0 : leaf.chunk.dictionaryBytes() - perColumn;
+    }
+    return Math.max(0, bytes);
+  }
+
   void endRowGroup() throws IOException {
     for (Leaf leaf : leaves) {
       requireNonNull(leaf.chunk).finish();

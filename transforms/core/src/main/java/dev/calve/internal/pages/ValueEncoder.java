@@ -83,6 +83,13 @@ abstract sealed class ValueEncoder permits BooleanEncoder, BytesEncoder, NumberE
     return Encoding.PLAIN;
   }
 
+  /** The heap that its dictionary takes, once that has outlived a page. */
+  final long dictionaryBytes() {
+    return usedEntries == 0
+        ? 0
+        : used.data.length + (dictionary == null ? 0 : dictionary.indexBytes());
+  }
+
   final Optional<DictionaryPage> dictionaryPage() {
     return usedEntries == 0
         ? Optional.empty()

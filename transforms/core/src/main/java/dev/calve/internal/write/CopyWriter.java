@@ -92,7 +92,7 @@ public final class CopyWriter implements Closeable {
   public void close() throws IOException {
     try (sorter) {
       if (file != null) {
-        file.close();
+        file.abandon();
       }
     }
   }

@@ -75,6 +75,12 @@ final class PartitionWriter implements Closeable {
     return file == null ? 0 : file.buffered();
   }
 
+  void abandon() throws IOException {
+    if (file != null) {
+      file.abandon();
+    }
+  }
+
   @Override
   public void close() throws IOException {
     ParquetFile open = file;

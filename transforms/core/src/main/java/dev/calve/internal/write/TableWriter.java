@@ -7,6 +7,7 @@ import dev.calve.internal.batch.TableRows;
 import dev.calve.internal.catalog.Manifest;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.ledger.Staged;
+import dev.calve.internal.pages.ParquetFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.Collections;
@@ -18,6 +19,7 @@ import java.util.Map;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestWriter;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.io.CloseableGroup;
 import org.apache.iceberg.types.TypeUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -27,9 +29,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class TableWriter implements Closeable {
   private static final int MOST_OPEN = 16;
-
-  /** Roughly what dictionaries and pages take for each column of an open file. */
-  private static final long COLUMN_BYTES = 1 << 20;
 
   /** With changes, the place of each row stays in memory. */
   private static final int MOST_PLACES = 2_000_000;
@@ -69,7 +68,7 @@ public final class TableWriter implements Closeable {
     long columns = TypeUtil.getProjectedIds(schema).size();
     this.mostOpen =
         order.isEmpty()
-            ? (int) Math.max(1, Math.min(MOST_OPEN, memory / (columns * COLUMN_BYTES)))
+            ? (int) Math.max(1, Math.min(MOST_OPEN, memory / (columns * ParquetFile.COLUMN_BYTES)))
             : 0;
     this.manifest = Manifest.writer(table);
   }
@@ -131,7 +130,9 @@ public final class TableWriter implements Closeable {
   /** Closes all files, and returns their list. */
   public Staged finish() throws IOException {
     drain();
-    closeFiles();
+    for (int partition : List.copyOf(open.keySet())) {
+      closePartition(partition);
+    }
     return new Staged(
         table.name(),
         table.uuid(),
@@ -145,8 +146,12 @@ public final class TableWriter implements Closeable {
     ChangeWriter list = changes;
     try (sorter;
         manifest;
-        list) {
-      closeFiles();
+        list;
+        CloseableGroup all = new CloseableGroup()) {
+      all.setSuppressCloseFailure(true);
+      for (PartitionWriter writer : open.values()) {
+        all.addCloseable(writer::abandon);
+      }
     }
   }
 
@@ -240,12 +245,6 @@ public final class TableWriter implements Closeable {
     PartitionWriter writer = open.remove(partition);
     if (writer != null) {
       writer.close();
-    }
-  }
-
-  private void closeFiles() throws IOException {
-    for (int partition : List.copyOf(open.keySet())) {
-      closePartition(partition);
     }
   }
 }

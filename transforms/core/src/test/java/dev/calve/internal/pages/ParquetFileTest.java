@@ -182,6 +182,22 @@ class ParquetFileTest {
   }
 
   @Test
+  void growingDictionariesEndARowGroup() throws IOException {
+    Schema schema = new Schema(NestedField.required(1, "id", Types.LongType.get()));
+    // The pages of these take 1 MB, and one dictionary for them all would take 7.
+    List<Record> rows =
+        LongStream.range(0, 500_000)
+            .<Record>mapToObj(i -> GenericRecord.create(schema).copy("id", i / 2))
+            .toList();
+    Map<String, String> properties = Map.of("write.parquet.row-group-size-bytes", "3000000");
+
+    DataFile file = ours(schema, rows, properties, new Random(1));
+
+    assertThat(file.splitOffsets()).hasSizeBetween(2, 5);
+    assertThat(entries(file)).isEqualTo(entries(theirs(schema, rows, properties)));
+  }
+
+  @Test
   void nullInARequiredColumnFails() {
     Schema schema = new Schema(NestedField.required(1, "id", Types.LongType.get()));
 

@@ -1,10 +1,16 @@
 package dev.calve.internal.write;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.calve.internal.fixtures.ScratchTable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.math.BigInteger;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -70,6 +76,19 @@ class TableWriterTest {
     assertThat(table.files().get(0).splitOffsets()).hasSizeGreaterThan(1);
     assertThat(table.values("d"))
         .isEqualTo(IntStream.range(0, 5_000).mapToObj(i -> (double) i).toList());
+  }
+
+  @Test
+  void failedWriterReleasesItsFilesWithoutTheStore() throws IOException {
+    table.partitionBy("p").create("p:int");
+    TableWriter writer =
+        new TableWriter(table.pinned(), table.iceberg().schema(), Long.MAX_VALUE, 16 << 20);
+    writer.write(table.decode("{'p':1}", "{'p':2}", "{'p':3}").rows().values(), List.of());
+    Files.createFile(Path.of(URI.create(table.iceberg().location())).resolve("data"));
+
+    assertThatThrownBy(writer::finish).isInstanceOf(UncheckedIOException.class);
+
+    assertThatCode(writer::close).doesNotThrowAnyException();
   }
 
   private void write(List<String> records, long fileSize, long memory) throws IOException {
