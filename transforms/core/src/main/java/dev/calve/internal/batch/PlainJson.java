@@ -3,7 +3,9 @@ package dev.calve.internal.batch;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.node.TextNode;
+import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import java.time.temporal.Temporal;
 import org.jspecify.annotations.Nullable;
 
@@ -13,10 +15,7 @@ public final class PlainJson {
       new ObjectMapper()
           .enable(JsonGenerator.Feature.WRITE_BIGDECIMAL_AS_PLAIN)
           .registerModule(
-              new com.fasterxml.jackson.databind.module.SimpleModule()
-                  .addSerializer(
-                      Temporal.class,
-                      com.fasterxml.jackson.databind.ser.std.ToStringSerializer.instance));
+              new SimpleModule().addSerializer(Temporal.class, ToStringSerializer.instance));
 
   private PlainJson() {}
 

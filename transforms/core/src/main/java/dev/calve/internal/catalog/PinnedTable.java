@@ -151,12 +151,12 @@ public final class PinnedTable {
       return live.io();
     }
 
-    // The rest come from a view of the base, as the live operations may call the catalog for them.
-
     @Override
     public EncryptionManager encryption() {
       return live.encryption();
     }
+
+    // The rest come from a view of the base, as the live operations may call the catalog for them.
 
     @Override
     public String metadataFileLocation(String fileName) {

@@ -7,6 +7,7 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -99,7 +100,7 @@ public final class Turn {
           || System.currentTimeMillis() >= Math.min(until, latest)) {
         return;
       }
-      java.util.concurrent.locks.LockSupport.parkNanos(pause * 1_000_000);
+      LockSupport.parkNanos(pause * 1_000_000);
       pause = Math.min(LONGEST_POLL_MILLIS, pause + POLL_MILLIS);
     }
   }

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.TupleTag;
@@ -32,8 +33,8 @@ public class CommitFn extends DoFn<Pending, Row> {
   private static final long serialVersionUID = 1L;
   private static final Logger LOG = LoggerFactory.getLogger(CommitFn.class);
 
-  public static final org.apache.beam.sdk.schemas.Schema SCHEMA =
-      org.apache.beam.sdk.schemas.Schema.builder()
+  public static final Schema SCHEMA =
+      Schema.builder()
           .addStringField("table")
           .addInt64Field("snapshotId")
           .addDateTimeField("time")

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param placeholders each a field's path, or {@link #TOPIC}
  */
 public record TablePattern(String namespace, List<String> literals, List<String> placeholders) {
-  public static final String TOPIC = "topic";
+  private static final String TOPIC = "topic";
   public static final String TABLE = "table";
   public static final String SCHEMA = "schema";
   public static final String DATABASE = "database";

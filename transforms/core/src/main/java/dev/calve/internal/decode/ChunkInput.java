@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A chunk's records, in any format. */
 public final class ChunkInput implements Input {
-  private static final int REJECT_BYTES = 512;
+  static final int REJECT_BYTES = 512;
   private static final Pattern TOPIC = Pattern.compile("(?!file:)\\w+:([^/]+)/.*");
 
   private final Chunk chunk;

@@ -12,6 +12,7 @@ import dev.calve.internal.source.RawRecords;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.schemas.logicaltypes.Timestamp;
 import org.apache.beam.sdk.transforms.DoFn;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindow;
@@ -27,8 +28,8 @@ public abstract class DecodeFn<T> extends DoFn<T, ColumnBatch> {
 
   public static final TupleTag<ColumnBatch> BATCHES = new TupleTag<>("batches");
   public static final TupleTag<Row> REJECTS = new TupleTag<>("rejects");
-  public static final org.apache.beam.sdk.schemas.Schema REJECT_SCHEMA =
-      org.apache.beam.sdk.schemas.Schema.builder()
+  public static final Schema REJECT_SCHEMA =
+      Schema.builder()
           .addStringField("source")
           .addNullableStringField("position")
           .addStringField("reason")

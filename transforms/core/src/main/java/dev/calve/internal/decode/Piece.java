@@ -26,15 +26,13 @@ public record Piece(
     this(target, rows, misfits, null);
   }
 
-  private static final long MOST_BYTES = 16L << 20;
-
   /** Hands on misfits a few at a time, as each takes far more room once it is a reject. */
   static void ofMisfits(
       String target, SortedMap<Integer, Misfit> misfits, Input input, Consumer<Piece> out) {
     SortedMap<Integer, Misfit> some = new TreeMap<>();
     for (Map.Entry<Integer, Misfit> misfit : misfits.entrySet()) {
       some.put(misfit.getKey(), misfit.getValue());
-      if ((long) some.size() * input.rejectOverhead() >= MOST_BYTES
+      if ((long) some.size() * input.rejectOverhead() >= Pass.MOST_BYTES
           || misfit.getKey().equals(misfits.lastKey())) {
         out.accept(new Piece(target, null, some));
         some = new TreeMap<>();

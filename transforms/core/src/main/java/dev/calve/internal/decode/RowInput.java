@@ -65,6 +65,6 @@ record RowInput(List<Row> rows, StructType type, long bytes) implements Input {
 
   @Override
   public int rejectOverhead() {
-    return 512;
+    return ChunkInput.REJECT_BYTES;
   }
 }

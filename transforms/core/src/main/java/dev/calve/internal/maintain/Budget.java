@@ -7,6 +7,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -108,8 +109,7 @@ final class Budget implements AutoCloseable {
   private boolean napIfInDebt() {
     long debt = debt();
     if (debt > 0) {
-      java.util.concurrent.locks.LockSupport.parkNanos(
-          Math.min(debt, TimeUnit.MILLISECONDS.toNanos(NAP_MILLIS)));
+      LockSupport.parkNanos(Math.min(debt, TimeUnit.MILLISECONDS.toNanos(NAP_MILLIS)));
     }
     return debt > 0;
   }

@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ToLongFunction;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
@@ -132,7 +133,7 @@ record Expiry(
     }
 
     Map<Long, Long> replacedAt = replacedAt(table);
-    java.util.function.ToLongFunction<Snapshot> used =
+    ToLongFunction<Snapshot> used =
         snapshot -> replacedAt.getOrDefault(snapshot.snapshotId(), snapshot.timestampMillis());
     expired.removeIf(snapshot -> used.applyAsLong(snapshot) > inUse.toEpochMilli());
     oldTags.removeIf(

@@ -35,7 +35,7 @@ public record Health(
   public static final List<Long> SIZE_BOUNDS =
       List.of(64L << 10, 1L << 20, 8L << 20, 32L << 20, 128L << 20, 512L << 20, Long.MAX_VALUE);
 
-  public static final double SMALL_SHARE = 0.75;
+  static final double SMALL_SHARE = 0.75;
 
   /** Work starts at these. It takes a moment, so a healthy table can be a little past them. */
   public static final int MOST_SMALL_FILES = 32;

@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
@@ -136,9 +137,7 @@ public final class Maintainer implements AutoCloseable {
             .max(Comparator.comparingDouble(each -> each.getValue().urgency()))
             .ifPresentOrElse(
                 worst -> worst.getKey().run(worst.getValue()),
-                () ->
-                    java.util.concurrent.locks.LockSupport.parkNanos(
-                        TimeUnit.MILLISECONDS.toNanos(TICK_MILLIS)));
+                () -> LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(TICK_MILLIS)));
       }
     } catch (CancellationException ended) {
       // What it had half done is left as orphans.

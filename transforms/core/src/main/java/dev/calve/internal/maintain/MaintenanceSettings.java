@@ -70,7 +70,7 @@ public record MaintenanceSettings(
     return PropertyUtil.propertyAsBoolean(table.properties(), TableProperties.GC_ENABLED, true);
   }
 
-  public long fileSize(Table table) {
+  long fileSize(Table table) {
     return WriteSettings.fileSize(targetFileSize, table);
   }
 

@@ -2,11 +2,14 @@ package dev.calve.internal.maintain;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.calve.internal.catalog.Manifest;
 import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.store.Stores;
+import java.io.EOFException;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -143,7 +146,7 @@ final class Orphans {
       return () -> started;
     } catch (UncheckedIOException e) {
       // Hadoop's file systems have folders, and a table with no rows has none for data.
-      if (e.getCause() instanceof java.io.FileNotFoundException) {
+      if (e.getCause() instanceof FileNotFoundException) {
         return List.of();
       }
       throw e;
@@ -169,8 +172,7 @@ final class Orphans {
       }
       // A version 1 table need not have one, and a file that a crash left empty is nobody's.
       return json.currentToken() == null ? Optional.empty() : Optional.of("");
-    } catch (com.fasterxml.jackson.core.JsonProcessingException
-        | java.io.EOFException halfWritten) {
+    } catch (JsonProcessingException | EOFException halfWritten) {
       return Optional.empty();
     } catch (IOException | RuntimeException e) {
       // Each commit deletes one, and stores differ in how they report a missing file.

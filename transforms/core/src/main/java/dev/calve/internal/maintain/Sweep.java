@@ -18,6 +18,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotParser;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.NotFoundException;
@@ -34,7 +35,7 @@ final class Sweep {
   /** As JSON, since a snapshot object keeps its list of manifests once that is read. */
   private record Waiting(String uuid, List<String> json, Instant due) {
     Iterable<Snapshot> snapshots() {
-      return () -> json.stream().map(org.apache.iceberg.SnapshotParser::fromJson).iterator();
+      return () -> json.stream().map(SnapshotParser::fromJson).iterator();
     }
   }
 
@@ -46,7 +47,7 @@ final class Sweep {
         new Waiting(
             table.uuid(),
             expiry.snapshots().stream()
-                .map(snapshot -> org.apache.iceberg.SnapshotParser.toJson(snapshot, false))
+                .map(snapshot -> SnapshotParser.toJson(snapshot, false))
                 .toList(),
             expiry.lastUsed().plus(Expiry.GRACE)));
   }

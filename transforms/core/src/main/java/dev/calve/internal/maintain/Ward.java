@@ -126,8 +126,7 @@ final class Ward {
         return;
       }
       // A long compaction keeps its files for a while: planned anew after each commit, it would
-      // take in
-      // every small merge that is made while it waits.
+      // take in every small merge that is made while it waits.
       if (!now.isBefore(keptUntil) || tasks.stream().noneMatch(Task::isLongCompaction)) {
         tasks.clear();
         keptUntil = now.plus(RECOUNT);

@@ -10,7 +10,6 @@ import dev.calve.internal.source.Feed;
 import dev.calve.internal.source.Subscriber;
 import dev.calve.option.OnDataLoss;
 import java.time.Duration;
-import java.util.stream.Stream;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -78,8 +77,6 @@ public final class FeedChecks {
   }
 
   private static boolean hasNoVersion(SinkSettings settings) {
-    return Stream.concat(
-            Stream.of(settings.rules().common()), settings.rules().byTable().values().stream())
-        .allMatch(rules -> rules.keys().versionColumn() == null);
+    return settings.allRules().allMatch(rules -> rules.keys().versionColumn() == null);
   }
 }

@@ -38,7 +38,6 @@ import dev.calve.option.ChangeMode;
 import dev.calve.option.Format;
 import dev.calve.option.SchemaChanges;
 import java.time.Clock;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -48,7 +47,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -150,10 +148,10 @@ public final class Launch implements AutoCloseable {
     if (settings.query() instanceof Aggregation) {
       return false;
     }
-    List<TableRules> all = new ArrayList<>(settings.rules().byTable().values());
-    all.add(settings.rules().common());
+
     if (settings.format().format() == Format.DEBEZIUM
-        || all.stream()
+        || settings
+            .allRules()
             .anyMatch(
                 rules ->
                     !rules.keys().of(Declared.parse(rules.declared().schemaJson())).isEmpty())) {
@@ -339,8 +337,8 @@ public final class Launch implements AutoCloseable {
     if (destination.isRouted()) {
       new Router(destination, false)
           .check(kind == InputFacts.Kind.TOPICS || kind == InputFacts.Kind.REJECTS);
-      Stream.concat(
-              Stream.of(settings.rules().common()), settings.rules().byTable().values().stream())
+      settings
+          .allRules()
           .forEach(
               rules -> {
                 Map<String, String> properties = new HashMap<>(ParquetFiles.OF_NEW_TABLES);

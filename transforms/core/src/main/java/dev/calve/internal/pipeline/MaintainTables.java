@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.PipelineResult;
+import org.apache.beam.sdk.metrics.MetricNameFilter;
 import org.apache.beam.sdk.metrics.MetricResult;
 import org.apache.beam.sdk.metrics.Metrics;
 import org.apache.beam.sdk.metrics.MetricsFilter;
@@ -69,9 +70,7 @@ public final class MaintainTables extends PTransform<PBegin, PDone> {
             .metrics()
             .queryMetrics(
                 MetricsFilter.builder()
-                    .addNameFilter(
-                        org.apache.beam.sdk.metrics.MetricNameFilter.named(
-                            BeamMetrics.NAMESPACE, count.metric()))
+                    .addNameFilter(MetricNameFilter.named(BeamMetrics.NAMESPACE, count.metric()))
                     .build())
             .getCounters()) {
       total += counter.getAttempted();

@@ -11,9 +11,11 @@ import dev.calve.internal.query.Aggregation;
 import dev.calve.internal.query.Query;
 import dev.calve.internal.query.QueryText;
 import dev.calve.internal.schema.Rulebook;
+import dev.calve.internal.schema.TableRules;
 import dev.calve.internal.write.WriteSettings;
 import dev.calve.option.EpochUnit;
 import java.time.Duration;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that a write is told, checked and with its defaults filled in. */
@@ -44,6 +46,11 @@ public record SinkSettings(
         commitInterval,
         sql,
         planned);
+  }
+
+  /** The rules that tables have in common, and those of single tables. */
+  Stream<TableRules> allRules() {
+    return Stream.concat(Stream.of(rules.common()), rules.byTable().values().stream());
   }
 
   long bundleBytes() {

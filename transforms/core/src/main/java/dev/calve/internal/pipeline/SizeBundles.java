@@ -16,6 +16,7 @@ import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.SerializableComparator;
 import org.apache.beam.sdk.transforms.SerializableFunction;
+import org.apache.beam.sdk.transforms.Values;
 import org.apache.beam.sdk.transforms.WithKeys;
 import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
@@ -82,12 +83,8 @@ final class SizeBundles<T> extends PTransform<PCollection<T>, PCollection<T>> {
             .setCoder(KvCoder.of(VarIntCoder.of(), input.getCoder()));
     PCollection<Iterable<T>> groups =
         lane != null
-            ? keyed
-                .apply("Group", group)
-                .apply("Unkey", org.apache.beam.sdk.transforms.Values.create())
-            : keyed
-                .apply("Group", group.withShardedKey())
-                .apply("Unkey", org.apache.beam.sdk.transforms.Values.create());
+            ? keyed.apply("Group", group).apply("Unkey", Values.create())
+            : keyed.apply("Group", group.withShardedKey()).apply("Unkey", Values.create());
     return groups.apply("Ungroup", ParDo.of(new UngroupFn<>(order))).setCoder(input.getCoder());
   }
 

@@ -21,6 +21,7 @@ import org.apache.beam.sdk.coders.VarIntCoder;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.Redistribute;
+import org.apache.beam.sdk.transforms.Values;
 import org.apache.beam.sdk.transforms.WithKeys;
 import org.apache.beam.sdk.transforms.windowing.DefaultTrigger;
 import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
@@ -183,7 +184,7 @@ public final class Stages {
     return pending
         .apply("OneKey", WithKeys.of(0))
         .apply("MakeDurable", Redistribute.byKey())
-        .apply("Unkey", org.apache.beam.sdk.transforms.Values.create());
+        .apply("Unkey", Values.create());
   }
 
   private static boolean isBounded(PCollection<?> input) {

@@ -49,6 +49,9 @@ public final class Replay implements AutoCloseable {
   private static final int STEP_FILES = 1_000;
   private static final int MOST_ROUNDS = 5;
 
+  /** In the summary of the snapshot that removes a step's rejects: the step's id. */
+  private static final String STEP = "calve.replay-step";
+
   private final DecodeSettings decode;
   private final WriteSettings write;
   private final boolean replacesNewer;
@@ -139,10 +142,7 @@ public final class Replay implements AutoCloseable {
           // An earlier attempt may have landed unannounced. If its snapshot has expired too, the
           // files are no longer there below, and only the count comes out short.
           if (base.metadata().snapshots().stream()
-              .anyMatch(
-                  made ->
-                      made.summary() != null
-                          && id.equals(made.summary().get("calve.replay-step")))) {
+              .anyMatch(made -> made.summary() != null && id.equals(made.summary().get(STEP)))) {
             return true;
           }
           Map<String, FileScanTask> live = files(ReplayDebts.checkHistory(base), scope);
@@ -152,7 +152,7 @@ public final class Replay implements AutoCloseable {
             return false;
           }
           List<Staged> all = debts.prepare(owed);
-          OverwriteFiles removal = base.table().newOverwrite().set("calve.replay-step", id);
+          OverwriteFiles removal = base.table().newOverwrite().set(STEP, id);
           sieve.replaced.forEach(task -> removal.deleteFile(task.file()));
           sieve.remainders.forEach(removal::addFile);
           debts.commit(base, removal, all, valid);

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.io.UnboundedSource;
@@ -116,8 +117,7 @@ public final class ChunkSource extends UnboundedSource<Chunk, Mark> {
       time = Collections.max(List.of(time, Instant.now()));
       if (current == null && !reading.hasEnded()) {
         // The direct runner would ask again at once.
-        java.util.concurrent.locks.LockSupport.parkNanos(
-            TimeUnit.MILLISECONDS.toNanos(IDLE_MILLIS));
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(IDLE_MILLIS));
       }
       return current != null;
     }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.beam.sdk.options.Hidden;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.util.SerializableUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,10 +31,7 @@ public record SourceSettings(Connector connector, Following following) implement
   void store(PipelineOptions options, String step, String id) {
     Options own = options.as(Options.class);
     Map<String, String> all = new HashMap<>(requireNonNullElse(own.getCalveSources(), Map.of()));
-    all.put(
-        id,
-        Base64.getEncoder()
-            .encodeToString(org.apache.beam.sdk.util.SerializableUtils.serializeToByteArray(this)));
+    all.put(id, Base64.getEncoder().encodeToString(SerializableUtils.serializeToByteArray(this)));
     all.put(step, id);
     own.setCalveSources(all);
   }
@@ -49,7 +47,7 @@ public record SourceSettings(Connector connector, Following following) implement
               + " writes holds their positions.");
     }
     return (SourceSettings)
-        org.apache.beam.sdk.util.SerializableUtils.deserializeFromByteArray(
+        SerializableUtils.deserializeFromByteArray(
             Base64.getDecoder().decode(stored), "the source's settings");
   }
 }

@@ -38,47 +38,47 @@ public final class Tracker {
   private long rowlessMillis;
   private int stalls;
 
-  public Tracker(Duration patience, Duration heartbeatInterval) {
+  Tracker(Duration patience, Duration heartbeatInterval) {
     this.rowlessPatienceMillis = patience.plus(heartbeatInterval.multipliedBy(3)).toMillis();
     this.patienceMillis = patience.toMillis();
   }
 
-  public State state() {
+  State state() {
     Map<String, Progress> unsettled = new HashMap<>(streams);
     unsettled.values().removeIf(progress -> progress.end().equals(progress.committed()));
     return new State(unsettled, waitedMillis, stalls);
   }
 
-  public void restore(State state) {
+  void restore(State state) {
     streams.putAll(state.streams());
     state.streams().forEach(this::noteIfAwaited);
     waitedMillis = state.waitedMillis();
     stalls = state.stalls();
   }
 
-  public boolean tracks(String stream) {
+  boolean tracks(String stream) {
     return streams.containsKey(stream);
   }
 
-  public Set<String> streams() {
+  Set<String> streams() {
     return Set.copyOf(streams.keySet());
   }
 
-  public Position position(String stream) {
+  Position position(String stream) {
     return requireNonNull(streams.get(stream)).end();
   }
 
   /** Takes up a stream where the ledger has it. */
-  public void start(String stream, Position ledger) {
+  void start(String stream, Position ledger) {
     put(stream, new Progress(ledger, ledger, ledger));
   }
 
-  public void forget(String stream) {
+  void forget(String stream) {
     streams.remove(stream);
     awaited.remove(stream);
   }
 
-  public void advance(String stream, Position end, boolean hasRecords) {
+  void advance(String stream, Position end, boolean hasRecords) {
     Progress before = requireNonNull(streams.get(stream));
     if (awaited.isEmpty()) {
       waitedMillis = 0;
@@ -92,7 +92,7 @@ public final class Tracker {
    *
    * @param elapsedMillis the time since the last call in which a commit could have happened
    */
-  public boolean isLost(Positions ledger, long elapsedMillis) {
+  boolean isLost(Positions ledger, long elapsedMillis) {
     waitedMillis += elapsedMillis;
     rowlessMillis =
         awaited.isEmpty() && !state().streams().isEmpty() ? rowlessMillis + elapsedMillis : 0;

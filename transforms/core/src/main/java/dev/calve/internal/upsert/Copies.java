@@ -13,11 +13,10 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.util.PartitionMap;
 
 /** Copies the live rows of data files into new ones. */
 final class Copies {
@@ -60,15 +59,9 @@ final class Copies {
    * Copies files without the rows that they lose. Small ones become one, so they do not pile up.
    */
   static void onWrite(Table table, List<Target> thinned, Edits edits) {
-    long small =
-        PropertyUtil.propertyAsLong(
-                table.properties(),
-                TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
-                WriteSettings.DEFAULT_FILE_SIZE)
-            / 8;
+    long small = WriteSettings.fileSize(null, table) / 8;
     List<List<Target>> groups = new ArrayList<>();
-    org.apache.iceberg.util.PartitionMap<List<Target>> open =
-        org.apache.iceberg.util.PartitionMap.create(table.specs());
+    PartitionMap<List<Target>> open = PartitionMap.create(table.specs());
     for (Target target :
         thinned.stream()
             .sorted(Comparator.comparingLong(each -> each.file.fileSizeInBytes()))

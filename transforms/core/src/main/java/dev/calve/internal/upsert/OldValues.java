@@ -14,6 +14,7 @@ import org.apache.iceberg.io.CloseableGroup;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.parquet.ParquetReadOptions;
 import org.apache.parquet.conf.PlainParquetConfiguration;
@@ -68,9 +69,7 @@ final class OldValues implements Closeable {
     if (stored.getFields().stream()
             .anyMatch(
                 field -> field.getId() != null && field.getId().intValue() == column.fieldId())
-        && !org.apache.iceberg.parquet.ParquetSchemaUtil.pruneColumns(stored, new Schema(column))
-            .getPaths()
-            .isEmpty()) {
+        && !ParquetSchemaUtil.pruneColumns(stored, new Schema(column)).getPaths().isEmpty()) {
       return new ColumnPages(file, column, positions);
     }
     // Iceberg knows where else a value can be: under a mapped name, in the partition, or in a

@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -45,7 +46,7 @@ public final class Rewrite implements Closeable {
   private record Part(List<Target> inputs, @Nullable DataFile copy, long originsAt) {}
 
   /** The parts that have been in an update, and so may be in the table. */
-  private final Set<Part> offered = Collections.newSetFromMap(new java.util.IdentityHashMap<>());
+  private final Set<Part> offered = Collections.newSetFromMap(new IdentityHashMap<>());
 
   private final FileIO io;
 

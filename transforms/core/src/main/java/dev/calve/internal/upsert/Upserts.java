@@ -44,7 +44,7 @@ public final class Upserts implements AutoCloseable {
   public static final String ROWS = "calve.rows";
 
   /** In a snapshot that dropped any: the rows that repeated another. */
-  public static final String DUPLICATES = "calve.duplicates";
+  private static final String DUPLICATES = "calve.duplicates";
 
   private static final Logger LOG = LoggerFactory.getLogger(Upserts.class);
 
