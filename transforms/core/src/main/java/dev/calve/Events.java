@@ -17,6 +17,7 @@ import dev.calve.option.Format;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.io.Read;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.ParDo;
@@ -85,7 +86,7 @@ public final class Events implements PInput, POutput {
   }
 
   /** For Calve's own connectors, and not promised to stay. */
-  @org.apache.beam.sdk.annotations.Internal
+  @Internal
   public static Events read(PBegin begin, Connector connector) {
     Read.Unbounded<Chunk> read = Read.from(new ChunkSource());
     // Beam keeps a copy of the source, and it is the copy that must learn of the ledger.
@@ -98,13 +99,13 @@ public final class Events implements PInput, POutput {
   }
 
   /** For Calve's own connectors, and not promised to stay. */
-  @org.apache.beam.sdk.annotations.Internal
+  @Internal
   public static <T> Events adapt(PCollection<T> input, ChunkingFn.Adapter<T> adapter) {
     return adapt(input, adapter, null);
   }
 
   /** For Calve's own connectors, and not promised to stay. */
-  @org.apache.beam.sdk.annotations.Internal
+  @Internal
   public static <T> Events adapt(
       PCollection<T> input, ChunkingFn.Adapter<T> adapter, @Nullable Feed feed) {
     PCollection<Chunk> chunks =
@@ -147,7 +148,7 @@ public final class Events implements PInput, POutput {
   public void finishSpecifyingOutput(String name, PInput input, PTransform<?, ?> transform) {}
 
   /** For Calve's own commands, and not promised to stay. */
-  @org.apache.beam.sdk.annotations.Internal
+  @Internal
   public Optional<Feed> feed() {
     return Optional.ofNullable(feed);
   }

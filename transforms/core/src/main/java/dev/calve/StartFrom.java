@@ -2,6 +2,7 @@ package dev.calve;
 
 import dev.calve.internal.source.Start;
 import java.time.Instant;
+import org.apache.beam.sdk.annotations.Internal;
 
 /**
  * Where a pipeline begins on its first start. It is resolved once and kept in the table; partitions
@@ -39,7 +40,7 @@ public final class StartFrom {
   }
 
   /** For Calve's own connectors, and not promised to stay. */
-  @org.apache.beam.sdk.annotations.Internal
+  @Internal
   public Start start() {
     return start;
   }

@@ -30,6 +30,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.io.iceberg.IcebergCatalogConfig;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.transforms.PTransform;
@@ -315,7 +316,11 @@ public abstract sealed class TableWrite<
     return with(c -> c.pipelineId = id);
   }
 
-  /** Checks all that applying this would, writes nothing, and describes the table it would use. */
+  /**
+   * Checks all that applying this would, writes nothing, and describes the table it would use. For
+   * Calve's own commands, and not promised to stay.
+   */
+  @Internal
   public String dryRun(InputT input) {
     SinkSettings settings = suitedTo(input).resolve(input.getPipeline().getOptions());
     stages(input, settings).check(elements(input));

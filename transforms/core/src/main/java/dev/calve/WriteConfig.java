@@ -169,13 +169,17 @@ final class WriteConfig {
         new Keys(primaryKey, versionColumn, changeMode, dedupe));
   }
 
-  private SinkSettings settings(Rulebook rules, PipelineOptions options) {
+  /** It checks no other values, some of which make sense only with the source's format. */
+  Destination destination() {
     if (catalog == null) {
       throw new BadOptionException(
           "Cannot write to " + table + " without a catalog: call withCatalog.");
     }
-    Destination destination =
-        new Destination(catalog.onBranch(branch), table, rejectsTable, pipelineId);
+    return new Destination(catalog.onBranch(branch), table, rejectsTable, pipelineId);
+  }
+
+  private SinkSettings settings(Rulebook rules, PipelineOptions options) {
+    Destination destination = destination();
     Duration interval = Calve.commitInterval(options);
     Problems problems = new Problems();
     if (rejectsTable.equalsIgnoreCase(table)

@@ -1,5 +1,6 @@
 package dev.calve;
 
+import dev.calve.internal.catalog.Destination;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.pipeline.FeedChecks;
@@ -15,6 +16,7 @@ import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
+import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.values.PCollection;
 
@@ -113,9 +115,15 @@ public final class WriteEvents extends TableWrite<Events, WriteEvents> {
   }
 
   /** For Calve's own commands, and not promised to stay. */
-  @org.apache.beam.sdk.annotations.Internal
+  @Internal
   public SinkSettings settings(PipelineOptions options) {
     return resolve(options);
+  }
+
+  /** For Calve's own commands, and not promised to stay. */
+  @Internal
+  public Destination destination() {
+    return config().destination();
   }
 
   @Override

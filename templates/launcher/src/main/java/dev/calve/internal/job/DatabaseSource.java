@@ -2,6 +2,7 @@ package dev.calve.internal.job;
 
 import dev.calve.Events;
 import dev.calve.cdc.ReadDatabase;
+import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.options.CdcOptions;
 import dev.calve.internal.options.Flags;
 import org.apache.beam.sdk.transforms.PTransform;
@@ -12,6 +13,10 @@ final class DatabaseSource {
   private DatabaseSource() {}
 
   static PTransform<PBegin, Events> of(CdcOptions options) {
+    if (!options.getMetadataColumns().isBlank()) {
+      throw new BadOptionException(
+          "Cannot use --metadataColumns: a database's changes have none. Leave it out.");
+    }
     ReadDatabase read =
         ReadDatabase.from(options.getSourceUrl())
             .withTables(options.getSourceTables())

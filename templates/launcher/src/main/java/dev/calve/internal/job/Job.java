@@ -96,8 +96,8 @@ public final class Job {
     return events;
   }
 
-  private Destination destination() {
-    return write.settings(options).destination();
+  Destination destination() {
+    return write.destination();
   }
 
   // A restart by the runner could not tell a refusal from a passing fault, and would repeat it for

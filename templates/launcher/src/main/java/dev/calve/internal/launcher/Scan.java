@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.calve.internal.batch.PlainJson;
 import dev.calve.internal.batch.VariantValues;
 import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.ColumnPath;
 import dev.calve.internal.config.CommaList;
 import dev.calve.internal.config.Spelling;
 import dev.calve.internal.options.Flags;
@@ -82,7 +83,7 @@ final class Scan {
     StructType all = table.schema().asStruct();
     List<NestedField> chosen = new ArrayList<>();
     for (String name : names) {
-      NestedField field = all.caseInsensitiveField(name);
+      NestedField field = all.caseInsensitiveField(ColumnPath.unquote(name));
       if (field == null) {
         throw new BadOptionException(
             "Cannot print '"

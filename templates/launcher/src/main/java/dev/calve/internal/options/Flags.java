@@ -47,6 +47,9 @@ public final class Flags {
       Map<String, String> saved =
           new LinkedHashMap<>(
               problems.check(Map.of(), () -> ConfigFile.read(Secrets.expand(config))));
+      if (type == ReplayOptions.class && "true".equalsIgnoreCase(saved.get("dryRun"))) {
+        problems.add("Cannot replay with dryRun in --config: a replay always writes. Take it out.");
+      }
       // So that a job's file also serves the commands that look after its tables.
       saved
           .keySet()
@@ -104,7 +107,9 @@ public final class Flags {
                               Spelling.suggest(name, known.keySet())));
                 }
               }
-              tables.put(table, create(LayoutOptions.class, values, known, new Problems()));
+              tables.put(
+                  Secrets.expand(table),
+                  create(LayoutOptions.class, values, known, new Problems()));
             });
     return tables;
   }
@@ -117,7 +122,14 @@ public final class Flags {
 
   private static Map<String, Flag> jobFlags() {
     Map<String, Flag> flags = beamFlags();
-    Stream.of(KafkaOptions.class, FilesOptions.class, CdcOptions.class, PubsubOptions.class)
+    Stream.of(
+            KafkaOptions.class,
+            FilesOptions.class,
+            CdcOptions.class,
+            PubsubOptions.class,
+            KinesisOptions.class,
+            PulsarOptions.class,
+            IcebergOptions.class)
         .forEach(each -> flags.putAll(Flag.own(each)));
     return flags;
   }
@@ -135,13 +147,7 @@ public final class Flags {
                     + ": there is no such option."
                     + Spelling.suggest(name, known.keySet()));
           } else {
-            problems.check(
-                () ->
-                    checked.add(
-                        "--"
-                            + name
-                            + "="
-                            + flag.check(flag.staysUnexpanded() ? value : Secrets.expand(value))));
+            problems.check(() -> checked.add("--" + name + "=" + flag.check(expand(flag, value))));
           }
         });
     for (Flag flag : Flag.own(type).values()) {
@@ -155,6 +161,12 @@ public final class Flags {
     } catch (IllegalArgumentException e) {
       throw new BadOptionException("Cannot use the runner's options: " + e.getMessage(), e);
     }
+  }
+
+  private static String expand(Flag flag, String value) {
+    // The flags inside --tables are expanded one by one, or a secret would reach their properties.
+    boolean holdsFlags = flag.name().equals("tables") && value.strip().startsWith("{");
+    return holdsFlags || flag.staysUnexpanded() ? value : Secrets.expand(value);
   }
 
   /** Parses an option that is a JSON object of plain values. It may hold secrets. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.OptionalModule;
+import dev.calve.internal.options.CdcOptions;
 import dev.calve.internal.options.Flags;
 import dev.calve.internal.options.PubsubOptions;
 import org.junit.jupiter.api.Test;
@@ -17,5 +18,16 @@ class SourcesTest {
     assertThatThrownBy(() -> Sources.pubsub(options))
         .isInstanceOf(BadOptionException.class)
         .hasMessageEndingWith(OptionalModule.PUBSUB.remedy());
+  }
+
+  @Test
+  void databaseRefusesMetadataColumns() {
+    CdcOptions options =
+        Flags.parse(
+            CdcOptions.class, "--sourceUrl=unused", "--table=db.t", "--metadataColumns=key");
+
+    assertThatThrownBy(() -> Sources.database(options))
+        .isInstanceOf(BadOptionException.class)
+        .hasMessageContaining("--metadataColumns");
   }
 }

@@ -2,11 +2,16 @@ package dev.calve.internal.launcher;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.calve.internal.options.Flags;
+import dev.calve.internal.options.ScanOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class CommandTest {
   private static final String MARK = "<!-- The rest is generated from the options. -->\n\n";
@@ -31,6 +36,30 @@ class CommandTest {
             "calve kafka-to-iceberg --bootstrapServers=",
             "--commitInterval How often",
             "By default 30s.");
+  }
+
+  @Test
+  void eachTemplatesConfigServesTheOtherCommands(@TempDir Path folder) throws IOException {
+    for (String metadata : Command.flexMetadata().values()) {
+      List<String> lines =
+          new ObjectMapper()
+              .readTree(metadata).get("parameters").findValuesAsText("name").stream()
+                  .map(flag -> flag + ": db.t")
+                  .toList();
+      Path config = Files.write(folder.resolve("job.yaml"), lines);
+
+      assertThat(Flags.parse(ScanOptions.class, "--config=" + config).getTable()).isEqualTo("db.t");
+    }
+  }
+
+  @Test
+  void scanTakesAColumnInBackticks(@TempDir Path folder) {
+    try (StatusLake lake = new StatusLake(folder)) {
+      lake.table("db.t").updateSchema().addColumn("a,b", Types.LongType.get()).commit();
+    }
+
+    assertThat(Main.run("scan", "--warehouse=" + folder, "--table=db.t", "--columns=id,`a,b`"))
+        .isZero();
   }
 
   @Test

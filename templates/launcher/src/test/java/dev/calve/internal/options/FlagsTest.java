@@ -89,6 +89,27 @@ class FlagsTest {
   }
 
   @Test
+  void replayRefusesAJobsDryRun() throws IOException {
+    Path config = Files.writeString(folder.resolve("job.yaml"), "table: db.t\ndryRun: true");
+
+    assertThatThrownBy(() -> Flags.parse(ReplayOptions.class, "--config=" + config))
+        .isInstanceOf(BadOptionException.class)
+        .hasMessageContaining("dryRun");
+  }
+
+  @Test
+  void tablesTakePlaceholdersForNamesForFlagsAndAsAWhole() throws IOException {
+    String word = "${file:" + Files.writeString(folder.resolve("word"), "id") + "}";
+    String json = "{\"db.%s\":{\"sortBy\":\"%s\"}}".formatted(word, word);
+    String whole = "${file:" + Files.writeString(folder.resolve("tables.json"), json) + "}";
+
+    for (String value : List.of(json, whole)) {
+      assertThat(Flags.tables(parse("--tables=" + value).getTables()))
+          .hasEntrySatisfying("db.id", own -> assertThat(own.getSortBy()).isEqualTo("id"));
+    }
+  }
+
+  @Test
   void beamsListsMayComeInSeveralFlags() {
     assertThat(
             parse("--experiments=a,b", "--experiments=c")

@@ -14,7 +14,7 @@ public final class PrometheusText {
   private PrometheusText() {}
 
   /** Each sample gets a label for its pipeline. */
-  public static String of(String pipelineId, List<Sample> samples) {
+  static String of(String pipelineId, List<Sample> samples) {
     Map<Metric, List<String>> lines = new TreeMap<>();
     samples.forEach(
         sample ->
