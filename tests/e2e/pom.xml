@@ -156,6 +156,11 @@
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- Iceberg's own REST catalog server. -->
     <dependency>
       <groupId>org.apache.iceberg</groupId>
