@@ -110,7 +110,8 @@ public record KinesisConnector(
   @Override
   public Cursor open(Origin origin) {
     Position began = origin.of(prefix());
-    return new KinesisCursor(this, began.isStart() ? null : Instant.ofEpochMilli(began.part(0)));
+    return new KinesisCursor(
+        this, account.connect(), began.isStart() ? null : Instant.ofEpochMilli(began.part(0)));
   }
 
   /** What comes before a shard's id in the name of its stream. */

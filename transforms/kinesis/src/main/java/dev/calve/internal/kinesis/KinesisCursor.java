@@ -12,6 +12,7 @@ import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.services.kinesis.KinesisClient;
 import software.amazon.awssdk.services.kinesis.model.Shard;
 
 /** The shards of one stream, open and closed. */
@@ -29,10 +30,10 @@ final class KinesisCursor extends StreamCursor {
    */
   private final Set<String> skipped = new TreeSet<>();
 
-  KinesisCursor(KinesisConnector connector, @Nullable Instant origin) {
+  KinesisCursor(KinesisConnector connector, KinesisClient client, @Nullable Instant origin) {
     this.connector = connector;
     this.origin = origin;
-    this.shards = new Shards(connector);
+    this.shards = new Shards(connector, client);
   }
 
   @Override
@@ -78,7 +79,10 @@ final class KinesisCursor extends StreamCursor {
   @Override
   protected StreamReader open(String stream, Position from) {
     String id = stream.substring(connector.prefix().length());
-    return new ShardReader(connector, shards, id, origin, from, () -> parents.get(id));
+    // Its children wait for its end, so a bounded read cannot stop short of that.
+    boolean hasChildren = parents.values().stream().anyMatch(each -> each.contains(id));
+    Long until = hasChildren ? null : connector.until();
+    return new ShardReader(connector, shards, id, origin, until, from, () -> parents.get(id));
   }
 
   @Override

@@ -49,6 +49,7 @@ final class ShardReader implements StreamReader {
   private final Shards shards;
   private final String id;
   private final @Nullable Instant origin;
+  private final @Nullable Long until;
   private final Supplier<@Nullable List<String>> parents;
   private final Schema metadata;
 
@@ -63,19 +64,22 @@ final class ShardReader implements StreamReader {
   private long backlogBytes;
 
   /**
-   * {@code parents} gives those that Kinesis has now, or null once it has dropped the shard itself.
+   * With no {@code until}, it reads to the shard's own end. {@code parents} gives those that
+   * Kinesis has now, or null once it has dropped the shard itself.
    */
   ShardReader(
       KinesisConnector connector,
       Shards shards,
       String id,
       @Nullable Instant origin,
+      @Nullable Long until,
       Position from,
       Supplier<@Nullable List<String>> parents) {
     this.connector = connector;
     this.shards = shards;
     this.id = id;
     this.origin = origin;
+    this.until = until;
     this.parents = parents;
     this.metadata = connector.metadata();
     this.position = from;
@@ -187,7 +191,6 @@ final class ShardReader implements StreamReader {
       }
     }
     long behind = requireNonNullElse(response.millisBehindLatest(), 1L);
-    Long until = connector.until();
     isSkipping &= behind > 0;
     isDone =
         until != null

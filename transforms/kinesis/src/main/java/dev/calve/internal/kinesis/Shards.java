@@ -34,10 +34,10 @@ final class Shards implements AutoCloseable {
   private Duration retention = Duration.ZERO;
   private Instant describedAt = Instant.EPOCH;
 
-  Shards(KinesisConnector connector) {
+  Shards(KinesisConnector connector, KinesisClient client) {
     this.connector = connector;
     this.account = connector.account();
-    this.client = account.connect();
+    this.client = client;
   }
 
   static StreamDescriptionSummary describe(KinesisClient client, Account account) {
