@@ -19,7 +19,7 @@ import org.apache.pulsar.client.api.PulsarClientException;
 /** How to reach some topics, which are given by their full names. */
 public record Cluster(String url, Map<String, String> properties, List<String> topics)
     implements Serializable {
-  static final int CALL_SECONDS = 10;
+  private static final int CALL_SECONDS = 10;
 
   PulsarClient connect() {
     try {

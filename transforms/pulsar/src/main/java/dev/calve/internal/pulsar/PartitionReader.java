@@ -15,6 +15,7 @@ import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.Schema;
+import org.apache.pulsar.client.api.ConsumerCryptoFailureAction;
 import org.apache.pulsar.client.api.Message;
 import org.apache.pulsar.client.api.MessageId;
 import org.apache.pulsar.client.api.MessageIdAdv;
@@ -30,6 +31,8 @@ import org.slf4j.LoggerFactory;
 final class PartitionReader implements StreamReader {
   private static final Logger LOG = LoggerFactory.getLogger(PartitionReader.class);
   private static final long ASK_MILLIS = 500;
+  private static final int WAIT_MILLIS = 20;
+  private static final long GATHER_MILLIS = 100;
   private static final long UNKNOWN_BACKLOG = 10L << 20;
 
   private final PulsarConnector connector;
@@ -77,6 +80,8 @@ final class PartitionReader implements StreamReader {
                   .startMessageId(
                       position.isStart() ? MessageId.earliest : Ids.entry(position, 0, partition))
                   .startMessageIdInclusive()
+                  // By default the client passes over what it cannot decrypt.
+                  .cryptoFailureAction(ConsumerCryptoFailureAction.CONSUME)
                   .createAsync());
     } catch (RuntimeException e) {
       if (keeper != null) {
@@ -96,8 +101,12 @@ final class PartitionReader implements StreamReader {
   @Override
   public Cursor.@Nullable Polled poll() throws IOException {
     RawRecords records = new RawRecords(metadata, 0);
+    long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(GATHER_MILLIS);
     while (!isDone && records.bytes() < RawRecords.FULL_BYTES) {
-      Message<byte[]> message = reader.readNext(isBehind ? 20 : 0, TimeUnit.MILLISECONDS);
+      Message<byte[]> message = reader.readNext(0, TimeUnit.MILLISECONDS);
+      if (message == null && isBehind && System.nanoTime() - deadline < 0) {
+        message = reader.readNext(WAIT_MILLIS, TimeUnit.MILLISECONDS);
+      }
       if (message == null) {
         askIfDrained();
         break;
@@ -133,11 +142,7 @@ final class PartitionReader implements StreamReader {
 
   private void take(Message<byte[]> message, RawRecords records) {
     if (((MessageIdAdv) message.getMessageId()).getFirstChunkMessageId() != null) {
-      throw new RefusedException(
-          "Cannot read "
-              + partition.name()
-              + ": it has a chunked message, which has no single position. Switch chunking off in"
-              + " its producer, and go on under a new --pipelineId, with a --startFrom.");
+      throw refusal("a chunked message, which has no single position", "chunking");
     }
     Position at = Ids.before(message.getMessageId());
     if (at.isBefore(position) && !Ids.isSameEntry(at, position)) {
@@ -147,6 +152,9 @@ final class PartitionReader implements StreamReader {
     if (end != null && !at.isBefore(end)) {
       isDone = true;
     } else if (!at.isBefore(position)) {
+      if (message.getEncryptionCtx().isPresent()) {
+        throw refusal("an encrypted message, and Calve has no key", "encryption");
+      }
       if (records.size() == 0 || !Ids.isSameEntry(at, position)) {
         records.rebase(at);
       }
@@ -156,6 +164,13 @@ final class PartitionReader implements StreamReader {
       records.endRecord(at.part(2), key);
       position = Ids.after(message.getMessageId());
     }
+  }
+
+  private RefusedException refusal(String message, String feature) {
+    return new RefusedException(
+        ("Cannot read %s: it has %s. Switch %s off in its producer, and go on under a new"
+                + " --pipelineId, with a --startFrom.")
+            .formatted(partition.name(), message, feature));
   }
 
   private void askIfDrained() {
