@@ -4,7 +4,6 @@ import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.query.Query;
 import dev.calve.internal.query.QueryPlanner;
 import java.util.Locale;
-import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +16,6 @@ public final class CalcitePlanner implements QueryPlanner {
     try {
       if (sql.length() > LONGEST) {
         throw new Mistake(
-            SqlParserPos.ZERO,
             String.format(Locale.ROOT, "A query may have at most %,d characters.", LONGEST));
       }
       Statement statement = Statement.parse(sql);

@@ -18,6 +18,10 @@ final class Mistake extends RuntimeException {
     this.place = place;
   }
 
+  Mistake(String message) {
+    this(SqlParserPos.ZERO, message);
+  }
+
   Mistake(SqlNode node, String message) {
     this(node.getParserPosition(), message);
   }

@@ -77,7 +77,7 @@ final class Plan {
                 isGrouped ? aggregates.stream().map(Aggregate::value) : values.stream())
             .toList();
     if (hops(perRecord) > 0 || hops(keys) > 1) {
-      throw mistake("A query may have one HOP, and may use its windows only to group by.");
+      throw new Mistake("A query may have one HOP, and may use its windows only to group by.");
     }
     Schema input =
         columnsOf(
@@ -91,7 +91,7 @@ final class Plan {
           List.copyOf(values),
           statement.keepsRecord());
     } else if (statement.keepsRecord()) {
-      throw mistake("* cannot stand beside an aggregate.");
+      throw new Mistake("* cannot stand beside an aggregate.");
     }
     output.add(NestedField.required(output.size(), Aggregation.GROUP, Types.BinaryType.get()));
     output.add(NestedField.optional(output.size(), Aggregation.STATE, Types.BinaryType.get()));
@@ -118,13 +118,13 @@ final class Plan {
           .<Expression>map(column -> new Field(List.of(column.name()), column.type()))
           .toList();
     } else if (relation.getInputs().size() != 1) {
-      throw mistake("It must read " + Query.EVENTS + " once, and nothing else.");
+      throw new Mistake("It must read " + Query.EVENTS + " once, and nothing else.");
     }
     List<Expression> columns = flatten(relation.getInput(0));
     if (relation instanceof Project project) {
       return project.getProjects().stream().map(new Translator(columns)::translate).toList();
     } else if (isGrouped) {
-      throw mistake(
+      throw new Mistake(
           "Totals cannot be filtered or grouped again. Do that in the query that reads the table,"
               + " or in a job of iceberg-to-iceberg.");
     } else if (relation instanceof Filter filter) {
@@ -143,7 +143,7 @@ final class Plan {
               call.operands.subList(1, call.operands.size()));
       return Stream.concat(columns.stream(), Stream.of(start, Times.end(start))).toList();
     }
-    throw mistake("It uses a clause that is not supported: " + relation.getRelTypeName() + ".");
+    throw new Mistake("It uses a clause that is not supported: " + relation.getRelTypeName() + ".");
   }
 
   private static Expression timeOf(RexCall window, RelNode input, List<Expression> columns) {
@@ -263,12 +263,8 @@ final class Plan {
 
   private static Expression primitive(Expression value) {
     if (!value.type().isPrimitiveType()) {
-      throw mistake("Lists, maps, structs and variants cannot be grouped by or compared.");
+      throw new Mistake("Lists, maps, structs and variants cannot be grouped by or compared.");
     }
     return value;
-  }
-
-  private static Mistake mistake(String why) {
-    return new Mistake(SqlParserPos.ZERO, why);
   }
 }

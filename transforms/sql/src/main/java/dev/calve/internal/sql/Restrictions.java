@@ -5,6 +5,8 @@ import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDynamicParam;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlIdentifier;
+import org.apache.calcite.sql.SqlIntervalLiteral;
+import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
@@ -57,6 +59,17 @@ final class Restrictions extends SqlBasicVisitor<@Nullable Void> {
         && !name.isComponentQuoted(0)
         && name.getSimple().matches("(?i)CURRENT_(TIMESTAMP|TIME|DATE)|LOCALTIME(STAMP)?")) {
       throw Functions.unrepeatable(name.getSimple(), name);
+    }
+    return null;
+  }
+
+  /** Calcite would drop the digits after the milliseconds. */
+  @Override
+  public @Nullable Void visit(SqlLiteral literal) {
+    if (literal.getValue() instanceof SqlIntervalLiteral.IntervalValue interval
+        && interval.getIntervalLiteral().matches(".*\\.\\d{3}0*[1-9].*")) {
+      throw new Mistake(
+          literal, "An INTERVAL counts whole milliseconds. Use TIMESTAMPADD with MICROSECOND.");
     }
     return null;
   }

@@ -12,7 +12,6 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeSystemImpl;
 import org.apache.calcite.rel.type.StructKind;
-import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeFactoryImpl;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -113,9 +112,7 @@ final class SqlTypes {
       case BINARY, VARBINARY -> Types.BinaryType.get();
       default -> {
         if (!SqlTypeUtil.isInterval(type)) {
-          throw new Mistake(
-              SqlParserPos.ZERO,
-              "A value of type " + type.getSqlTypeName() + " cannot be computed.");
+          throw new Mistake("A value of type " + type.getSqlTypeName() + " cannot be computed.");
         }
         yield Types.LongType.get();
       }

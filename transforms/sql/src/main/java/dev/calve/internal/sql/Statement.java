@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 record Statement(SqlNode query, boolean keepsRecord, List<SqlParserPos> columns) {
   // Babel reserves few words, so columns may be called value, user or year.
-  static final SqlParser.Config PARSER =
+  private static final SqlParser.Config PARSER =
       SqlParser.config()
           .withParserFactory(SqlBabelParserImpl.FACTORY)
           .withConformance(Validation.CONFORMANCE)

@@ -19,7 +19,6 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
-import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.iceberg.types.Type;
@@ -45,7 +44,7 @@ final class Times {
     if (time.type().typeId() == TypeID.TIMESTAMP) {
       return time;
     } else if (time.type().typeId() != TypeID.DATE && !(time instanceof Constant)) {
-      throw mistake(
+      throw new Mistake(
           "This needs a date or a timestamp, but has a "
               + time.type()
               + ". Use CAST, or --inputTypes.");
@@ -102,9 +101,9 @@ final class Times {
     long length = length(size, inMonths);
     long step = length(intervals.get(0), inMonths);
     if (step <= 0 || length <= 0) {
-      throw mistake("A window's size and slide must be above zero.");
+      throw new Mistake("A window's size and slide must be above zero.");
     } else if (length % step != 0 || length / step > MOST_HOPS) {
-      throw mistake(
+      throw new Mistake(
           "HOP takes its slide and then its size, which must be the slide times a whole number of"
               + " at most "
               + MOST_HOPS
@@ -157,7 +156,7 @@ final class Times {
         && constant.value() instanceof Long length) {
       return length;
     }
-    throw mistake(
+    throw new Mistake(
         "A window needs constant intervals, such as INTERVAL '5' MINUTE. Only a TUMBLE with no"
             + " offset takes months.");
   }
@@ -174,15 +173,11 @@ final class Times {
         .findFirst()
         .orElseThrow(
             () ->
-                mistake(
+                new Mistake(
                     "The unit must be one of "
                         + EnumSet.allOf(kind).stream()
                             .map(each -> each.name().toLowerCase(Locale.ROOT))
                             .collect(Collectors.joining(", "))
                         + "."));
-  }
-
-  private static Mistake mistake(String why) {
-    return new Mistake(SqlParserPos.ZERO, why);
   }
 }

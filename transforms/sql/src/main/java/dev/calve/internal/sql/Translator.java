@@ -32,7 +32,6 @@ import org.apache.calcite.rex.RexSubQuery;
 import org.apache.calcite.rex.RexUtil;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.fun.SqlTrimFunction;
-import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Type.TypeID;
@@ -63,7 +62,7 @@ record Translator(List<Expression> columns) {
           : new Member(struct, index);
     }
     if (!(node instanceof RexCall call) || call instanceof RexSubQuery) {
-      throw mistake("A query may stand only after FROM or WITH.");
+      throw new Mistake("A query may stand only after FROM or WITH.");
     }
     try {
       Expression result =
@@ -73,7 +72,7 @@ record Translator(List<Expression> columns) {
                       RexUtil.expandSearch(new RexBuilder(SqlTypes.newFactory()), null, call))
                   : call(call));
       if (size(result) > MOST_PARTS) {
-        throw mistake(
+        throw new Mistake(
             "This has more than "
                 + MOST_PARTS
                 + " parts, once the columns of inner queries are written out.");
@@ -148,7 +147,7 @@ record Translator(List<Expression> columns) {
         if (name.equals("FLOOR") && all.size() == 2) {
           yield Times.truncate(all.get(1), first);
         } else if (!Numbers.isNumber(first.type())) {
-          throw mistake(name + " needs a number.");
+          throw new Mistake(name + " needs a number.");
         }
         yield new Rounding(
             Rounding.Kind.valueOf(name), first, all.size() == 1 ? 0 : places(all.get(1)));
@@ -168,7 +167,7 @@ record Translator(List<Expression> columns) {
         && Math.abs(places.doubleValue()) <= Numbers.MOST_DIGITS) {
       return places.intValue();
     }
-    throw mistake(
+    throw new Mistake(
         "ROUND needs a constant number of places, of at most " + Numbers.MOST_DIGITS + ".");
   }
 
@@ -176,7 +175,7 @@ record Translator(List<Expression> columns) {
     if (operands.stream()
         .anyMatch(
             each -> !each.type().isPrimitiveType() || each.type().typeId() == TypeID.BINARY)) {
-      throw mistake("This takes no lists, structs or bytes.");
+      throw new Mistake("This takes no lists, structs or bytes.");
     }
     return new Call(
             function,
@@ -190,7 +189,7 @@ record Translator(List<Expression> columns) {
       Comparison.Operator operator, Expression left, Expression right) {
     Type type = common(List.of(left, right));
     if (!type.isPrimitiveType()) {
-      throw mistake("Lists, maps, structs and variants cannot be compared.");
+      throw new Mistake("Lists, maps, structs and variants cannot be compared.");
     }
     return new Comparison(operator, Cast.to(type, left), Cast.to(type, right));
   }
@@ -232,7 +231,7 @@ record Translator(List<Expression> columns) {
   private static Expression cast(RexCall call, Expression operand) {
     RelDataType from = call.operands.get(0).getType();
     if (SqlTypeUtil.isInterval(call.getType()) != SqlTypeUtil.isInterval(from)) {
-      throw mistake("An interval cannot be cast. Use TIMESTAMPADD or TIMESTAMPDIFF.");
+      throw new Mistake("An interval cannot be cast. Use TIMESTAMPADD or TIMESTAMPDIFF.");
     } else if (!operand.type().isPrimitiveType()
         && SqlTypeUtil.equalSansNullability(SqlTypes.newFactory(), from, call.getType())) {
       return operand;
@@ -249,7 +248,7 @@ record Translator(List<Expression> columns) {
     if (isTimeFirst || Times.isTime(right.type())) {
       RelDataType interval = call.operands.get(isTimeFirst ? 1 : 0).getType();
       if (!SqlTypeUtil.isInterval(interval)) {
-        throw mistake(
+        throw new Mistake(
             "Only an INTERVAL can be added to a time or taken from it. For the time between two,"
                 + " use TIMESTAMPDIFF.");
       }
@@ -293,7 +292,8 @@ record Translator(List<Expression> columns) {
   private static Expression item(Expression container, Expression key) {
     Type type = container.type();
     if (!type.isListType() && !(type.isMapType() && type.asMapType().keyType().isPrimitiveType())) {
-      throw mistake("Only a list or a map takes brackets. A struct's field is named after a dot.");
+      throw new Mistake(
+          "Only a list or a map takes brackets. A struct's field is named after a dot.");
     }
     return new Item(
         container,
@@ -309,10 +309,6 @@ record Translator(List<Expression> columns) {
   }
 
   private static Mistake unsupported(RexCall call) {
-    return mistake("This use of " + call.getOperator().getName() + " is not supported.");
-  }
-
-  private static Mistake mistake(String why) {
-    return new Mistake(SqlParserPos.ZERO, why);
+    return new Mistake("This use of " + call.getOperator().getName() + " is not supported.");
   }
 }

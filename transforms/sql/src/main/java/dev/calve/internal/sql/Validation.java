@@ -35,6 +35,8 @@ import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.type.SqlTypeName;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SelectNamespace;
 import org.apache.calcite.sql.validate.SqlConformance;
 import org.apache.calcite.sql.validate.SqlConformanceEnum;
@@ -42,12 +44,15 @@ import org.apache.calcite.sql.validate.SqlDelegatingConformance;
 import org.apache.calcite.sql.validate.SqlMonotonicity;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql.validate.SqlValidatorImpl;
+import org.apache.calcite.sql.validate.SqlValidatorScope;
 import org.apache.calcite.sql2rel.SqlRexContext;
 import org.apache.calcite.sql2rel.SqlRexConvertlet;
 import org.apache.calcite.sql2rel.SqlToRelConverter;
 import org.apache.calcite.sql2rel.StandardConvertletTable;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
@@ -95,7 +100,8 @@ final class Validation {
           SqlKind.CAST,
           SqlKind.SAFE_CAST,
           SqlKind.PLUS,
-          SqlKind.MINUS);
+          SqlKind.MINUS,
+          SqlKind.TIMES);
 
   private static final Pattern UNKNOWN_COLUMN =
       Pattern.compile("(?s)(?:Column|Unknown field|Unknown identifier) '(.*?)'.*");
@@ -150,7 +156,7 @@ final class Validation {
     } catch (Mistake e) {
       throw e;
     } catch (RuntimeException | AssertionError e) {
-      throw new Mistake(SqlParserPos.ZERO, "It cannot be planned: " + Causes.describe(e) + ".");
+      throw new Mistake("It cannot be planned: " + Causes.describe(e) + ".");
     }
   }
 
@@ -208,12 +214,46 @@ final class Validation {
   }
 
   private static final class Validator extends SqlValidatorImpl {
+    private static final Set<SqlKind> WIDENING =
+        EnumSet.of(SqlKind.PLUS, SqlKind.MINUS, SqlKind.TIMES, SqlKind.TIMESTAMP_DIFF);
+
     Validator(CalciteCatalogReader catalog, RelDataTypeFactory types) {
       super(
           Functions.table(),
           catalog,
           types,
           Config.DEFAULT.withConformance(CONFORMANCE).withIdentifierExpansion(true));
+    }
+
+    /** Calcite casts values to the types that it takes them for, so those must hold Calve's. */
+    @Override
+    public RelDataType deriveType(SqlValidatorScope scope, SqlNode node) {
+      RelDataType type = super.deriveType(scope, node);
+      if (!(node instanceof SqlCall call) || !node.isA(WIDENING)) {
+        return type;
+      }
+      Type computed;
+      if (SqlTypeUtil.isIntType(type)) {
+        computed = Types.LongType.get();
+      } else if (type.getSqlTypeName() == SqlTypeName.DATE && addsTimeOfDay(scope, call)) {
+        computed = Types.TimestampType.withoutZone();
+      } else {
+        return type;
+      }
+      RelDataType wider =
+          typeFactory.createTypeWithNullability(
+              SqlTypes.toSql(computed, typeFactory), type.isNullable());
+      setValidatedNodeType(node, wider);
+      return wider;
+    }
+
+    private boolean addsTimeOfDay(SqlValidatorScope scope, SqlCall call) {
+      return call.getOperandList().stream()
+          .map(operand -> deriveType(scope, operand).getSqlTypeName())
+          .anyMatch(
+              name ->
+                  SqlTypeName.DAY_INTERVAL_TYPES.contains(name)
+                      && name != SqlTypeName.INTERVAL_DAY);
     }
 
     /** Nothing needs a column's order, and finding it takes time exponential in the nesting. */

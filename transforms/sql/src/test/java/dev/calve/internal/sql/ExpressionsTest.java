@@ -57,6 +57,8 @@ class ExpressionsTest {
     m * m
     m / 4
     -m
+    COALESCE(b * 2000000000, 0) -> COALESCE(b::BIGINT * 2000000000, 0)
+    b * 2000000000 * 100 > 1.5 -> b > 0
     a > b
     a >= 1.5 OR x < m
     m = w OR m <> 1 AND w != 2
@@ -132,11 +134,14 @@ class ExpressionsTest {
     ts + INTERVAL '90' MINUTE - INTERVAL '1' MONTH
     d + INTERVAL '1' YEAR + INTERVAL '2' DAY
     d - INTERVAL '2' HOUR
+    COALESCE(d - INTERVAL '2' HOUR, d)
+    ts + INTERVAL '1.001000' SECOND
     ts + INTERVAL '1' SECOND * a
     TIMESTAMPADD(MONTH, b, ts) -> ts + to_months(b)
     TIMESTAMPADD(MICROSECOND, a, ts) -> ts + to_microseconds(a)
     TIMESTAMPDIFF(SECOND, ts, at2) -> date_sub('second', ts, at2)
     TIMESTAMPDIFF(YEAR, d, ts) -> date_sub('year', d::TIMESTAMP, ts)
+    COALESCE(TIMESTAMPDIFF(MILLISECOND, ts, at2), 0) -> COALESCE(date_sub('ms', ts, at2), 0)
     u.name || events.u.name
     U.Geo.LAT * 2
     u.geo IS NULL

@@ -60,6 +60,7 @@ class MistakesTest {
           SELECT a FROM events WHERE REGEXP_LIKE(name, '(') # regular expression # REGEXP
           SELECT 1 / 0 AS n FROM events # division by zero # 1 / 0
           SELECT INTERVAL '1' DAY AS n FROM events # no type # INTERVAL
+          SELECT ts + INTERVAL '0.0001' SECOND AS n FROM events # whole milliseconds # INTERVAL
           SELECT a FROM events WHERE tags = tags # cannot be compared # tags =
           SELECT a FROM events WHERE a IN (SELECT b FROM events) # only after FROM #
           SELECT a FROM events WHERE a = ? # no parameters # ?
