@@ -26,8 +26,7 @@ record SourceUrl(
 
   static SourceUrl parse(String text) {
     Matcher url = WITH_LOGIN.matcher(text);
-    boolean isExpanded = !url.matches();
-    if (isExpanded) {
+    if (!url.matches()) {
       url = WITH_LOGIN.matcher(Secrets.expand(text));
     }
     if (!url.matches()) {

@@ -63,7 +63,7 @@ final class StateTable implements AutoCloseable {
       return MirrorState.EMPTY;
     }
     String json =
-        Retry.run("read " + name, patience, () -> handle.find().flatMap(table -> find(table, id)))
+        get(id)
             .orElseThrow(
                 () ->
                     new RefusedException(
@@ -82,15 +82,17 @@ final class StateTable implements AutoCloseable {
   }
 
   boolean hasClaimed(String stream) {
-    String id = digest(claimOf(stream));
-    return Retry.run(
-            "read " + name, patience, () -> handle.find().flatMap(table -> find(table, id)))
-        .isPresent();
+    return get(digest(claimOf(stream))).isPresent();
   }
 
   @Override
   public void close() {
     catalog.close();
+  }
+
+  private Optional<String> get(String id) {
+    return Retry.run(
+        "read " + name, patience, () -> handle.find().flatMap(table -> find(table, id)));
   }
 
   private String put(String json) {

@@ -130,8 +130,7 @@ final class KafkaCursor implements Cursor {
       }
     }
     // A consumer goes on at the same offset in a topic that was re-created under it, and the
-    // records
-    // do not tell. So the topics' ids are confirmed after each fetch, before anything is handed on.
+    // records do not tell. So the topics' ids are confirmed before a fetch is handed on.
     boolean idleForLong = System.nanoTime() - confirmedAt > IDLE_CHECK.toNanos();
     List<Polled> polled = new ArrayList<>();
     if ((hasReady() || idleForLong) && confirmTopics()) {
