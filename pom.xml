@@ -553,7 +553,7 @@
             <artifactId>maven-javadoc-plugin</artifactId>
             <version>3.12.0</version>
             <configuration>
-              <excludePackageNames>dev.calve.internal.*</excludePackageNames>
+              <excludePackageNames>dev.calve.internal.*:dev.calve.sandbox</excludePackageNames>
               <doclint>all,-missing</doclint>
               <detectOfflineLinks>false</detectOfflineLinks>
             </configuration>

@@ -29,6 +29,8 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.logging.Level;
+import java.util.logging.Logger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
@@ -90,6 +92,10 @@ class ChaosIT {
 
   @BeforeEach
   void start() throws Exception {
+    Logger root = Logger.getLogger("");
+    Level usual = root.getLevel();
+    root.setLevel(Level.OFF);
+    closing(() -> root.setLevel(usual));
     kafka = closing(LocalKafka.start(folder.resolve("kafka")));
     S3Server s3 = closing(new S3Server(folder.resolve("s3")));
     store = closing(new Breaker(s3.port, SEED));

@@ -174,7 +174,7 @@ class LibraryIT extends Scenario {
                 remote
                     .apply(Create.of(row(0)).withRowSchema(ROW))
                     .apply(write(remote).withCommitBytes(1)))
-        .hasMessageContainingAll("SQLite", "withCommitBytes");
+        .hasMessageContainingAll("SQLite", "--commitBytes");
     assertThat(lake.catalog().tableExists(TableIdentifier.parse(Lake.TABLE))).isFalse();
   }
 

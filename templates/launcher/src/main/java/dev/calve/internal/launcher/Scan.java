@@ -9,6 +9,7 @@ import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.ColumnPath;
 import dev.calve.internal.config.CommaList;
 import dev.calve.internal.config.Spelling;
+import dev.calve.internal.convert.Members;
 import dev.calve.internal.options.Flags;
 import dev.calve.internal.options.ScanOptions;
 import dev.calve.internal.terminal.Terminal;
@@ -83,7 +84,7 @@ final class Scan {
     StructType all = table.schema().asStruct();
     List<NestedField> chosen = new ArrayList<>();
     for (String name : names) {
-      NestedField field = all.caseInsensitiveField(ColumnPath.unquote(name));
+      NestedField field = Members.find(all, ColumnPath.unquote(name));
       if (field == null) {
         throw new BadOptionException(
             "Cannot print '"

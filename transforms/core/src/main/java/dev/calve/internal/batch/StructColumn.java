@@ -54,7 +54,7 @@ public final class StructColumn extends Column {
 
   @Override
   public long bytes(int from, int to) {
-    long bytes = to - from;
+    long bytes = (long) to - from;
     for (Column field : fields) {
       bytes += field.bytes(from, to);
     }

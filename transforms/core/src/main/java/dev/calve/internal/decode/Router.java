@@ -10,6 +10,7 @@ import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.ColumnPath;
 import dev.calve.internal.config.TablePattern;
 import dev.calve.internal.convert.Conversion;
+import dev.calve.internal.convert.Members;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.StructSlot;
 import dev.calve.internal.format.Change;
@@ -157,8 +158,7 @@ public final class Router {
     IntStream.Builder steps = IntStream.builder();
     Type type = schema.asStruct();
     for (String step : ColumnPath.steps(path)) {
-      NestedField field =
-          type.isStructType() ? type.asStructType().caseInsensitiveField(step) : null;
+      NestedField field = Members.find(type, step);
       if (field == null) {
         throw new BadOptionException(
             "Cannot route by {" + path + "}: a list's elements cannot name a table.");

@@ -8,6 +8,8 @@ import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.Numeral;
 import dev.calve.internal.convert.Slot;
 import dev.calve.internal.rejects.Reason;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -18,8 +20,8 @@ import java.util.stream.Stream;
  * and strings for each record would cost more than all the rest of decoding.
  */
 public final class JsonScanner {
-  private static final java.lang.invoke.VarHandle LONGS =
-      java.lang.invoke.MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
   private static final long ONES = 0x0101010101010101L;
   private static final long HIGH_BITS = 0x8080808080808080L;
   public static final int END = -1;

@@ -51,7 +51,7 @@ final class Chores {
         rewrite.copy(planned.table(), group.pieces().stream().map(Piece::task).toList(), pace);
       }
       totals.add(
-          Count.BYTES_REWRITTEN,
+          Count.REWRITTEN_BYTES,
           rewrite.copies().stream().mapToLong(DataFile::fileSizeInBytes).sum());
       site.budget().pace();
       commit(

@@ -10,7 +10,7 @@ public final class Totals {
   public enum Count {
     FILES_COMPACTED,
     FILES_WRITTEN,
-    BYTES_REWRITTEN,
+    REWRITTEN_BYTES,
     MANIFESTS_MERGED,
     SNAPSHOTS_EXPIRED,
     FILES_DELETED,

@@ -32,7 +32,7 @@ public enum Metric {
       "Data files of up to this many bytes, and above the next lower bound.",
       "table",
       "up_to"),
-  MAINTENANCE_BYTES_REWRITTEN(Kind.COUNTER, "Bytes that compaction has rewritten."),
+  MAINTENANCE_REWRITTEN_BYTES(Kind.COUNTER, "Bytes that compaction has rewritten."),
   MAINTENANCE_FAILURES(Kind.COUNTER, "Steps of maintenance that failed.");
 
   /** A counter's samples are added up, and a gauge's replace each other. */

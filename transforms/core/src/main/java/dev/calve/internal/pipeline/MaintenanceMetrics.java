@@ -16,8 +16,8 @@ import java.util.function.Predicate;
 final class MaintenanceMetrics {
   private static final Map<Totals.Count, Metric> COUNTERS =
       Map.of(
-          Totals.Count.BYTES_REWRITTEN,
-          Metric.MAINTENANCE_BYTES_REWRITTEN,
+          Totals.Count.REWRITTEN_BYTES,
+          Metric.MAINTENANCE_REWRITTEN_BYTES,
           Totals.Count.FAILURES,
           Metric.MAINTENANCE_FAILURES);
 

@@ -5,6 +5,7 @@ import dev.calve.internal.catalog.PinnedTable;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.EventTime;
 import dev.calve.internal.config.Problems;
+import dev.calve.internal.convert.Members;
 import dev.calve.internal.decode.Survey;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.query.Aggregation;
@@ -108,7 +109,7 @@ final class QueryLaunch {
   void checkColumns(Schema table) {
     for (NestedField total :
         query instanceof Aggregation ? query.output().fields() : List.<NestedField>of()) {
-      NestedField column = table.asStruct().caseInsensitiveField(total.name());
+      NestedField column = Members.find(table.asStruct(), total.name());
       if (column == null
           || !(total.type().isPrimitiveType()
               && column.type().isPrimitiveType()

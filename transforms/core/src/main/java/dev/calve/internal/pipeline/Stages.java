@@ -67,7 +67,7 @@ public final class Stages {
       problems.add(
           "Cannot commit by size: input with no positions commits "
               + (isBounded(input) ? "once, when it ends" : "only with a checkpoint")
-              + ". Leave out withCommitBytes.");
+              + ". Leave out --commitBytes.");
     }
     if (settings.commit().eventTime() != null && connector != null && !connector.tellsExtent()) {
       problems.add(

@@ -8,6 +8,7 @@ import dev.calve.internal.batch.StructColumn;
 import dev.calve.internal.catalog.Records;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Spelling;
+import dev.calve.internal.convert.Members;
 import dev.calve.internal.schema.Keys;
 import dev.calve.internal.write.Sorter;
 import java.io.IOException;
@@ -152,7 +153,7 @@ public record Checks(
     StructType all = table.schema().asStruct();
     List<NestedField> columns = new ArrayList<>();
     for (String name : names) {
-      NestedField field = all.caseInsensitiveField(name);
+      NestedField field = Members.find(all, name);
       if (field == null) {
         throw new BadOptionException(
             "Cannot use '"

@@ -1,5 +1,6 @@
 package dev.calve.internal.query;
 
+import dev.calve.internal.convert.Members;
 import dev.calve.internal.convert.Misfit;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -38,7 +39,7 @@ public final class SourceColumns {
     return wanted.fields().stream()
         .flatMap(
             field -> {
-              NestedField found = source.caseInsensitiveField(field.name());
+              NestedField found = Members.find(source, field.name());
               if (found == null) {
                 return Stream.of(field.fieldId());
               }

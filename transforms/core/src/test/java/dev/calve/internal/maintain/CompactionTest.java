@@ -65,7 +65,7 @@ class CompactionTest {
     }
     assertThat(table.iceberg().currentSnapshot().operation()).isEqualTo("replace");
     checkRows();
-    assertThat(upkeep.run().of(Totals.Count.BYTES_REWRITTEN)).isZero();
+    assertThat(upkeep.run().of(Totals.Count.REWRITTEN_BYTES)).isZero();
   }
 
   @Test

@@ -48,7 +48,7 @@ class MetricsTest {
             "calve_small_files[table] small_files GAUGE",
             "calve_worst_partition_small_files[table] worst_partition_small_files GAUGE",
             "calve_data_files_by_size[table, up_to] data_files_by_size GAUGE",
-            "calve_maintenance_bytes_rewritten_total[] maintenance_bytes_rewritten COUNTER",
+            "calve_maintenance_rewritten_bytes_total[] maintenance_rewritten_bytes COUNTER",
             "calve_maintenance_failures_total[] maintenance_failures COUNTER");
   }
 

@@ -1,9 +1,9 @@
 package dev.calve.internal.sql;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.config.ColumnPath;
+import dev.calve.internal.convert.Members;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.expression.Case;
 import dev.calve.internal.expression.Cast;
@@ -204,7 +204,7 @@ final class Plan {
           place,
           "A table has no type for this column. Use CAST, or TIMESTAMPDIFF for a length of time.");
     } else if (output.stream().anyMatch(other -> other.name().equalsIgnoreCase(name))
-        || (statement.keepsRecord() && events.asStruct().caseInsensitiveField(name) != null)) {
+        || (statement.keepsRecord() && Members.find(events.asStruct(), name) != null)) {
       throw new Mistake(
           place,
           "Two columns are called "
@@ -247,7 +247,7 @@ final class Plan {
     for (String name : path) {
       StructType struct =
           steps.isEmpty() ? events.asStruct() : steps.get(steps.size() - 1).type().asStructType();
-      steps.add(requireNonNullElse(struct.field(name), struct.caseInsensitiveField(name)));
+      steps.add(requireNonNull(Members.find(struct, name)));
     }
     return steps;
   }
