@@ -50,12 +50,17 @@ public record Branch(String name) {
       throw new BadOptionException(
           "Cannot use --branch=" + name + ": the table has a tag of that name.");
     }
+    // The location comes first, as it fixes the time of the view. Otherwise the snapshot's log
+    // entry
+    // is of now, and Iceberg refuses one that is over a minute later than the table's last update.
     TableMetadata.Builder view =
-        TableMetadata.buildFrom(table).setBranchSnapshot(ref.snapshotId(), SnapshotRef.MAIN_BRANCH);
+        TableMetadata.buildFrom(table)
+            .withMetadataLocation(table.metadataFileLocation())
+            .setBranchSnapshot(ref.snapshotId(), SnapshotRef.MAIN_BRANCH);
     if (isStarted(table)) {
       replace(view, stateOf(table, ""), stateOf(table, prefix()), "");
     }
-    return view.discardChanges().withMetadataLocation(table.metadataFileLocation()).build();
+    return view.discardChanges().build();
   }
 
   /** Whether main has nothing that this branch lacks. */
