@@ -103,10 +103,10 @@ final class Dictionary {
     }
     long tail = 0;
     if (at + Long.BYTES <= data.length) {
-      tail = (long) PageBuffer.LONGS.get(data, at) & ((1L << Byte.SIZE * (end - at)) - 1);
+      tail = (long) PageBuffer.LONGS.get(data, at) & ((1L << (Byte.SIZE * (end - at))) - 1);
     } else {
       for (int i = at; i < end; i++) {
-        tail |= (data[i] & 0xFFL) << Byte.SIZE * (i - at);
+        tail |= (data[i] & 0xFFL) << (Byte.SIZE * (i - at));
       }
     }
     return (int) mix(mix(hash ^ tail));
