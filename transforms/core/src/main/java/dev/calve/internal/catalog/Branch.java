@@ -50,9 +50,8 @@ public record Branch(String name) {
       throw new BadOptionException(
           "Cannot use --branch=" + name + ": the table has a tag of that name.");
     }
-    // The location comes first, as it fixes the time of the view. Otherwise the snapshot's log
-    // entry
-    // is of now, and Iceberg refuses one that is over a minute later than the table's last update.
+    // The location comes first, as it fixes the time of the view. Otherwise the snapshot is logged
+    // as of now, which Iceberg refuses if the table's last update was over a minute ago.
     TableMetadata.Builder view =
         TableMetadata.buildFrom(table)
             .withMetadataLocation(table.metadataFileLocation())

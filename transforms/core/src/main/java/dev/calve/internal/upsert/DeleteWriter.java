@@ -7,9 +7,7 @@ import dev.calve.internal.config.Parallel;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.iceberg.DataFile;
@@ -46,41 +44,37 @@ record DeleteWriter(Table table, Deletions deletions, Edits edits) {
    */
   private static final long MOST_FOLDED = 500_000;
 
-  void write(List<Target> targets) throws IOException {
-    if (TableUtil.formatVersion(table) >= 3 && !targets.isEmpty()) {
-      writeVectors(targets);
+  void write(List<Target> targets) {
+    if (TableUtil.formatVersion(table) >= 3) {
+      Parallel.forEach(targets, Upserts.THREADS, this::writeVector);
     } else {
       AtomicLong room = new AtomicLong(MOST_FOLDED);
       Parallel.forEach(targets, Upserts.THREADS, target -> writePositions(target, room));
     }
   }
 
-  /** A vector replaces all position deletes for its file, so it repeats them. */
-  private void writeVectors(List<Target> targets) throws IOException {
-    Map<String, RoaringBitmap> positions = new HashMap<>();
-    Map<String, Target> byLocation = new HashMap<>();
+  /**
+   * A vector replaces all position deletes for its file, so it repeats them. Each has a Puffin file
+   * to itself: Iceberg's expiry deletes the file of a vector that was replaced, even if others in
+   * it are live.
+   */
+  private void writeVector(Target target) {
+    DataFile file = target.file;
+    String location = file.location();
+    PartitionSpec spec = spec(file);
+    RoaringBitmap all = RoaringBitmap.or(target.removed, target.deletedBefore());
     DVFileWriter writer =
         new BaseDVFileWriter(
             OutputFileFactory.builderFor(table, 0, 0).format(FileFormat.PUFFIN).build(),
             path -> null);
     try (writer) {
-      for (Target target : targets) {
-        DataFile file = target.file;
-        String location = file.location();
-        PartitionSpec spec = spec(file);
-        RoaringBitmap all = RoaringBitmap.or(target.removed, target.deletedBefore());
-        all.forEach((int position) -> writer.delete(location, position, spec, file.partition()));
-        positions.put(location, all);
-        byLocation.put(location, target);
-        edits.removedDeletes.addAll(target.ownDeletes());
-      }
+      all.forEach((int position) -> writer.delete(location, position, spec, file.partition()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
+    edits.removedDeletes.addAll(target.ownDeletes());
     for (DeleteFile vector : writer.result().deleteFiles()) {
-      String location = vector.referencedDataFile();
-      deletions.remember(
-          vector,
-          requireNonNull(byLocation.get(location)).file,
-          requireNonNull(positions.get(location)));
+      deletions.remember(vector, file, all);
       edits.addedDeletes.add(vector);
     }
   }

@@ -137,6 +137,12 @@ public final class OtherEngine {
     assertThat(files.stream().map(DataFile::location))
         .doesNotHaveDuplicates()
         .allMatch(location -> table.io().newInputFile(location).exists(), "exists");
+    assertThat(
+            tasks(table).stream()
+                .flatMap(task -> task.deletes().stream())
+                .map(DeleteFile::location)
+                .distinct())
+        .allMatch(location -> table.io().newInputFile(location).exists(), "exists");
     return files;
   }
 

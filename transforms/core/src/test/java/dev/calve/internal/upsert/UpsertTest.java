@@ -60,6 +60,21 @@ class UpsertTest {
   }
 
   @ParameterizedTest
+  @EnumSource(Storage.class)
+  void anotherEnginesExpiryLeavesTheDeletesThatAreLive(Storage storage) throws IOException {
+    storage.applyTo(table);
+    job.send("{'id':1,'v':'a'}", "{'id':2,'v':'a'}", "{'id':3,'v':'a'}").run();
+    job.send("{'id':4,'v':'a'}", "{'id':5,'v':'a'}").run();
+    job.send("{'id':1,'v':'b'}", "{'id':4,'v':'b'}").run();
+    job.send("{'id':2,'v':'b'}").run();
+    job.send("{'id':6,'v':'a'}").run();
+
+    OtherEngine.expireAllButNewest(table.iceberg());
+
+    assertThat(rows()).containsExactlyInAnyOrder("1=b", "2=b", "3=a", "4=b", "5=a", "6=a");
+  }
+
+  @ParameterizedTest
   @ValueSource(booleans = {true, false})
   void secondInsertWithTheSameTimestampSurvivesADelete(boolean inOneCommit) throws IOException {
     table.versionColumn("ts");
