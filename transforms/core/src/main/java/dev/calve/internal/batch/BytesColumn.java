@@ -81,6 +81,19 @@ public final class BytesColumn extends Column {
   }
 
   @Override
+  public void addAll(Column from, int start, int end) {
+    BytesColumn source = (BytesColumn) from;
+    int first = next(from, start, end);
+    int length = source.ends[end] - source.ends[start];
+    reserve(Math.addExact(ends[first], length));
+    System.arraycopy(source.data, source.ends[start], data, ends[first], length);
+    int shift = ends[first] - source.ends[start];
+    for (int i = 1; i <= end - start; i++) {
+      ends[first + i] = source.ends[start + i] + shift;
+    }
+  }
+
+  @Override
   public void addNull() {
     int row = next(true);
     ends[row + 1] = ends[row];
@@ -125,10 +138,14 @@ public final class BytesColumn extends Column {
     int row = next(false);
     int at = ends[row];
     int next = Math.addExact(at, length);
-    if (next > data.length) {
-      data = Arrays.copyOf(data, Math.max(next, data.length * 2));
-    }
+    reserve(next);
     ends[row + 1] = next;
     return at;
+  }
+
+  private void reserve(int bytes) {
+    if (bytes > data.length) {
+      data = Arrays.copyOf(data, Math.max(bytes, data.length * 2));
+    }
   }
 }

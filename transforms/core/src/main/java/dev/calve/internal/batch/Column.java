@@ -58,6 +58,13 @@ public abstract sealed class Column permits LongColumn, BytesColumn, StructColum
   /** Appends a row of another column of the same type. */
   public abstract void add(Column from, int row);
 
+  /** Appends a run of such rows. */
+  public void addAll(Column from, int start, int end) {
+    for (int row = start; row < end; row++) {
+      add(from, row);
+    }
+  }
+
   /** Keeps the first rows only, and drops any row that is half written. */
   public abstract void truncate(int rows);
 
@@ -121,6 +128,18 @@ public abstract sealed class Column permits LongColumn, BytesColumn, StructColum
     }
     nulls[size] = isNull;
     return size++;
+  }
+
+  /** Starts as many rows as another column has in a run, and returns the index of the first. */
+  final int next(Column like, int start, int end) {
+    int first = size;
+    size += end - start;
+    if (size > nulls.length) {
+      nulls = Arrays.copyOf(nulls, Math.max(size, nulls.length * 2));
+      grow(nulls.length);
+    }
+    System.arraycopy(like.nulls, start, nulls, first, end - start);
+    return first;
   }
 
   static void writeInts(DataOutput out, int[] values, int count) throws IOException {

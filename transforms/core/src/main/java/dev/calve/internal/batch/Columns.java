@@ -35,12 +35,12 @@ public final class Columns {
   public static void add(Column to, Type type, @Nullable Object value) {
     if (value == null) {
       to.addNull();
-    } else if (value instanceof Variant variant) {
-      addVariant((StructColumn) to, variant.metadata(), variant.value());
     } else if (to instanceof LongColumn longs) {
       longs.add(bits(value));
     } else if (to instanceof BytesColumn bytes) {
       bytes.add(bytes(value, type));
+    } else if (value instanceof Variant variant) {
+      addVariant((StructColumn) to, variant.metadata(), variant.value());
     } else if (value instanceof Record record) {
       List<NestedField> fields = type.asStructType().fields();
       for (int i = 0; i < fields.size(); i++) {

@@ -35,6 +35,12 @@ public final class LongColumn extends Column {
     values[to] = ((LongColumn) from).values[row];
   }
 
+  @Override
+  public void addAll(Column from, int start, int end) {
+    int first = next(from, start, end);
+    System.arraycopy(((LongColumn) from).values, start, values, first, end - start);
+  }
+
   public void addDouble(double value) {
     add(Double.doubleToLongBits(value));
   }

@@ -61,6 +61,10 @@ final class TimestampSlot extends ColumnSlot<LongColumn> {
     putMicros(micros);
   }
 
+  static boolean holds(long micros) {
+    return micros >= TimeText.FIRST_MICROS && micros < TimeText.LIMIT_MICROS;
+  }
+
   /** By how many places the decimal point moves. */
   private int shiftToMicros(double size) {
     return switch (conversion.epochUnit) {
@@ -73,7 +77,7 @@ final class TimestampSlot extends ColumnSlot<LongColumn> {
   }
 
   private void putMicros(long micros) {
-    if (micros < TimeText.FIRST_MICROS || micros >= TimeText.LIMIT_MICROS) {
+    if (!holds(micros)) {
       throw misfit(OUT_OF_RANGE);
     }
     column.add(micros);

@@ -28,6 +28,21 @@ public interface Input {
    */
   IntPredicate decoder(StructSlot row);
 
+  /**
+   * Appends the first of the records at some indexes, as far as they need no checks, and counts
+   * them.
+   */
+  interface Shortcut {
+    Shortcut NONE = (indexes, from, to) -> 0;
+
+    int take(int[] indexes, int from, int to);
+  }
+
+  /** What it appends is what {@link #decoder} would. */
+  default Shortcut shortcut(StructSlot row) {
+    return Shortcut.NONE;
+  }
+
   /** Whether its records are changes, and not plain rows. */
   default boolean hasChanges() {
     return false;

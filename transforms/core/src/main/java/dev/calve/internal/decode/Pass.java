@@ -62,6 +62,7 @@ final class Pass {
     rows = row.rows();
     boolean logs = keys.mode() == ChangeMode.LOG;
     IntPredicate decoder;
+    Input.Shortcut shortcut = Input.Shortcut.NONE;
     if (keys.dedupe() != null) {
       DedupeDecoder offers = new DedupeDecoder(input, keys.dedupe(), schema, row, conversion);
       changes = offers.changes();
@@ -76,10 +77,19 @@ final class Pass {
           logs && input.hasChanges()
               ? new ChangeLogDecoder(input, row, conversion)
               : input.decoder(row);
+      shortcut = input.hasChanges() ? shortcut : input.shortcut(row);
     }
+    long rowBytes = (long) row.width() * VALUE_BYTES;
+    int mostRows = (int) (1 + MOST_BYTES / rowBytes);
     int at = from;
     for (long bytes = 0; at < indexes.length && bytes < MOST_BYTES; at++) {
       makeRoom(rows, at - from, indexes.length - from);
+      int taken = shortcut.take(indexes, at, (int) Math.min(indexes.length, (long) at + mostRows));
+      if (taken > 0) {
+        bytes += taken * rowBytes;
+        at += taken - 1;
+        continue;
+      }
       int before = rows.size();
       Misfit misfit = decode(decoder, indexes[at], row.fieldCount() > 0);
       if (misfit == null) {

@@ -95,6 +95,27 @@ public final class ProjectedInput implements Input {
   }
 
   @Override
+  public Shortcut shortcut(StructSlot row) {
+    TypedColumns.Copier copier = query.keepsRecord() ? null : output.copier(row).orElse(null);
+    if (copier == null) {
+      return Shortcut.NONE;
+    }
+    return (indexes, from, to) -> {
+      int first = row(indexes[from]);
+      int count = 0;
+      while (from + count < to
+          && isKept(indexes[from + count])
+          && row(indexes[from + count]) == first + count) {
+        count++;
+      }
+      if (count > 0) {
+        copier.copy(first, first + count);
+      }
+      return count;
+    };
+  }
+
+  @Override
   public @Nullable Change change(int index) {
     if (!source.hasChanges() && row(index) >= 0) {
       return null;

@@ -2,7 +2,6 @@ package dev.calve.internal.expression;
 
 import dev.calve.internal.batch.Column;
 import dev.calve.internal.batch.Columns;
-import dev.calve.internal.batch.LongColumn;
 import dev.calve.internal.batch.Values;
 import dev.calve.internal.convert.Misfit;
 import dev.calve.internal.convert.TypedColumns;
@@ -23,6 +22,9 @@ import org.jspecify.annotations.Nullable;
  * @param value as {@link Values#internal} gives it, but with an array for a buffer
  */
 public record Constant(Type type, @Nullable Serializable value) implements Expression {
+  /** A longer one is repeated only for the rows that want it. */
+  private static final int MOST_REPEATED_BYTES = 64;
+
   public static Constant of(long value) {
     return new Constant(Types.LongType.get(), value);
   }
@@ -59,14 +61,12 @@ public record Constant(Type type, @Nullable Serializable value) implements Expre
     Column one = Column.of(type);
     Columns.add(one, type, value);
     Column result = Column.of(type);
-    if (result instanceof LongColumn longs && value != null && frame.size() > 0) {
-      long bits = ((LongColumn) one).get(0);
-      longs.add(bits);
-      longs.expect(frame.size());
-      while (longs.size() < frame.size()) {
-        longs.add(bits);
+    if (one.bytes() <= MOST_REPEATED_BYTES && frame.size() > 0) {
+      one.expect(frame.size());
+      while (one.size() < frame.size()) {
+        one.addAll(one, 0, Math.min(one.size(), frame.size() - one.size()));
       }
-      return longs;
+      return one;
     }
     return frame.fill(result, rows, row -> result.add(one, 0));
   }

@@ -10,6 +10,8 @@ import dev.calve.internal.fixtures.ScratchCopy;
 import dev.calve.internal.fixtures.ScratchJob;
 import dev.calve.internal.fixtures.ScratchTable;
 import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -129,5 +131,36 @@ class SelectTest {
         .isInstanceOf(RefusedException.class)
         .hasMessageContaining("no column 'v'");
     assertThat(table.rows()).isEmpty();
+  }
+
+  @Test
+  void runsOfRowsLandAroundThoseThatAreDroppedOrDoNotFit() throws Exception {
+    String sql =
+        "SELECT id, s, UPPER(s) AS loud, 'k' AS c, %s AS due FROM events WHERE MOD(id, 50) <> 7";
+    ScratchJob job =
+        new ScratchJob(
+            table.sql(
+                sql.formatted("TIMESTAMPADD(DAY, n, ts)"),
+                "id:long,s:string,ts:timestamptz,n:long"));
+    List<String> records =
+        IntStream.range(0, 600)
+            .mapToObj(
+                id ->
+                    "{'id':%d,'s':%s,'ts':'2025-01-01T00:00:00Z','n':0}"
+                        .formatted(id, id % 9 == 0 ? "null" : "'" + "a".repeat(id % 5) + "'"))
+            .toList();
+    records.subList(0, 300).forEach(job::send);
+    job.send("{'id':'none'}");
+    records.subList(300, 600).forEach(job::send);
+    job.run();
+    job.send("{'id':601,'ts':'2025-01-01T00:00:00Z','n':4000000}").run();
+
+    try (Duck duck =
+        new Duck(table.folder(), "id: 'BIGINT', s: 'VARCHAR', ts: 'TIMESTAMP'", records)) {
+      assertThat(Duck.rowsOf(table.iceberg()))
+          .hasSize(588)
+          .isEqualTo(duck.query(sql.formatted("ts")));
+    }
+    assertThat(table.rejectRows()).hasSize(2);
   }
 }
