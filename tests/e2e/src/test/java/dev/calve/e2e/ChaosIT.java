@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
@@ -102,6 +103,9 @@ class ChaosIT {
     lake = closing(new Lake(folder.resolve("lake"), s3.warehouse(s3.newBucket())));
     catalog = closing(new MoodyCatalog(lake.catalog(), SEED));
     feed = closing(new ChaosFeed(kafka, SEED));
+    Map<String, String> environment = new HashMap<>(s3.environment(S3Server.SECRET_KEY));
+    // Uploads then have no trailer. When those that have one are cut, MinIO can fill all memory.
+    environment.put("AWS_REQUEST_CHECKSUM_CALCULATION", "WHEN_REQUIRED");
     for (List<String> own :
         List.of(
             List.of(
@@ -127,12 +131,7 @@ class ChaosIT {
                   "--commitInterval=1s",
                   "--maxSnapshots=20"));
       arguments.addAll(own);
-      jobs.add(
-          closing(
-              new ChaosJob(
-                  folder.resolve("job-" + jobs.size()),
-                  s3.environment(S3Server.SECRET_KEY),
-                  arguments)));
+      jobs.add(closing(new ChaosJob(folder.resolve("job-" + jobs.size()), environment, arguments)));
       jobs.get(jobs.size() - 1).start(null);
     }
   }

@@ -53,9 +53,6 @@ final class S3Server implements AutoCloseable {
                 SECRET_KEY,
                 "MINIO_KMS_SECRET_KEY",
                 KMS_KEY + ":" + Base64.getEncoder().encodeToString(new byte[32]),
-                // Otherwise it fills most of the machine's memory with buffers.
-                "MINIO_CI_CD",
-                "1",
                 "MINIO_BROWSER",
                 "off",
                 "MINIO_UPDATE",
