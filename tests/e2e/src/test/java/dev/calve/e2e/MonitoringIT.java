@@ -48,6 +48,8 @@ class MonitoringIT extends Scenario {
             "--metricsPort=" + port,
             "--commitInterval=500ms",
             "--eventTime=ts",
+            // A commit has no mark until each reader has reported, and no later rows may come.
+            "--heartbeatInterval=1s",
             "--pipelineId=" + PIPELINE);
     try (Prometheus prometheus = new Prometheus(folder, port)) {
       await(job, prometheus, "calve_rows_total == 4");
