@@ -88,6 +88,13 @@ public abstract sealed class Column permits LongColumn, BytesColumn, StructColum
     expectContents(times);
   }
 
+  /**
+   * The same for a column that has {@code done} of {@code all} items: a little more, to a limit.
+   */
+  public final void expect(int done, int all, long mostBytes) {
+    expect(Math.min(1.1 * all / done, (double) mostBytes / (1 + bytes())));
+  }
+
   void expectContents(double times) {}
 
   /** Writes the values, to be read back by an empty column of the same type. */

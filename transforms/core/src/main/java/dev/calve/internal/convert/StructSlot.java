@@ -1,6 +1,5 @@
 package dev.calve.internal.convert;
 
-import dev.calve.internal.batch.Column;
 import dev.calve.internal.batch.StructColumn;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.rejects.Reason;
@@ -93,15 +92,6 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
       throw twice(field.place.field().name());
     }
     return field;
-  }
-
-  /** Fills a field with a value that needs no check. */
-  void copy(int index, Column from, int row) {
-    Column to = column.field(index);
-    if (to.size() != column.size()) {
-      throw twice(fields[index].place.field().name());
-    }
-    to.add(from, row);
   }
 
   /**

@@ -79,20 +79,12 @@ public record TypedColumns(StructType type, List<Column> columns) {
     NestedField[] fields = type.fields().toArray(NestedField[]::new);
     Column[] sources = columns.toArray(Column[]::new);
     int[] targets = Arrays.stream(fields).mapToInt(field -> row.indexOf(field.name())).toArray();
-    List<NestedField> wanted = row.type().asStructType().fields();
-    boolean[] isCopied = new boolean[fields.length];
-    for (int i = 0; i < fields.length; i++) {
-      isCopied[i] =
-          targets[i] >= 0 && Slot.isCopied(fields[i].type(), wanted.get(targets[i]).type());
-    }
     return index -> {
       if (targets.length > 0) {
         row.declare(type);
       }
       for (int i = 0; i < targets.length; i++) {
-        if (isCopied[i] && !sources[i].isNull(index)) {
-          row.copy(targets[i], sources[i], index);
-        } else if (targets[i] >= 0) {
+        if (targets[i] >= 0) {
           row.field(targets[i]).put(sources[i], index, fields[i].type());
         } else if (!sources[i].isNull(index)) {
           row.unknown(fields[i].name());

@@ -30,6 +30,7 @@ final class AggregatingDecoder extends RecordDecoder {
   private final CurrentTable current;
   private @Nullable PinnedTable closedIn;
   private long closed;
+  private @Nullable PinnedTable checked;
 
   AggregatingDecoder(Aggregation query, DecodeSettings settings, SharedCatalog catalog) {
     this.query = query;
@@ -103,15 +104,18 @@ final class AggregatingDecoder extends RecordDecoder {
     return closed;
   }
 
+  @SuppressWarnings("ReferenceEquality") // Likewise.
   private void checkHasAllRows(PinnedTable table) {
-    if (Origin.read(table, settings.destination().pipelineId())
-        .filter(TableConnector::skippedRows)
-        .isPresent()) {
+    if (table != checked
+        && Origin.read(table, settings.destination().pipelineId())
+            .filter(TableConnector::skippedRows)
+            .isPresent()) {
       throw new RefusedException(
           "Cannot take a deleted row out of the totals in "
               + name
               + ": they began at a --startFrom, so they may never have had it. Start from earliest,"
               + " on a new table, and leave rows out with WHERE.");
     }
+    checked = table;
   }
 }

@@ -79,14 +79,13 @@ final class Pass {
               : input.decoder(row);
       shortcut = input.hasChanges() ? shortcut : input.shortcut(row);
     }
-    long rowBytes = (long) row.width() * VALUE_BYTES;
-    int mostRows = (int) (1 + MOST_BYTES / rowBytes);
+    int mostRows = (int) (1 + MOST_BYTES / VALUE_BYTES / row.width());
     int at = from;
     for (long bytes = 0; at < indexes.length && bytes < MOST_BYTES; at++) {
       makeRoom(rows, at - from, indexes.length - from);
       int taken = shortcut.take(indexes, at, (int) Math.min(indexes.length, (long) at + mostRows));
       if (taken > 0) {
-        bytes += taken * rowBytes;
+        bytes += (long) taken * row.width() * VALUE_BYTES;
         at += taken - 1;
         continue;
       }
@@ -103,10 +102,10 @@ final class Pass {
     end = at;
   }
 
-  /** Once the first records tell what all will take, makes room for that and a little more. */
+  /** Once the first records tell what all will take, makes room for that. */
   static void makeRoom(StructColumn rows, int done, int all) {
     if (done == SAMPLE_RECORDS) {
-      rows.expect(Math.min(1.1 * all / done, (double) MOST_BYTES / (1 + rows.bytes())));
+      rows.expect(done, all, MOST_BYTES);
     }
   }
 

@@ -38,7 +38,6 @@ import dev.calve.option.ChangeMode;
 import dev.calve.option.Format;
 import dev.calve.option.SchemaChanges;
 import java.time.Clock;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -148,7 +147,6 @@ public final class Launch implements AutoCloseable {
     if (settings.query() instanceof Aggregation) {
       return false;
     }
-
     if (settings.format().format() == Format.DEBEZIUM
         || settings
             .allRules()
@@ -287,15 +285,12 @@ public final class Launch implements AutoCloseable {
 
   private TablePlan plan(String name, @Nullable PinnedTable existing, @Nullable Survey survey) {
     TableRules rules = settings.rules().of(name);
-    Map<String, String> properties =
-        new HashMap<>(existing == null ? ParquetFiles.OF_NEW_TABLES : Map.of());
+
     if (existing != null) {
       rules.checkAgainst(existing);
       ReplayDebts.warnIfUndone(existing, destination.rejectsTable());
-      properties.putAll(existing.table().properties());
     }
-    properties.putAll(rules.properties());
-    ParquetFiles.check(name, properties);
+    ParquetFiles.check(name, existing == null ? null : existing.table(), rules.properties());
     boolean hasAllColumns =
         facts.kind() == InputFacts.Kind.ROWS
             || facts.kind() == InputFacts.Kind.TABLE
@@ -339,12 +334,7 @@ public final class Launch implements AutoCloseable {
           .check(kind == InputFacts.Kind.TOPICS || kind == InputFacts.Kind.REJECTS);
       settings
           .allRules()
-          .forEach(
-              rules -> {
-                Map<String, String> properties = new HashMap<>(ParquetFiles.OF_NEW_TABLES);
-                properties.putAll(rules.properties());
-                ParquetFiles.check(destination.table(), properties);
-              });
+          .forEach(rules -> ParquetFiles.check(destination.table(), null, rules.properties()));
     }
   }
 

@@ -44,7 +44,6 @@ public final class CopyWriter implements Closeable {
 
   /** The inputs must share a partition, which the new file keeps, with its spec. */
   public CopyWriter(Table table, Schema schema, List<DataFile> inputs, Origins origins) {
-
     this.schema = schema;
     this.like = inputs.get(0);
     this.origins = origins;

@@ -7,6 +7,7 @@ import dev.calve.internal.pages.ParquetFile;
 import dev.calve.internal.pages.ParquetSettings;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.UUID;
 import org.apache.iceberg.DataFile;
@@ -22,11 +23,12 @@ import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.util.PropertyUtil;
+import org.jspecify.annotations.Nullable;
 
 /** Opens Parquet files for one table and schema, by the table's own write properties. */
 public final class ParquetFiles {
   /** What Iceberg gives a table that it creates. One without it is written with gzip. */
-  public static final Map<String, String> OF_NEW_TABLES =
+  private static final Map<String, String> OF_NEW_TABLES =
       Map.of(
           TableProperties.PARQUET_COMPRESSION,
           TableProperties.PARQUET_COMPRESSION_DEFAULT_SINCE_1_4_0);
@@ -53,8 +55,16 @@ public final class ParquetFiles {
     this.settings = ParquetSettings.of(table.properties(), memory);
   }
 
-  /** Refuses write properties that would fail the job at its first file. */
-  public static void check(String table, Map<String, String> properties) {
+  /**
+   * Refuses write properties that would fail the job at its first file.
+   *
+   * @param existing null if the table is yet to be created
+   * @param wanted what the job will set on it
+   */
+  public static void check(String table, @Nullable Table existing, Map<String, String> wanted) {
+    Map<String, String> properties =
+        new HashMap<>(existing == null ? OF_NEW_TABLES : existing.properties());
+    properties.putAll(wanted);
     Schema schema = new Schema(NestedField.optional(1, "probe", Types.LongType.get()));
     StructColumn row = StructColumn.of(schema.columns());
     row.field(0).addNull();
@@ -77,7 +87,6 @@ public final class ParquetFiles {
   String newLocation(StructLike partition) {
     // Never the name of an earlier attempt, whose commit may yet land.
     String name = UUID.randomUUID() + ".parquet";
-
     return spec.isPartitioned() && fits(spec.partitionToPath(partition))
         ? locations.newDataLocation(spec, partition, name)
         : locations.newDataLocation(name);

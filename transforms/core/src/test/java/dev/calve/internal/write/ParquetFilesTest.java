@@ -139,9 +139,9 @@ class ParquetFilesTest {
     "write.parquet.row-group-size-bytes,1000,0"
   })
   void propertiesThatCannotWorkAreRefusedEarly(String key, String good, String bad) {
-    ParquetFiles.check("db.t", Map.of(key, good));
+    ParquetFiles.check("db.t", null, Map.of(key, good));
 
-    assertThatThrownBy(() -> ParquetFiles.check("db.t", Map.of(key, bad)))
+    assertThatThrownBy(() -> ParquetFiles.check("db.t", null, Map.of(key, bad)))
         .isInstanceOf(BadOptionException.class)
         .hasMessageContaining("db.t");
   }

@@ -14,7 +14,7 @@ import java.util.Map;
 /** The rows that expressions read, and why some of them failed. */
 public final class Frame {
   private static final int SAMPLE_ROWS = 32;
-  private static final double MOST_EXPECTED_BYTES = 1 << 20;
+  private static final long MOST_EXPECTED_BYTES = 1 << 20;
 
   private final TypedColumns input;
   private final int size;
@@ -108,7 +108,7 @@ public final class Frame {
     boolean[] wanted = wanted(rows, operands);
     for (int row = 0; row < size; row++) {
       if (row == SAMPLE_ROWS) {
-        result.expect(Math.min((double) size / row, MOST_EXPECTED_BYTES / result.bytes()));
+        result.expect(row, size, MOST_EXPECTED_BYTES);
       }
       try {
         if (!wanted[row]) {
