@@ -1,7 +1,5 @@
 package dev.calve.internal.job;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.calve.Events;
 import dev.calve.internal.config.CommaList;
 import dev.calve.internal.options.Flags;
@@ -15,8 +13,7 @@ final class PulsarSource {
   private PulsarSource() {}
 
   static PTransform<PBegin, Events> of(PulsarOptions options) {
-    ReadPulsar read =
-        ReadPulsar.from(options.getServiceUrl(), requireNonNullElse(options.getTopics(), ""));
+    ReadPulsar read = ReadPulsar.from(options.getServiceUrl(), options.getTopics());
     String subscription = options.getSubscription();
     return (subscription == null ? read : read.withSubscription(subscription))
         .withProperties(Flags.map("pulsarProperties", options.getPulsarProperties()))

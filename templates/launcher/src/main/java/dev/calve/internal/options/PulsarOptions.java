@@ -16,9 +16,10 @@ public interface PulsarOptions extends SinkOptions {
   void setServiceUrl(String value);
 
   @Description("The topics to read, separated by commas.")
-  @Nullable String getTopics();
+  @Validation.Required
+  String getTopics();
 
-  void setTopics(@Nullable String value);
+  void setTopics(String value);
 
   @Description(
       "Pulsar client settings, such as authPluginClassName and authParams, as a JSON object.")
