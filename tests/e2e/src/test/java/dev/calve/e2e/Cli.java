@@ -15,6 +15,9 @@ import java.util.concurrent.TimeUnit;
 
 /** The real {@code ./calve}, in a process of its own. */
 final class Cli implements Run {
+  /** Short runs start faster without the optimizing compiler. */
+  static final String QUICK = "-Xmx512m -XX:TieredStopAtLevel=1";
+
   private final Process process;
   private final Path out;
   private final Path err;
@@ -29,10 +32,11 @@ final class Cli implements Run {
             .directory(folder.toFile())
             .redirectOutput(out.toFile())
             .redirectError(err.toFile());
-    // Short runs start faster without the optimizing compiler.
     builder
         .environment()
-        .put("CALVE_JAVA_OPTS", "-Xmx512m -XX:TieredStopAtLevel=1 -Djava.io.tmpdir=" + folder);
+        .put(
+            "CALVE_JAVA_OPTS",
+            QUICK + " " + LoadedClasses.option() + " -Djava.io.tmpdir=" + folder);
     builder.environment().putAll(environment);
     process = builder.start();
   }
