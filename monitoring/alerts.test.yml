@@ -87,16 +87,16 @@ tests:
           - exp_labels: {pipeline: thrice, severity: warning}
             exp_annotations: {summary: thrice keeps failing and starting again. Its log has each cause.}
 
-  - name: many rejects, also with no table yet, and not a few or an idle job
+  - name: many rejects, and not a few or an idle job
     interval: 1m
     input_series:
       - {series: 'calve_rejects_total{pipeline="many",reason="malformed"}', values: 0+1x20}
       - {series: 'calve_rejects_total{pipeline="many",reason="wrong_type"}', values: 0+1x20}
-      - {series: 'calve_rows_total{pipeline="many",table="a"}', values: 0+150x20}
+      - {series: 'calve_records_total{pipeline="many"}', values: 0+150x20}
       - {series: 'calve_rejects_total{pipeline="all",reason="unroutable"}', values: 0+1x20}
+      - {series: 'calve_records_total{pipeline="all"}', values: 0+1x20}
       - {series: 'calve_rejects_total{pipeline="few",reason="malformed"}', values: 0+1x20}
-      - {series: 'calve_rows_total{pipeline="few",table="a"}', values: 0+75x20}
-      - {series: 'calve_rows_total{pipeline="few",table="b"}', values: 0+75x20}
+      - {series: 'calve_records_total{pipeline="few"}', values: 0+150x20}
       - {series: 'calve_rejects_total{pipeline="idle",reason="malformed"}', values: 7x20}
     alert_rule_test:
       - alertname: CalveRejecting

@@ -46,7 +46,7 @@ groups:
         expr: |
           sum by (pipeline) (increase(calve_rejects_total[15m])) > 0
           unless
-          sum by (pipeline) (increase(calve_rejects_total[15m])) * 99 <= sum by (pipeline) (increase(calve_rows_total[15m]))
+          sum by (pipeline) (increase(calve_rejects_total[15m])) * 100 <= sum by (pipeline) (increase(calve_records_total[15m]))
         for: 5m
         labels: {severity: warning}
         annotations:

@@ -25,6 +25,7 @@ class MetricsIT extends Scenario {
     run.awaitEnd();
 
     assertThat(run.metrics())
+        .containsEntry("records", 11L)
         .containsEntry("rows.db.t", 10L)
         .containsEntry("rejects.malformed", 1L)
         .containsEntry("source_lag_records", 0L)
@@ -32,6 +33,17 @@ class MetricsIT extends Scenario {
             "complete_until_timestamp_millis", Instant.parse("2025-03-01T09:59:00Z").toEpochMilli())
         .containsEntry("maintenance_failures", 0L)
         .containsKeys("small_files.db.t", "manifests.db.t", "data_files_by_size.db.t.65536");
+  }
+
+  @Test
+  void recordsThatAQueryLeavesOutAreCounted() throws Exception {
+    Topic topic = new Topic(2);
+    topic.send(10);
+    EmbeddedRun run =
+        start(topic, DIRECT, "--stopAtEnd", "--sql=SELECT id FROM events WHERE id < 3");
+    run.awaitEnd();
+
+    assertThat(run.metrics()).containsEntry("records", 10L).containsEntry("rows.db.t", 3L);
   }
 
   @Test

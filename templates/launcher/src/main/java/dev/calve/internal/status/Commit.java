@@ -55,6 +55,12 @@ record Commit(Snapshot snapshot) {
         .orElse(0L);
   }
 
+  /** All the records that it covers, also those that a query left out or summed up. */
+  long read(boolean routed) {
+    return number(Committed.RECORDS)
+        .orElseGet(() -> records(routed) + counts().map(Committed::rejected).orElse(0L));
+  }
+
   /** How many records it rejected, by reason. */
   Map<String, Long> rejects() {
     return counts().map(Committed::rejects).orElse(Map.of());

@@ -123,15 +123,15 @@ public final class Survey {
             .orElse(Instant.EPOCH)
             .minus(RECENT);
     SortedMap<String, Long> reasons = new TreeMap<>();
-    long accepted = 0;
+    long read = 0;
     for (Commit commit : commits) {
       if (commit.time().isAfter(since)) {
         commit.rejects().forEach((reason, count) -> reasons.merge(reason, count, Long::sum));
-        accepted += commit.records(subject.isRouted());
+        read += commit.read(subject.isRouted());
       }
     }
     long rejected = reasons.values().stream().mapToLong(Long::longValue).sum();
-    return new RecentRejects(accepted + rejected, rejected, reasons);
+    return new RecentRejects(read, rejected, reasons);
   }
 
   private static List<SizeClass> sizes(List<Health> healths) {

@@ -291,6 +291,16 @@ class StatusTest {
   }
 
   @Test
+  void recordsThatAQueryLeftOutCountAgainstTheRejects() {
+    lake.commit(
+        "db.t", "db.t", 100, Map.of("calve.records", "5000", "calve.rejected.malformed", "20"));
+    append(lake.table("db.t_rejects"), 1, 20, 100);
+
+    assertThat(lake.verdict("db.t")).isEmpty();
+    assertThat(lake.text("db.t")).contains("20 of 5,000 records");
+  }
+
+  @Test
   void manyRejectsAreReportedUntilTheyLeaveTheRejectsTable() {
     Table rejects = lake.table("db.t_rejects");
     lake.commit("db.t", "db.t", 1_980, Map.of("calve.rejected.malformed", "20"));

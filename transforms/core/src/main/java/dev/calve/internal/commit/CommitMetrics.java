@@ -29,6 +29,7 @@ final class CommitMetrics {
       }
       commit.rejects().forEach((reason, count) -> samples.add(Metric.REJECTS.of(count, reason)));
     }
+    samples.add(Metric.RECORDS.of(outcome.commits().stream().mapToLong(Committed::records).sum()));
     samples.add(Metric.COMMITS.of(commits));
     samples.add(Metric.COMMIT_MILLIS.of(commits == 0 ? 0 : took.toMillis()));
     return samples;

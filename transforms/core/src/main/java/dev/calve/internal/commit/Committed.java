@@ -33,6 +33,11 @@ public record Committed(
   /** In the summary of a snapshot that maintenance made: its kind. */
   public static final String MAINTENANCE = "calve.maintenance";
 
+  /**
+   * In the anchor's summary: how many of the source's records it covers, whatever became of them.
+   */
+  public static final String RECORDS = "calve.records";
+
   private static final String JOB_NAME = "calve.job-name";
   private static final String REJECTED = "calve.rejected.";
   private static final String DELETES = "calve.deletes";
@@ -75,6 +80,10 @@ public record Committed(
         "operation|iceberg-version|changed-partition-count|(added|deleted|removed|total)-.*");
   }
 
+  public long records() {
+    return PropertyUtil.propertyAsLong(summary, RECORDS, 0);
+  }
+
   public long rejected() {
     return rejects.values().stream().mapToLong(Long::longValue).sum();
   }
@@ -92,6 +101,7 @@ public record Committed(
   /** The further entries of the anchor's snapshot. */
   static Map<String, Long> counts(List<Bundle> bundles, List<Staged> routed) {
     Map<String, Long> counts = new TreeMap<>();
+    counts.put(RECORDS, bundles.stream().mapToLong(Bundle::records).sum());
     bundles.forEach(
         b -> b.rejects().forEach((why, n) -> counts.merge(REJECTED + why, n, Long::sum)));
     bundles.stream()

@@ -8,6 +8,7 @@ import java.util.Locale;
  * Values are whole numbers, as Beam has no others, and so times are in milliseconds.
  */
 public enum Metric {
+  RECORDS(Kind.COUNTER, "The source's records that commits have covered, rejects included."),
   ROWS(Kind.COUNTER, "Rows committed.", "table"),
   REJECTS(Kind.COUNTER, "Records committed as rejects.", "reason"),
   COMMITS(Kind.COUNTER, "Commits that made a snapshot, heartbeats included."),

@@ -30,6 +30,7 @@ class MetricsTest {
                             + " "
                             + metric.kind()))
         .containsExactly(
+            "calve_records_total[] records COUNTER",
             "calve_rows_total[table] rows COUNTER",
             "calve_rejects_total[reason] rejects COUNTER",
             "calve_commits_total[] commits COUNTER",
