@@ -256,6 +256,10 @@ class ChaosIT {
         return true;
       } catch (ValidationException | CommitFailedException conflict) {
         // The job's commit came first.
+      } catch (IllegalArgumentException e) {
+        // Iceberg's expiry fails so when it tries again, and the job has expired the same
+        // snapshots.
+        assertThat(e).hasMessageStartingWith("arraySize cannot be negative");
       }
     }
     return false;
