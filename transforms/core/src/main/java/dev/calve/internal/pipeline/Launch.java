@@ -285,7 +285,6 @@ public final class Launch implements AutoCloseable {
 
   private TablePlan plan(String name, @Nullable PinnedTable existing, @Nullable Survey survey) {
     TableRules rules = settings.rules().of(name);
-
     if (existing != null) {
       rules.checkAgainst(existing);
       ReplayDebts.warnIfUndone(existing, destination.rejectsTable());
