@@ -1,16 +1,28 @@
 package dev.calve.internal.column;
 
+import static java.util.stream.Collectors.toSet;
+
 import java.util.List;
+import java.util.Set;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.ListType;
 import org.apache.iceberg.types.Types.MapType;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
-/** Lists and maps, whose contents are their elements or their values. */
+/** Types with others inside. The contents of a list are its elements, and of a map its values. */
 public final class Containers {
   private Containers() {}
+
+  /** The ids of these fields, and of all the fields inside them. */
+  public static Set<Integer> ids(Stream<NestedField> fields) {
+    return fields
+        .flatMap(field -> TypeUtil.indexById(StructType.of(field)).keySet().stream())
+        .collect(toSet());
+  }
 
   /** The field of a list's elements or of a map's values. */
   public static NestedField contents(Type container) {

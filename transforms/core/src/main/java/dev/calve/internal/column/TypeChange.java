@@ -29,7 +29,6 @@ public final class TypeChange {
   private static final long MOST_IN_DOUBLE = 1L << 53;
 
   private static final int MOST_DIGITS = 38;
-  private static final long MICROS_PER_DAY = 86_400_000_000L;
 
   private TypeChange() {}
 
@@ -164,12 +163,10 @@ public final class TypeChange {
   private static void addPrimitive(Column to, Type type, Column from, int row, Type fromType) {
 
     if (type instanceof DecimalType decimal) {
-      BigDecimal value =
-          number(requireNonNull(Values.internal(from, row, fromType))).setScale(decimal.scale());
-      if (value.precision() > decimal.precision()) {
-        throw new ArithmeticException();
-      }
-      Columns.add(to, type, value);
+      Columns.add(
+          to,
+          type,
+          Values.fitted(number(requireNonNull(Values.internal(from, row, fromType))), decimal));
     } else if (type.typeId() == TypeID.DOUBLE && isWhole(fromType)) {
       long value = ((LongColumn) from).get(row);
       if (Math.absExact(value) > MOST_IN_DOUBLE) {
@@ -177,7 +174,8 @@ public final class TypeChange {
       }
       ((LongColumn) to).addDouble((double) value);
     } else if (fromType.typeId() == TypeID.DATE) {
-      ((LongColumn) to).add(Math.multiplyExact(((LongColumn) from).get(row), MICROS_PER_DAY));
+      ((LongColumn) to)
+          .add(Math.multiplyExact(((LongColumn) from).get(row), Values.MICROS_PER_DAY));
     } else {
       // The other changes leave a value's form in memory as it is.
       to.add(from, row);

@@ -24,7 +24,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads single values out of columns as objects. Too slow for hot paths. */
 public final class Values {
+  public static final long MICROS_PER_DAY = 86_400_000_000L;
+
   private Values() {}
+
+  /** The same number at the type's scale. Throws {@link ArithmeticException} if it does not fit. */
+  public static BigDecimal fitted(BigDecimal value, DecimalType type) {
+    BigDecimal scaled = value.setScale(type.scale());
+    if (scaled.precision() > type.precision()) {
+      throw new ArithmeticException();
+    }
+    return scaled;
+  }
 
   /** A primitive as Iceberg's transforms take it: days, microseconds, a buffer for bytes. */
   public static @Nullable Object internal(Column column, int row, Type type) {

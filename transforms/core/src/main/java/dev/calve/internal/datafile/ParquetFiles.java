@@ -1,7 +1,6 @@
 package dev.calve.internal.datafile;
 
-import static java.util.stream.Collectors.toSet;
-
+import dev.calve.internal.column.Containers;
 import dev.calve.internal.column.StructColumn;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Causes;
@@ -30,7 +29,6 @@ import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
-import org.apache.iceberg.types.Types.StructType;
 import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -71,10 +69,7 @@ public final class ParquetFiles {
     this.spec = spec;
     this.old = new OldColumns(table, rows);
     this.schema = old.schema();
-    this.replacing =
-        Replacements.of(table).columns().stream()
-            .flatMap(column -> TypeUtil.indexById(StructType.of(column)).keySet().stream())
-            .collect(toSet());
+    this.replacing = Containers.ids(Replacements.of(table).columns().stream());
     this.locations = table.locationProvider();
     this.metrics = MetricsConfig.forTable(table);
     this.settings = ParquetSettings.of(table.properties(), memory);

@@ -82,7 +82,7 @@ final class CpuBudget implements AutoCloseable {
   }
 
   static CpuBudget unlimited(BooleanSupplier stopped) {
-    return new CpuBudget(Double.POSITIVE_INFINITY, stopped, () -> true);
+    return new CpuBudget(Double.POSITIVE_INFINITY, stopped, () -> false);
   }
 
   /** Counts the caller's CPU time from now on. At most one thread may have low priority. */
@@ -124,6 +124,9 @@ final class CpuBudget implements AutoCloseable {
   }
 
   private long overdraft() {
+    if (Double.isInfinite(cores)) {
+      return 0;
+    }
     if (isLifted.getAsBoolean()) {
       all.forgive(threads);
       ofLowPriority.forgive(Stream.ofNullable(lowPriority).toList());

@@ -108,9 +108,10 @@ public final class Maintainer implements AutoCloseable {
   /** At the end of the input: stops the background work, and does all that these shards need. */
   public void finish(Set<Integer> own, Collection<String> tables, BooleanSupplier interrupted) {
     stop();
+    boolean isOn = context.settings().mode() != Maintenance.OFF;
     try (FullPass pass = FullPass.ending(context, interrupted)) {
       for (String table : tables) {
-        boolean isOn = context.settings().mode() != Maintenance.OFF;
+
         if (isOn) {
           pass.compact(table, inShards(own));
         }

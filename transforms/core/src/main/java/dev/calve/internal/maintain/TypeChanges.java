@@ -48,6 +48,10 @@ public final class TypeChanges {
 
   /** {@code whole} is the same table, not seen as a branch. */
   public Progress progress(PinnedTable table, Supplier<PinnedTable> whole) {
+    return progress(table, own.in(table.table()).size(), whole);
+  }
+
+  private Progress progress(PinnedTable table, long left, Supplier<PinnedTable> whole) {
     Replacements replacements = Replacements.of(table.table());
     Schema schema = replacements.schema();
     List<Change> columns = new ArrayList<>();
@@ -60,7 +64,7 @@ public final class TypeChanges {
                         schema.findColumnName(id),
                         TypeText.print(old.type()),
                         TypeText.print(schema.findType(id)))));
-    long left = own.in(table.table()).size();
+
     return new Progress(
         columns,
         left,
@@ -71,7 +75,7 @@ public final class TypeChanges {
   List<Task> plan(MaintenanceContext context, PinnedTable table, Set<String> busy) {
     List<FileScanTask> unfilled = own.in(table.table());
     if (unfilled.isEmpty()) {
-      Progress progress = progress(table, () -> context.whole(table.name()).load());
+      Progress progress = progress(table, 0, () -> context.whole(table.name()).load());
       return progress.columns.isEmpty() || !progress.branches.isEmpty()
           ? List.of()
           : List.of(new Task.FinishTypeChanges(URGENCY));

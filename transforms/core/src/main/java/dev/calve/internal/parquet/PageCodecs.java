@@ -59,6 +59,11 @@ public record PageCodecs(int maxBytes) implements CompressionCodecFactory {
   @Override
   public void release() {}
 
+  /** The bytes, which are copied only if they lie in several pieces. */
+  static ByteBuffer buffer(BytesInput bytes) throws IOException {
+    return bytes.toInputStream().slice(Math.toIntExact(bytes.size()));
+  }
+
   private static byte[] bytesOf(BytesInput stored) throws IOException {
     byte[] bytes = new byte[Math.toIntExact(stored.size())];
     stored.toInputStream().readNBytes(bytes, 0, bytes.length);
@@ -92,7 +97,7 @@ public record PageCodecs(int maxBytes) implements CompressionCodecFactory {
 
   @SuppressWarnings("ByteBufferBackingArray") // Pages are on the heap.
   private static int fillFromZstd(byte[] page, BytesInput stored) throws IOException {
-    ByteBuffer bytes = stored.toInputStream().slice(Math.toIntExact(stored.size()));
+    ByteBuffer bytes = buffer(stored);
     return (int)
         Zstd.decompressByteArray(
             page,

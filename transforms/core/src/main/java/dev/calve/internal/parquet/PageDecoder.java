@@ -9,7 +9,6 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Objects;
 import org.apache.parquet.bytes.ByteBufferInputStream;
-import org.apache.parquet.bytes.BytesInput;
 import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.Encoding;
@@ -59,7 +58,7 @@ final class PageDecoder {
             ? null
             : PageValues.Dictionary.of(
                 column.getPrimitiveType(),
-                buffer(stored.getBytes()),
+                PageCodecs.buffer(stored.getBytes()),
                 stored.getDictionarySize(),
                 longest);
   }
@@ -74,7 +73,7 @@ final class PageDecoder {
     dropPage();
     DataPage next = pages.readPage();
     if (next instanceof DataPageV1 one) {
-      ByteBufferInputStream in = ByteBufferInputStream.wrap(buffer(one.getBytes()));
+      ByteBufferInputStream in = ByteBufferInputStream.wrap(PageCodecs.buffer(one.getBytes()));
       Levels repetitions =
           levels(
               one.getRlEncoding(),
@@ -97,9 +96,9 @@ final class PageDecoder {
     } else if (next instanceof DataPageV2 two) {
       page =
           new Page(
-              packed(buffer(two.getRepetitionLevels()), column.getMaxRepetitionLevel()),
-              packed(buffer(two.getDefinitionLevels()), column.getMaxDefinitionLevel()),
-              values(two.getDataEncoding(), two, buffer(two.getData())));
+              packed(PageCodecs.buffer(two.getRepetitionLevels()), column.getMaxRepetitionLevel()),
+              packed(PageCodecs.buffer(two.getDefinitionLevels()), column.getMaxDefinitionLevel()),
+              values(two.getDataEncoding(), two, PageCodecs.buffer(two.getData())));
     }
     left = next == null ? 0 : Math.max(0, next.getValueCount());
     return next;
@@ -204,9 +203,5 @@ final class PageDecoder {
     }
     previous = reader;
     return new PageValues.Other(reader, column.getPrimitiveType().getPrimitiveTypeName(), longest);
-  }
-
-  private static ByteBuffer buffer(BytesInput bytes) throws IOException {
-    return bytes.toInputStream().slice(Math.toIntExact(bytes.size()));
   }
 }

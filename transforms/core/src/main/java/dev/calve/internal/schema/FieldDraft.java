@@ -1,5 +1,6 @@
 package dev.calve.internal.schema;
 
+import dev.calve.internal.column.Containers;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.schema.convert.JsonNumber;
 import java.util.ArrayList;
@@ -230,8 +231,7 @@ public final class FieldDraft {
     if (type.isStructType()) {
       type.asStructType().fields().forEach(each -> declared(each.name()).adopt(each, exists));
     } else if (type.isNestedType()) {
-      List<NestedField> fields = type.asNestedType().fields();
-      content().adopt(fields.get(fields.size() - 1), exists);
+      content().adopt(Containers.contents(type), exists);
     }
   }
 

@@ -1,7 +1,6 @@
 package dev.calve.internal.schema;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import dev.calve.internal.column.Columns;
 import dev.calve.internal.column.Containers;
@@ -40,7 +39,6 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
-import org.apache.iceberg.types.Types.StructType;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -183,10 +181,7 @@ public final class Retyping {
 
   /** The name of an old column that the table's layout would keep from being dropped. */
   static Optional<String> oldColumnInUse(Table table) {
-    Set<Integer> old =
-        Replacements.of(table).unfinished().values().stream()
-            .flatMap(field -> TypeUtil.indexById(StructType.of(field)).keySet().stream())
-            .collect(toSet());
+    Set<Integer> old = Containers.ids(Replacements.of(table).unfinished().values().stream());
     return Stream.concat(
             table.spec().fields().stream().map(PartitionField::sourceId),
             table.sortOrder().fields().stream().map(SortField::sourceId))

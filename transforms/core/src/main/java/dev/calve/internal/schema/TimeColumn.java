@@ -3,6 +3,7 @@ package dev.calve.internal.schema;
 import dev.calve.internal.column.Column;
 import dev.calve.internal.column.LongColumn;
 import dev.calve.internal.column.StructColumn;
+import dev.calve.internal.column.Values;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.ColumnPath;
 import dev.calve.internal.config.Spelling;
@@ -21,7 +22,6 @@ import org.jspecify.annotations.Nullable;
  * @param path the column's index in each struct on the way to it
  */
 public record TimeColumn(List<Integer> path, long unitMicros) {
-  private static final long DAY_MICROS = 86_400_000_000L;
 
   /** Refuses a column that the table lacks, or that holds no times. */
   public static TimeColumn find(String table, Schema schema, String column) {
@@ -46,7 +46,7 @@ public record TimeColumn(List<Integer> path, long unitMicros) {
     }
     return switch (type.typeId()) {
       case TIMESTAMP -> new TimeColumn(path, 1);
-      case DATE -> new TimeColumn(path, DAY_MICROS);
+      case DATE -> new TimeColumn(path, Values.MICROS_PER_DAY);
       default -> throw new BadOptionException(failure + "its type is " + type + "." + remedy);
     };
   }

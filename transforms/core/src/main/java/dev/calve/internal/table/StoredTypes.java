@@ -6,6 +6,7 @@ import dev.calve.internal.column.BytesColumn;
 import dev.calve.internal.column.Column;
 import dev.calve.internal.column.Columns;
 import dev.calve.internal.column.LongColumn;
+import dev.calve.internal.column.Values;
 import dev.calve.internal.parquet.HalfFloats;
 import dev.calve.internal.parquet.Int96;
 import java.math.BigDecimal;
@@ -39,7 +40,6 @@ import org.jspecify.annotations.Nullable;
  * add_files}.
  */
 final class StoredTypes {
-  private static final long MICROS_PER_DAY = 86_400_000_000L;
 
   private StoredTypes() {}
 
@@ -111,7 +111,7 @@ final class StoredTypes {
       return each(
           type,
           (from, row) ->
-              fitted(new BigDecimal(unsigned(stored, ((LongColumn) from).get(row))), type));
+              Values.fitted(new BigDecimal(unsigned(stored, ((LongColumn) from).get(row))), type));
     }
     if (!(stored.getLogicalTypeAnnotation() instanceof DecimalLogicalTypeAnnotation decimal)
         || decimal.getScale() != type.scale()) {
@@ -133,16 +133,8 @@ final class StoredTypes {
               from instanceof BytesColumn bytes
                   ? new BigInteger(bytes.data(), bytes.start(row), bytes.length(row))
                   : BigInteger.valueOf(((LongColumn) from).get(row));
-          return fitted(new BigDecimal(unscaled, type.scale()), type);
+          return Values.fitted(new BigDecimal(unscaled, type.scale()), type);
         });
-  }
-
-  private static BigDecimal fitted(BigDecimal value, DecimalType type) {
-    BigDecimal scaled = value.setScale(type.scale());
-    if (scaled.precision() > type.precision()) {
-      throw new ArithmeticException();
-    }
-    return scaled;
   }
 
   private static UnaryOperator<Column> time(@Nullable LogicalTypeAnnotation logical, Type type) {
@@ -154,7 +146,7 @@ final class StoredTypes {
     // Version 3 lets a date become a timestamp.
     long stored =
         unit == null
-            ? logical instanceof DateLogicalTypeAnnotation ? MICROS_PER_DAY * 1_000 : wanted
+            ? logical instanceof DateLogicalTypeAnnotation ? Values.MICROS_PER_DAY * 1_000 : wanted
             : switch (unit) {
               case MILLIS -> 1_000_000;
               case MICROS -> 1_000;

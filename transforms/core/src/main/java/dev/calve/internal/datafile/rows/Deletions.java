@@ -97,15 +97,16 @@ public final class Deletions {
     }
     // A file that has one data file's deletes alone repeats that path, so it is not read.
     boolean isShared = !ContentFileUtil.isFileScoped(deletes);
+    if (!isShared && !file.location().equals(ContentFileUtil.referencedDataFileLocation(deletes))) {
+      return positions.get();
+    }
     Schema columns =
         isShared
             ? new Schema(MetadataColumns.DELETE_FILE_POS, MetadataColumns.DELETE_FILE_PATH)
             : new Schema(MetadataColumns.DELETE_FILE_POS);
     BytesColumn path = new BytesColumn();
     path.add(file.location().getBytes(UTF_8));
-    if (!isShared && !file.location().equals(ContentFileUtil.referencedDataFileLocation(deletes))) {
-      return positions.get();
-    }
+
     try (DataFileReader reader =
         new DataFileReader(table, table.io().newInputFile(deletes), Map.of(), columns, null)) {
       for (long at = 0, count = reader.rowCount(); at < count; ) {

@@ -22,10 +22,6 @@ final class HashedKeys {
     versions = new long[hasVersions ? expected : 0];
   }
 
-  int size() {
-    return size;
-  }
-
   boolean isFull() {
     return size == positions.length;
   }

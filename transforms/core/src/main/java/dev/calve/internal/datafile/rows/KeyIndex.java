@@ -95,12 +95,20 @@ public final class KeyIndex {
             .toList();
     Schema columns = Records.columns(table, ids);
     NestedField first = columns.findField(key.fields().get(0));
-    List<FileRows> candidates =
-        files.stream()
-            .filter(FileRows::mayHaveRows)
-            .filter(each -> isIndexed(each) || !key.unique() || lookup.mayBeIn(each.file(), first))
-            .toList();
-    index(table, candidates.stream().filter(each -> !isIndexed(each)).toList(), columns);
+    List<FileRows> candidates = new ArrayList<>();
+    List<FileRows> unindexed = new ArrayList<>();
+    for (FileRows each : files) {
+      if (!each.mayHaveRows()) {
+        continue;
+      }
+      if (isIndexed(each)) {
+        candidates.add(each);
+      } else if (!key.unique() || lookup.mayBeIn(each.file(), first)) {
+        candidates.add(each);
+        unindexed.add(each);
+      }
+    }
+    index(table, unindexed, columns);
     List<Search> searches = new ArrayList<>();
     for (FileRows dataFile : candidates) {
       FileIndex index = requireNonNull(byFile.get(dataFile.file().location()));

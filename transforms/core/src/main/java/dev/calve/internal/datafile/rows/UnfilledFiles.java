@@ -3,6 +3,7 @@ package dev.calve.internal.datafile.rows;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.calve.internal.column.Containers;
 import dev.calve.internal.config.Parallel;
 import dev.calve.internal.table.DataFileReader;
 import dev.calve.internal.table.Replacements;
@@ -27,9 +28,7 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
-import org.apache.iceberg.types.Types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -160,16 +159,10 @@ public final class UnfilledFiles {
         .map(
             column ->
                 new Leaves(
-                    ids(Stream.of(column)),
-                    ids(
+                    Containers.ids(Stream.of(column)),
+                    Containers.ids(
                         replacements.idsBefore(column.fieldId()).stream()
                             .flatMap(id -> Stream.ofNullable(replacements.replaced(id))))))
         .toList();
-  }
-
-  private static Set<Integer> ids(Stream<NestedField> columns) {
-    return columns
-        .flatMap(column -> TypeUtil.indexById(StructType.of(column)).keySet().stream())
-        .collect(toSet());
   }
 }

@@ -7,6 +7,7 @@ import dev.calve.internal.column.BytesColumn;
 import dev.calve.internal.column.Column;
 import dev.calve.internal.column.LongColumn;
 import dev.calve.internal.column.StructColumn;
+import dev.calve.internal.column.Values;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.format.text.Utf8;
 import dev.calve.internal.parquet.HalfFloats;
@@ -40,7 +41,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Maps Parquet's primitive types to Iceberg's. */
 final class Primitives {
-  private static final long MICROS_PER_DAY = 86_400_000_000L;
 
   /** Adds a stored value to a column. Throws {@link ArithmeticException} if it is invalid. */
   private interface Rule {
@@ -212,7 +212,7 @@ final class Primitives {
   }
 
   private static long withinDay(long micros) {
-    if (micros < 0 || micros >= MICROS_PER_DAY) {
+    if (micros < 0 || micros >= Values.MICROS_PER_DAY) {
       throw new ArithmeticException();
     }
     return micros;

@@ -1,6 +1,7 @@
 package dev.calve.internal.schema.convert;
 
 import dev.calve.internal.column.LongColumn;
+import dev.calve.internal.column.Values;
 import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.TimestampType;
@@ -44,8 +45,8 @@ final class CalendarSlot extends ColumnSlot<LongColumn> {
     if (!isDate) {
       throw path.wrongType("a date", Types.DateType.get());
     }
-    if (epochDay < TimeText.FIRST_MICROS / TimeText.MICROS_PER_DAY
-        || epochDay >= TimeText.LIMIT_MICROS / TimeText.MICROS_PER_DAY) {
+    if (epochDay < TimeText.FIRST_MICROS / Values.MICROS_PER_DAY
+        || epochDay >= TimeText.LIMIT_MICROS / Values.MICROS_PER_DAY) {
       throw wrongType("a date outside the years 1 to 9999");
     }
     column.add(epochDay);

@@ -1,5 +1,6 @@
 package dev.calve.internal.schema.convert;
 
+import dev.calve.internal.column.Containers;
 import dev.calve.internal.column.StructColumn;
 import dev.calve.internal.column.TypeChange;
 import dev.calve.internal.config.Limits;
@@ -16,9 +17,9 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.MapType;
 import org.apache.iceberg.types.Types.NestedField;
@@ -210,7 +211,7 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
     if (ownFields < 0) {
       IntSummaryStatistics sizes =
           type().asStructType().fields().stream()
-              .mapToInt(field -> TypeUtil.indexById(StructType.of(field)).size())
+              .mapToInt(field -> Containers.ids(Stream.of(field)).size())
               .summaryStatistics();
       ownFields = (int) sizes.getSum() - sizes.getMax();
     }

@@ -1,6 +1,7 @@
 package dev.calve.internal.schema.convert;
 
 import dev.calve.internal.column.ShortBytes;
+import dev.calve.internal.column.Values;
 import dev.calve.internal.ledger.rejects.Reason;
 import dev.calve.option.DateOrder;
 import java.time.LocalDate;
@@ -12,14 +13,16 @@ import java.util.stream.Stream;
 
 /** A date or time in text, parsed without allocating. One instance is used again and again. */
 public final class TimeText {
-  static final long MICROS_PER_DAY = 86_400_000_000L;
+
   private static final long MICROS_PER_SECOND = 1_000_000L;
 
   private static final long[] MICROS_BY_DIGITS = {0, 100_000, 10_000, 1_000, 100, 10, 1};
 
   // Other engines cannot show times outside the years 1 to 9999.
-  public static final long FIRST_MICROS = LocalDate.of(1, 1, 1).toEpochDay() * MICROS_PER_DAY;
-  public static final long LIMIT_MICROS = LocalDate.of(10_000, 1, 1).toEpochDay() * MICROS_PER_DAY;
+  public static final long FIRST_MICROS =
+      LocalDate.of(1, 1, 1).toEpochDay() * Values.MICROS_PER_DAY;
+  public static final long LIMIT_MICROS =
+      LocalDate.of(10_000, 1, 1).toEpochDay() * Values.MICROS_PER_DAY;
 
   private static final List<String> MONTHS =
       Stream.of(Month.values()).map(month -> month.name().toLowerCase(Locale.ROOT)).toList();
@@ -126,7 +129,7 @@ public final class TimeText {
   }
 
   public long epochMicros() {
-    return day * MICROS_PER_DAY + microOfDay - offsetSeconds * MICROS_PER_SECOND;
+    return day * Values.MICROS_PER_DAY + microOfDay - offsetSeconds * MICROS_PER_SECOND;
   }
 
   private void reset(byte[] bytes, int from, int limit) {
@@ -261,7 +264,7 @@ public final class TimeText {
     }
     at = letter + 2;
     iso = false;
-    microOfDay += ((half == 'p' ? 1 : 0) - hour / 12) * (MICROS_PER_DAY / 2);
+    microOfDay += ((half == 'p' ? 1 : 0) - hour / 12) * (Values.MICROS_PER_DAY / 2);
     return hour >= 1 && hour <= 12;
   }
 

@@ -1,6 +1,7 @@
 package dev.calve.internal.schema.convert;
 
 import dev.calve.internal.column.LongColumn;
+import dev.calve.internal.column.Values;
 import dev.calve.internal.ledger.rejects.Reason;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -15,7 +16,7 @@ final class TimestampSlot extends ColumnSlot<LongColumn> {
   private static final double FIRST_USUAL_SECOND = 1e8;
   private static final double LAST_USUAL_SECOND = 0x1p32;
 
-  private static final double NEVER_FROM = (TimeText.LIMIT_MICROS - TimeText.MICROS_PER_DAY) / 1e9;
+  private static final double NEVER_FROM = (TimeText.LIMIT_MICROS - Values.MICROS_PER_DAY) / 1e9;
   private static final double NEVER_TO = TimeText.LIMIT_MICROS / 1e9;
 
   private final boolean zoned = ((TimestampType) type()).shouldAdjustToUTC();

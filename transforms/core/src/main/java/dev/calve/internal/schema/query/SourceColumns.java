@@ -1,9 +1,9 @@
 package dev.calve.internal.schema.query;
 
+import dev.calve.internal.column.Containers;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.convert.FieldLookup;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.TypeUtil;
@@ -29,11 +29,7 @@ public final class SourceColumns {
   /** Those of the columns that the source still has. */
   public static Schema remaining(Schema columns, StructType source) {
     return TypeUtil.selectNot(
-        columns,
-        missing(columns.asStruct(), source)
-            .flatMap(
-                id -> TypeUtil.indexById(StructType.of(columns.findField(id))).keySet().stream())
-            .collect(Collectors.toSet()));
+        columns, Containers.ids(missing(columns.asStruct(), source).map(columns::findField)));
   }
 
   private static Stream<Integer> missing(StructType wanted, StructType source) {
