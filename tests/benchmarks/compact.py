@@ -12,10 +12,10 @@ def with_pyarrow(files, output):
     pyarrow.set_cpu_count(1)
     paths = files.read_text().split()
     schema = parquet.read_schema(paths[0])
-    with parquet.ParquetWriter(output / "copy.parquet", schema, compression="zstd", compression_level=3) as writer:
+    with parquet.ParquetWriter(output / "copy.parquet", schema, compression="zstd", compression_level=1) as writer:
         # About a million rows to a row group.
-        for first in range(0, len(paths), 25):
-            tables = [parquet.ParquetFile(path).read(use_threads=False) for path in paths[first : first + 25]]
+        for first in range(0, len(paths), 40):
+            tables = [parquet.ParquetFile(path).read(use_threads=False) for path in paths[first : first + 40]]
             writer.write_table(pyarrow.concat_tables(tables))
 
 
@@ -29,6 +29,7 @@ def with_spark(warehouse):
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.ui.enabled": "false",
         "spark.sql.extensions": "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions",
+        "spark.sql.iceberg.compression-level": "1",
         "spark.sql.catalog.calve": "org.apache.iceberg.spark.SparkCatalog",
         "spark.sql.catalog.calve.type": "jdbc",
         "spark.sql.catalog.calve.uri": f"jdbc:sqlite:{warehouse}/catalog.db",

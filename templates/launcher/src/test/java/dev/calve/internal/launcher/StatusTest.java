@@ -134,13 +134,13 @@ class StatusTest {
   @Test
   void deletesCountOnceTheyAreBothManyAndALargeShare() {
     deleteRows("db.few", 20_000, 19_000);
-    deleteRows("db.thin", 100_000, 30_000);
-    deleteRows("db.many", 100_000, 31_000);
+    deleteRows("db.thin", 100_000, 40_000);
+    deleteRows("db.many", 100_000, 41_000);
 
     assertThat(lake.verdict("db.few")).isEmpty();
     assertThat(lake.verdict("db.thin")).isEmpty();
     assertThat(lake.verdict("db.many")).containsExactly("many_deletes");
-    assertThat(lake.text("db.many")).contains("db.many: 69,000 rows", "31% of those in its files");
+    assertThat(lake.text("db.many")).contains("db.many: 59,000 rows", "41% of those in its files");
   }
 
   @Test

@@ -41,20 +41,24 @@ public record TableHealth(
   /** Maintenance starts at these limits, so a healthy table can be a little past them. */
   public static final int MOST_SMALL_FILES = 32;
 
-  public static final double MOST_DELETED_SHARE = 0.2;
+  /** As in Iceberg's own compaction. */
+  static final double MOST_DELETED_SHARE = 0.3;
+
+  /** No table that maintenance keeps up with has more. */
+  public static final double UNHEALTHY_DELETED_SHARE = 0.4;
+
   private static final double FAR_BEHIND = 2;
   private static final long MANY_DELETED_ROWS = 1_000_000;
 
   public static final int MOST_SMALL_MANIFESTS = 40;
 
-  /** Reads all the manifests of the current snapshot. */
   /** Whether compaction is so far behind that its CPU budget must give way. */
   boolean isFarBehind() {
     return mostSmallFiles > FAR_BEHIND * MOST_SMALL_FILES
-        || (deletedShare() > FAR_BEHIND * MOST_DELETED_SHARE
-            && mostDeletedRows > MANY_DELETED_ROWS);
+        || (deletedShare() > UNHEALTHY_DELETED_SHARE && mostDeletedRows > MANY_DELETED_ROWS);
   }
 
+  /** Reads all the manifests of the current snapshot. */
   public static TableHealth of(Table table, long targetFileSize) {
     return FileInventory.of(table, table.newScan(), targetFileSize, partition -> false).health();
   }

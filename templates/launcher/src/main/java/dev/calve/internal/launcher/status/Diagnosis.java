@@ -36,7 +36,6 @@ import org.apache.iceberg.util.SnapshotUtil;
  */
 final class Diagnosis {
   private static final int MOST_SMALL_FILES = 40;
-  private static final double MOST_DELETED_SHARE = 0.3;
 
   /** A job lets 10,000 deleted rows gather in a live partition, whatever their share. */
   private static final long MOST_DELETED_ROWS = 20_000;
@@ -177,7 +176,7 @@ final class Diagnosis {
                   Figures.size((double) health.targetFileSize())),
           runMaintenance);
     }
-    if (health.deletedShare() > MOST_DELETED_SHARE
+    if (health.deletedShare() > TableHealth.UNHEALTHY_DELETED_SHARE
         && health.mostDeletedRows() > MOST_DELETED_ROWS) {
       add(
           Kind.MANY_DELETES,

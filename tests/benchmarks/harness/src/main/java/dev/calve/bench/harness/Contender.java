@@ -3,12 +3,15 @@ package dev.calve.bench.harness;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import org.apache.iceberg.TableProperties;
 
 /** A program that copies a topic into a table. */
 enum Contender {
   CALVE("Calve"),
   UNMAINTAINED("Calve with no maintenance"),
   FLINK("Iceberg's Flink sink"),
+  FLINK1("The Flink sink at zstd level 1"),
   CONNECT("Iceberg's Kafka Connect sink"),
   BEAM("Beam's IcebergIO");
 
@@ -32,6 +35,15 @@ enum Contender {
 
   boolean isCalve() {
     return this == CALVE || this == UNMAINTAINED;
+  }
+
+  /** Which of the peers' programs it runs. */
+  Contender program() {
+    return this == FLINK1 ? FLINK : this;
+  }
+
+  Map<String, String> tableProperties() {
+    return this == FLINK1 ? Map.of(TableProperties.PARQUET_COMPRESSION_LEVEL, "1") : Map.of();
   }
 
   String id() {

@@ -56,7 +56,7 @@ record Kills(int kills, List<Contender> contenders) implements Benchmark {
   private IdTally count(Contender contender, boolean keepsState, Topic topic, Path directory)
       throws Exception {
     Warehouse warehouse = new Warehouse(directory.resolve("warehouse"));
-    warehouse.createTable(Input.JSON.columns());
+    warehouse.createTable(Input.JSON.columns(), Map.of());
     Path state = directory.resolve("state");
     Random random = new Random(1);
     try (JdbcCatalog catalog = warehouse.open()) {

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 public final class Main {
   private static final String USAGE =
       """
-      Usage: tests/benchmarks/run throughput [--events=10000000] [--repeats=1] [--only=calve,unmaintained,flink,connect,beam]
+      Usage: tests/benchmarks/run throughput [--events=10000000] [--repeats=1] [--only=calve,unmaintained,flink,flink1,connect,beam]
                                              [--input=json|avro|protobuf|nested]
              tests/benchmarks/run compaction [--events=10000000] [--repeats=1] [--only=calve,pyarrow,spark]
              tests/benchmarks/run loads [--repeats=1] [--other=LAUNCHER]

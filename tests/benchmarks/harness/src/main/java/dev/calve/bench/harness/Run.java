@@ -34,9 +34,10 @@ record Run(int events, int heapGigabytes, Program.Usage usage, long peakHeapByte
       return ofCalve(flags, check, topic, heapGigabytes, directory);
     }
     Warehouse warehouse = warehouse(directory);
-    warehouse.createTable(topic.input().columns());
+    warehouse.createTable(topic.input().columns(), contender.tableProperties());
     ProcessBuilder peer =
-        Commands.peer(contender, topic, warehouse, heapGigabytes, "-Drows=" + topic.size());
+        Commands.peer(
+            contender.program(), topic, warehouse, heapGigabytes, "-Drows=" + topic.size());
     return measure(peer, check, topic, heapGigabytes, directory);
   }
 

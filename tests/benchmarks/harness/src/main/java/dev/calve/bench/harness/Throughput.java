@@ -57,7 +57,7 @@ record Throughput(Input input, int events, int repeats, List<Contender> contende
             measure(workbench, contender, tiny, label),
             measure(workbench, contender, full, label));
       } catch (BenchmarkFailure failure) {
-        if (contender != Contender.FLINK || attempt == MOST_ATTEMPTS) {
+        if (contender.program() != Contender.FLINK || attempt == MOST_ATTEMPTS) {
           throw failure;
         }
         System.err.println(failure.getMessage());

@@ -7,7 +7,6 @@ import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 
@@ -18,15 +17,12 @@ record Warehouse(Path directory) {
   static final String PARTITIONED = "--partitionBy=hour(ts)";
 
   /** Creates the table that Calve would infer, for a peer. */
-  void createTable(Schema columns) throws IOException {
+  void createTable(Schema columns, Map<String, String> properties) throws IOException {
     Files.createDirectories(directory);
     try (JdbcCatalog catalog = catalog(/* initialize= */ true)) {
       catalog.createNamespace(TABLE.namespace());
       catalog.createTable(
-          TABLE,
-          columns,
-          PartitionSpec.builderFor(columns).hour("ts").build(),
-          Map.of(TableProperties.PARQUET_COMPRESSION, "zstd"));
+          TABLE, columns, PartitionSpec.builderFor(columns).hour("ts").build(), properties);
     }
   }
 

@@ -19,6 +19,8 @@ final class BytesEncoder extends ValueEncoder {
   /** Longer than any bound that Parquet puts into a footer. */
   private static final int LONGEST_BOUND = 8 << 10;
 
+  private static final int LONG_VALUE = 64;
+
   private final BinaryTruncator truncator;
   private final int lengthBytes;
   private final boolean isSigned;
@@ -70,7 +72,15 @@ final class BytesEncoder extends ValueEncoder {
     ids.reserve(to - from);
     for (int row = from; row < to; row++) {
       if (!values.isNull(row)) {
-        int id = known.idOf(values.data(), values.start(row), values.end(row));
+        // As with the path in a file of position deletes, comparing costs less than hashing.
+        boolean repeats =
+            values.length(row) >= LONG_VALUE
+                && row > from
+                && values.compare(row, values, row - 1) == 0;
+        int id =
+            repeats
+                ? ids.values[ids.size - 1]
+                : known.idOf(values.data(), values.start(row), values.end(row));
         ids.values[ids.size++] = id;
         if (!seen.get(id)) {
           seen.set(id);

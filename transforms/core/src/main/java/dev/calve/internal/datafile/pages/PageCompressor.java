@@ -15,7 +15,11 @@ import org.apache.parquet.hadoop.metadata.CompressionCodecName;
  * each page.
  */
 final class PageCompressor implements BytesInputCompressor {
-  private static final int DEFAULT_LEVEL = 3;
+  /**
+   * As in Arrow. Level 3, which parquet-java takes, needs twice the time for pages of much the same
+   * size.
+   */
+  private static final int DEFAULT_LEVEL = 1;
 
   private final ZstdCompressCtx context;
   private final PageBuffer compressed = new PageBuffer();

@@ -34,7 +34,7 @@ import org.roaringbitmap.RoaringBitmap;
  * deleted after a group was copied is deleted from the copy, in the commit that adds it.
  */
 public final class Rewrite implements Closeable {
-  private static final int RUNS_BETWEEN_PAUSES = 2048;
+  private static final int RUNS_BETWEEN_PAUSES = 1 << 15;
 
   private final Deletions deletions = new Deletions();
   private final List<Part> parts = new ArrayList<>();
@@ -62,10 +62,7 @@ public final class Rewrite implements Closeable {
     return !offered.isEmpty();
   }
 
-  /**
-   * Copies files of one partition. {@code pace} is run for every few thousand rows, and may wait or
-   * throw.
-   */
+  /** Copies files of one partition. {@code pace} is run now and then, and may wait or throw. */
   public void copy(Table table, List<FileScanTask> group, Runnable pace) throws IOException {
 
     List<FileRows> inputs =
