@@ -25,6 +25,10 @@ final class FloatBounds {
     int newNans = 0;
     for (int i = 0; i < count; i++) {
       double value = Double.longBitsToDouble(bits[i]);
+      if (value > low && value < high) {
+        // Most values are. Math.min and Math.max, which order the two zeros, are much slower.
+        continue;
+      }
       if (Double.isNaN(value)) {
         newNans++;
       } else {
@@ -52,7 +56,7 @@ final class FloatBounds {
       count += values.isNull(row) ? 0 : 1;
       if (Double.isNaN(value)) {
         nans++;
-      } else if (!values.isNull(row)) {
+      } else if (!values.isNull(row) && !(value > least && value < most)) {
         least = Math.min(least, value);
         most = Math.max(most, value);
       }

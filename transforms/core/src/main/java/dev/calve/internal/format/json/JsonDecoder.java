@@ -9,7 +9,6 @@ import dev.calve.internal.schema.convert.Slot;
 import dev.calve.internal.schema.convert.StringSlot;
 import dev.calve.internal.schema.convert.StructSlot;
 import dev.calve.internal.schema.convert.VariantSlot;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Locale;
@@ -33,6 +32,9 @@ public final class JsonDecoder {
 
     /** A placeholder that precedes the first member. */
     final Member start = new Member(-1);
+
+    /** A placeholder for each member that is not remembered. */
+    final Member stranger = new Member(-1);
 
     final @Nullable Member[] byField;
     final Map<String, Member> ignored = new HashMap<>();
@@ -63,10 +65,11 @@ public final class JsonDecoder {
 
     @Nullable Member next;
 
-    /** The bytes of the next member's name and colon. */
-    byte[] spelling = new byte[0];
-
-    int length;
+    /**
+     * The bytes from the end of its value up to the next member's value: a comma, a name and a
+     * colon.
+     */
+    Expected spelling = new Expected(new byte[0]);
 
     Member(int field) {
       this.field = field;
@@ -109,11 +112,16 @@ public final class JsonDecoder {
   private void members(StructSlot struct, Names known, int depth) {
     Member previous = known.start;
     Set<String> unknown = null;
-    for (boolean more = json.enter('}', depth); more; more = json.more('}')) {
-      json.peek();
+    if (!json.enter('}', depth)) {
+      return;
+    }
+    while (true) {
       Member member = previous.next;
-      if (member == null || !json.take(previous.spelling, previous.length)) {
+      if (member == null || !json.take(previous.spelling)) {
         int from = json.position();
+        if (previous != known.start && !json.more('}')) {
+          return;
+        }
         String name = json.name();
         member = known.find(struct, name);
         if (member == null) {
@@ -123,11 +131,11 @@ public final class JsonDecoder {
               throw struct.twice(name);
             }
           }
+          previous = known.stranger;
           continue;
         }
         previous.next = member;
-        previous.length = json.position() - from;
-        previous.spelling = Arrays.copyOf(json.bytesSince(from), previous.length + Long.BYTES);
+        previous.spelling = new Expected(json.bytesSince(from));
       }
       if (member.field < 0) {
         json.skip(depth + 1);
@@ -144,7 +152,7 @@ public final class JsonDecoder {
     if (first == '{' || first == '[') {
       nested(first == '{', slot, parent, index, depth);
     } else {
-      json.scalar(slot);
+      json.scalar(first, slot);
     }
   }
 

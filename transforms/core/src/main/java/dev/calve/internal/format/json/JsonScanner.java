@@ -106,13 +106,18 @@ public final class JsonScanner {
 
   /** Consumes these bytes if they come next. */
   public boolean take(byte[] wanted) {
-    return take(wanted, wanted.length);
+    int after = at + wanted.length;
+    if (after <= end && ShortBytes.areEqual(data, at, wanted, 0, wanted.length)) {
+      at = after;
+      return true;
+    }
+    return false;
   }
 
-  /** Consumes the first so many of these bytes if they come next. Eight more make it quicker. */
-  boolean take(byte[] wanted, int length) {
-    int after = at + length;
-    if (after <= end && ShortBytes.areEqual(data, at, wanted, 0, length)) {
+  /** The same for bytes that are expected in every record. */
+  boolean take(Expected wanted) {
+    int after = at + wanted.length;
+    if (after <= end && wanted.isAt(data, at)) {
       at = after;
       return true;
     }
@@ -136,6 +141,10 @@ public final class JsonScanner {
 
   public void string() {
     expect('"');
+    restOfString();
+  }
+
+  private void restOfString() {
     int first = at;
     skipPlain();
     if (data[at] == '"') {
@@ -184,10 +193,15 @@ public final class JsonScanner {
 
   /** Reads a value that is neither an object nor an array into a slot. */
   public void scalar(Slot slot) {
-    int first = peek();
+    scalar(peek(), slot);
+  }
+
+  /** The same, given what {@link #peek} has just returned. */
+  void scalar(int first, Slot slot) {
     switch (first) {
       case '"' -> {
-        string();
+        at++;
+        restOfString();
         slot.putText(text, textStart, textEnd);
       }
       case 't', 'f' -> {

@@ -20,6 +20,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import org.apache.iceberg.types.Type;
@@ -105,6 +106,21 @@ class JsonDecoderTest {
     byte[] record = HexFormat.of().parseHex("7b2273223a22" + bytes + "227d");
 
     assertThatThrownBy(() -> add(record)).hasMessageContaining("not UTF-8 at byte 6");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"{,'a':1}", "{'x':0'a':1}", "{'a':1'b':2}", "{'b':2'a':1}", "{'a':1,}"})
+  void commasAreCheckedWhereNamesAreForeseen(String record) {
+    Slots two = new Slots("a:long,b:long");
+    for (String earlier : List.of("{'a':1,'b':2}", "{'x':0,'a':1,'b':2}")) {
+      byte[] bytes = Json.bytes(earlier);
+      two.add(bytes, 0, bytes.length);
+    }
+    byte[] bytes = Json.bytes(record + " ".repeat(20));
+
+    assertThat(
+            catchThrowableOfType(BadRecord.class, () -> two.add(bytes, 0, bytes.length)).reason())
+        .isEqualTo(Reason.MALFORMED);
   }
 
   @Test
