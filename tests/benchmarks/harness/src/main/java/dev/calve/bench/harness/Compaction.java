@@ -77,7 +77,7 @@ record Compaction(int events, int repeats, List<String> contenders) implements B
       topic.fill(rows);
       Program.measure(
           Commands.calve(
-              topic, warehouse, 1, "--stopAtEnd", "--maintenance=off", "--targetFileSize=2500KB"),
+              topic, warehouse, 1, "--stopAtEnd", "--maintenance=off", "--targetFileSize=3000KB"),
           directory);
     }
     return warehouse;
