@@ -3,14 +3,20 @@ package dev.calve.internal.batch;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.calve.internal.column.BytesColumn;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.iceberg.util.ByteBuffers;
 
 /** Builds keys whose order as unsigned bytes is the order of their values. */
 public final class KeyBytes {
+
+  private static final VarHandle LONGS =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
   private byte[] bytes = new byte[64];
   private int length;
@@ -32,17 +38,14 @@ public final class KeyBytes {
   }
 
   public void addByte(int value) {
-    if (length == bytes.length) {
-      bytes = Arrays.copyOf(bytes, length * 2);
-    }
+    reserve(1);
     bytes[length++] = (byte) value;
   }
 
   public void addLong(long value) {
-    long flipped = value ^ Long.MIN_VALUE;
-    for (int shift = Long.SIZE - Byte.SIZE; shift >= 0; shift -= Byte.SIZE) {
-      addByte((int) (flipped >>> shift));
-    }
+    reserve(Long.BYTES);
+    LONGS.set(bytes, length, value ^ Long.MIN_VALUE);
+    length += Long.BYTES;
   }
 
   /** The long at an offset in some keys' bytes. */
@@ -52,12 +55,19 @@ public final class KeyBytes {
 
   /** Zero bytes are escaped, and two of them end the value, so that a prefix sorts first. */
   public void addBytes(byte[] source, int start, int end) {
-    if (length + 2 * (end - start + 1) > bytes.length) {
-      bytes = Arrays.copyOf(bytes, Math.max(length + 2 * (end - start + 1), 2 * length));
-    }
+    reserve(2 * (end - start + 1));
     byte[] to = bytes;
     int at = length;
-    for (int i = start; i < end; i++) {
+    int i = start;
+    for (; i + Long.BYTES <= end; i += Long.BYTES, at += Long.BYTES) {
+      long word = (long) LONGS.get(source, i);
+      boolean hasZero = ((word - 0x0101010101010101L) & ~word & 0x8080808080808080L) != 0;
+      if (hasZero) {
+        break;
+      }
+      LONGS.set(to, at, word);
+    }
+    for (; i < end; i++) {
       to[at++] = source[i];
       if (source[i] == 0) {
         to[at++] = 1;
@@ -91,6 +101,12 @@ public final class KeyBytes {
   public void invertFrom(int start) {
     for (int i = start; i < length; i++) {
       bytes[i] = (byte) ~bytes[i];
+    }
+  }
+
+  private void reserve(int more) {
+    if (length + more > bytes.length) {
+      bytes = Arrays.copyOf(bytes, Math.max(length + more, 2 * length));
     }
   }
 }

@@ -19,13 +19,19 @@ record KeyHash(long secretLow, long secretHigh) {
     long c = secretLow ^ 0x6c7967656e657261L;
     long d = secretHigh ^ 0x7465646279746573L;
     int words = (end - start) / Long.BYTES + 1;
-    // Two rounds for each word, and then four for each half of the result.
-    for (int step = 0; step < words + 2; step++) {
-      long word = step < words ? word(data, start + step * Long.BYTES, end, end - start) : 0;
-      d ^= word;
-      c ^= step == words ? 0xee : 0;
-      b ^= step == words + 1 ? 0xdd : 0;
-      for (int round = step < words ? 2 : 0; round < 4; round++) {
+    // Each word takes a step of two rounds. Each half of the result then takes two steps.
+    for (int step = -words; step < 4; step++) {
+      long word = 0;
+      if (step < 0) {
+        word = word(data, start + (step + words) * Long.BYTES, end, end - start);
+        d ^= word;
+      } else if (step == 0) {
+        c ^= 0xee;
+      } else if (step == 2) {
+        into[at] = a ^ b ^ c ^ d;
+        b ^= 0xdd;
+      }
+      for (int round = 0; round < 2; round++) {
         a += b;
         c += d;
         b = Long.rotateLeft(b, 13) ^ a;
@@ -37,10 +43,8 @@ record KeyHash(long secretLow, long secretHigh) {
         c = Long.rotateLeft(c, 32);
       }
       a ^= word;
-      if (step >= words) {
-        into[at + step - words] = a ^ b ^ c ^ d;
-      }
     }
+    into[at + 1] = a ^ b ^ c ^ d;
   }
 
   /** The last word has the bytes that are left, and the length. */
@@ -49,6 +53,9 @@ record KeyHash(long secretLow, long secretHigh) {
       return (long) LONGS.get(data, at);
     }
     long word = (long) length << 56;
+    if (at + Long.BYTES <= data.length) {
+      return word | ((long) LONGS.get(data, at) & ((1L << (Byte.SIZE * (end - at))) - 1));
+    }
     for (int i = at; i < end; i++) {
       word |= (data[i] & 0xFFL) << (Byte.SIZE * (i - at));
     }
