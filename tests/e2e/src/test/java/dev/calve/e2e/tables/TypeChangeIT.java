@@ -1,5 +1,6 @@
 package dev.calve.e2e.tables;
 
+import static dev.calve.testing.Exec.args;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.calve.internal.fixtures.Schemas;
@@ -22,11 +23,10 @@ class TypeChangeIT extends Scenario {
   @Test
   void twinsAndAKillBetweenTheStepsLoseNoValueOfARoutedTable() throws Exception {
     Topic topic = new Topic(2);
-    String[] flags = {"--table=db.t{kind}", "--commitInterval=1s", "--partitionBy=bucket(8,id)"};
     IntStream.range(0, OLD_ROWS).forEach(id -> send(topic, id));
-    Cli first = job(topic, flags);
+    Cli first = job(topic);
     first.until("the old rows", () -> count() == OLD_ROWS);
-    Cli twin = job(topic, flags);
+    Cli twin = job(topic);
 
     IntStream.range(OLD_ROWS, 2 * OLD_ROWS).forEach(id -> send(topic, id));
     first.until("the new column", () -> !Replacements.of(warehouse.table("db.t0")).isEmpty());
@@ -48,17 +48,16 @@ class TypeChangeIT extends Scenario {
     assertThat(warehouse.count("db.calve_rejects")).isZero();
   }
 
-  private Cli job(Topic topic, String... flags) throws IOException {
-    return track(
-        new Cli(
-            folder,
-            Map.of(),
-            Stream.of(
-                    List.of("kafka-to-iceberg", "--warehouse=" + warehouse.folder),
-                    topic.flags(),
-                    List.of(flags))
-                .flatMap(List::stream)
-                .toList()));
+  private Cli job(Topic topic) throws IOException {
+    List<String> arguments =
+        args(
+            "kafka-to-iceberg",
+            "--warehouse=" + warehouse.folder,
+            topic.flags(),
+            "--table=db.t{kind}",
+            "--commitInterval=1s",
+            "--partitionBy=bucket(8,id)");
+    return track(new Cli(folder, Map.of(), arguments));
   }
 
   private long count() {
