@@ -282,8 +282,7 @@
       <dependency>
         <groupId>org.postgresql</groupId>
         <artifactId>postgresql</artifactId>
-        <!-- From 42.7 the driver moves an idle slot by itself, past what the tables have. -->
-        <version>42.6.2</version>
+        <version>42.7.15</version>
       </dependency>
       <dependency>
         <groupId>com.mysql</groupId>

@@ -14,38 +14,10 @@
   <artifactId>calve-cdc</artifactId>
   <description>The PostgreSQL and MySQL source.</description>
 
-  <properties>
-    <!-- Later ones need Kafka 4. -->
-    <debezium.version>3.1.1.Final</debezium.version>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.calve</groupId>
       <artifactId>calve-core</artifactId>
-    </dependency>
-    <!-- The connectors' tasks are polled directly, so nothing of Connect's runtime is needed. -->
-    <dependency>
-      <groupId>io.debezium</groupId>
-      <artifactId>debezium-connector-postgres</artifactId>
-      <version>${debezium.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>com.google.protobuf</groupId>
-          <artifactId>protobuf-java</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>io.debezium</groupId>
-      <artifactId>debezium-connector-mysql</artifactId>
-      <version>${debezium.version}</version>
-      <exclusions>
-        <exclusion>
-          <groupId>com.mysql</groupId>
-          <artifactId>mysql-connector-j</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.postgresql</groupId>
@@ -55,13 +27,7 @@
     <dependency>
       <groupId>com.mysql</groupId>
       <artifactId>mysql-connector-j</artifactId>
-      <scope>runtime</scope>
       <optional>true</optional>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>connect-json</artifactId>
-      <version>${kafka.version}</version>
     </dependency>
   </dependencies>
 </project>

@@ -3,14 +3,17 @@ package dev.calve;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.calve.internal.config.LibraryErrors;
+import dev.calve.internal.config.Retry;
 import dev.calve.internal.pipeline.InputFacts;
 import dev.calve.internal.pipeline.Launch;
 import dev.calve.internal.pipeline.SinkSettings;
 import dev.calve.internal.pipeline.Stages;
+import dev.calve.internal.pipeline.mirror.MirrorTables;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.ChunkSource;
 import dev.calve.internal.source.ChunkingFn;
 import dev.calve.internal.source.Connector;
+import dev.calve.internal.source.DatabaseConnector;
 import dev.calve.internal.source.Feed;
 import dev.calve.internal.source.FollowedLedger;
 import dev.calve.internal.source.RawRecords;
@@ -51,9 +54,13 @@ public final class Events implements PInput, POutput {
 
   private record Replayable(Connector connector, ChunkSource source) {
     Connector connectorFor(SinkSettings settings) {
-      return connector
-          .withFormat(settings.format())
-          .writingTo(settings.destination(), settings.commitInterval());
+      Connector own =
+          connector
+              .withFormat(settings.format())
+              .writingTo(settings.destination(), settings.commitInterval());
+      return own instanceof DatabaseConnector database
+          ? database.mirroringTo(MirrorTables.of(settings.decode(), Retry.OUTAGE))
+          : own;
     }
   }
 

@@ -9,6 +9,7 @@ import dev.calve.internal.pipeline.Launch;
 import dev.calve.internal.pipeline.SinkSettings;
 import dev.calve.internal.pipeline.Stages;
 import dev.calve.internal.sequence.Handover;
+import dev.calve.internal.source.DatabaseConnector;
 import dev.calve.internal.source.FollowedLedger;
 import dev.calve.internal.table.Destination;
 import dev.calve.option.ChangeMode;
@@ -125,6 +126,14 @@ public final class WriteEvents extends TableWrite<Events, WriteEvents> {
   @Internal
   public Destination destination() {
     return config().destination();
+  }
+
+  /** For Calve's own commands, and not promised to stay. */
+  @Internal
+  public DatabaseConnector database(Events events) {
+    SinkSettings settings = suitedTo(events).settings(events.getPipeline().getOptions());
+    return ((InputFacts.Database) events.facts(Launch.plan(settings, events.facts(settings))))
+        .connector();
   }
 
   @Override

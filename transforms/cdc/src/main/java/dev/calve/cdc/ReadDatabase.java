@@ -7,8 +7,8 @@ import dev.calve.internal.config.TransformConfig;
 import dev.calve.internal.pipeline.runner.RunnerProfile;
 import dev.calve.internal.pipeline.runner.WorkerSettings;
 import dev.calve.internal.source.cdc.CdcConnector;
-import dev.calve.internal.source.cdc.DebeziumProperties;
 import dev.calve.internal.source.cdc.SourceConfig;
+import dev.calve.internal.source.cdc.SourceProperties;
 import dev.calve.internal.source.cdc.TableFilter;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -18,8 +18,8 @@ import org.apache.beam.sdk.values.PBegin;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads tables of PostgreSQL or MySQL: a snapshot of each, and then the database's log, from where
- * the tables that they are written to have it. New tables are found while it runs.
+ * Reads tables of PostgreSQL or MySQL: a copy of each, and then the database's log, from where the
+ * tables that they are written to have it. New tables are found while it runs.
  *
  * <pre>{@code
  * pipeline
@@ -37,7 +37,7 @@ public final class ReadDatabase extends PTransform<PBegin, Events> {
     TableFilter tables = TableFilter.parse("*");
     @Nullable String slot;
     @Nullable String publication;
-    Map<String, String> properties = Map.of();
+    SourceProperties properties = SourceProperties.NONE;
     boolean stopAtEnd;
 
     Events read(PBegin begin) {
@@ -45,7 +45,7 @@ public final class ReadDatabase extends PTransform<PBegin, Events> {
       Problems problems = new Problems();
       RunnerProfile.of(options).keepReaderInPlace(options, problems);
       problems.throwIfAny();
-      WorkerSettings.check(options, "debeziumProperties", properties);
+      WorkerSettings.check(options, "debeziumProperties", properties.all());
       WorkerSettings.check(options, "sourceUrl", url);
       CdcConnector connector =
           CdcConnector.of(new SourceConfig(url, tables, slot, publication, properties));
@@ -85,10 +85,13 @@ public final class ReadDatabase extends PTransform<PBegin, Events> {
     return with(c -> c.publication = SourceConfig.checkName("publicationName", name));
   }
 
-  /** Settings of Debezium's connector. Workers expand {@code ${env:X}} and {@code ${file:P}}. */
+  /**
+   * Columns to leave out or to hash, and the driver's settings, by the names that Debezium has for
+   * them. Workers expand {@code ${env:X}} and {@code ${file:P}}.
+   */
   @ForFlags("debeziumProperties")
   public ReadDatabase withProperties(Map<String, String> properties) {
-    return with(c -> c.properties = DebeziumProperties.check(properties));
+    return with(c -> c.properties = new SourceProperties(properties));
   }
 
   /** Whether to end with the changes that exist when the pipeline is built. */

@@ -85,6 +85,18 @@ enum Command {
       "--warehouse=lake --table=db.clicks",
       ReplayOptions.class,
       ReplayCommand::run),
+  VERIFY(
+      "Compares mirrors with their database, and prints the keys that differ. Give it the job's"
+          + " flags.",
+      "--config=shop.yaml",
+      CdcOptions.class,
+      MirrorCommands::verify),
+  RESYNC(
+      "Has the job copy the --sourceTables again, now or when it next runs. Give it the job's"
+          + " flags.",
+      "--config=shop.yaml --sourceTables=orders",
+      CdcOptions.class,
+      MirrorCommands::resync),
   MAINTAIN(
       "Compacts any Iceberg table, and expires its history. A running job does this by itself.",
       "--warehouse=lake --table=db.clicks --dryRun",
@@ -160,7 +172,10 @@ enum Command {
           command.isTemplate()
               ? SinkOptions.class
               : command == REPLAY ? WriteOptions.class : Object.class;
-      page.append(Help.markdown(command.options, shared));
+      page.append(
+          command == VERIFY || command == RESYNC
+              ? "It takes the flags of `cdc-to-iceberg`.\n"
+              : Help.markdown(command.options, shared));
     }
     return page.toString();
   }
@@ -192,7 +207,7 @@ enum Command {
   }
 
   private boolean isTemplate() {
-    return SinkOptions.class.isAssignableFrom(options);
+    return word().endsWith("-to-iceberg");
   }
 
   private String word() {

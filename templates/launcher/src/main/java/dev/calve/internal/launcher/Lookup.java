@@ -5,6 +5,7 @@ import dev.calve.internal.config.Retry;
 import dev.calve.internal.config.Spelling;
 import dev.calve.internal.launcher.options.Catalogs;
 import dev.calve.internal.launcher.options.TableOptions;
+import dev.calve.internal.ledger.mirror.SourceDocuments;
 import dev.calve.internal.table.BranchCatalog;
 import dev.calve.internal.table.CatalogSpec;
 import dev.calve.internal.table.Destination;
@@ -50,6 +51,11 @@ final class Lookup implements AutoCloseable {
             "open " + found.name(),
             Retry.LAUNCH,
             new TableHandle(() -> BranchCatalog.whole(catalog.get()), found.name())::load);
+  }
+
+  SourceDocuments documentsOf(PinnedTable anchor) {
+    return new SourceDocuments(
+        catalog::get, anchor.name() + Destination.SOURCE_SUFFIX, Retry.LAUNCH);
   }
 
   @Override

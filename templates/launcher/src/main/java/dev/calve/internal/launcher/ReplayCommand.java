@@ -4,10 +4,15 @@ import dev.calve.WriteEvents;
 import dev.calve.internal.command.replay.Replay;
 import dev.calve.internal.command.replay.ReplayCounts;
 import dev.calve.internal.config.Problems;
+import dev.calve.internal.config.Retry;
 import dev.calve.internal.launcher.job.Sinks;
 import dev.calve.internal.launcher.options.Flags;
 import dev.calve.internal.launcher.options.ReplayOptions;
 import dev.calve.internal.launcher.terminal.Terminal;
+import dev.calve.internal.ledger.Bookmark;
+import dev.calve.internal.ledger.History;
+import dev.calve.internal.ledger.mirror.MirrorRejects;
+import dev.calve.internal.ledger.mirror.SourceDocuments;
 import dev.calve.internal.maintain.FullPass;
 import dev.calve.internal.pipeline.InputFacts;
 import dev.calve.internal.pipeline.Launch;
@@ -15,6 +20,7 @@ import dev.calve.internal.pipeline.SinkSettings;
 import dev.calve.internal.table.Destination;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.SharedCatalog;
+import dev.calve.internal.table.TableHandle;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 
@@ -30,8 +36,12 @@ final class ReplayCommand {
     SinkSettings settings = write.settings(options);
     Destination to = settings.destination();
     try (Lookup lookup = new Lookup(to.catalog())) {
-      lookup.require(to.anchor());
+      PinnedTable anchor = lookup.require(to.anchor());
       lookup.require(to.rejectsTable());
+      if (Bookmark.in(History.read(anchor, to.pipelineId()).ledger()).isPresent()) {
+        askForRows(to);
+        return;
+      }
       SinkSettings planned = Launch.prepare(settings, new InputFacts.Rejects()).settings();
       try (Replay replay =
           new Replay(
@@ -46,6 +56,23 @@ final class ReplayCommand {
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /** A mirror's rejected rows may have changed since, so they come from the database again. */
+  private static void askForRows(Destination to) {
+    try (SharedCatalog catalog = new SharedCatalog(to.catalog())) {
+      SourceDocuments documents = new SourceDocuments(catalog::get, to.sourceTable(), Retry.LAUNCH);
+      long count =
+          MirrorRejects.replay(
+              new TableHandle(catalog::get, to.rejectsTable()),
+              to.pipelineId(),
+              request ->
+                  request.file(
+                      documents, new TableHandle(catalog::get, to.anchor()), to.pipelineId()));
+      Terminal.note(
+          "Took %s from %s. The job reads such rows from the database again, now or when it next runs."
+              .formatted(Terminal.count(count, "reject"), to.rejectsTable()));
     }
   }
 

@@ -58,7 +58,11 @@ final class StatusCommand {
       StatusTables tables = StatusTables.of(options, anchor, lookup::find);
       Report report =
           new ReportBuilder(tables, criteria)
-              .report(lookup.find(tables.rejectsTable()), lookup::whole, Instant.now());
+              .report(
+                  lookup.find(tables.rejectsTable()),
+                  lookup::whole,
+                  lookup.documentsOf(anchor),
+                  Instant.now());
       String html = options.getHtml();
       if (html != null) {
         write(html, HtmlReport.of(report, tables));

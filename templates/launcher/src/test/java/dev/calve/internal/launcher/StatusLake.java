@@ -135,6 +135,7 @@ final class StatusLake implements AutoCloseable {
                             until, null, null, until, Map.of(), null))
                 .orElse(null),
             owedTo.stream().map(this::staged).toList(),
+            null,
             null);
     AppendFiles append = table.table().newAppend();
     if (rows > 0) {

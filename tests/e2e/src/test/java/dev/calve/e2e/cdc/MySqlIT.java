@@ -2,8 +2,14 @@ package dev.calve.e2e.cdc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.calve.testing.EmbeddedRun;
 import dev.calve.testing.servers.DatabaseServer;
+import dev.calve.testing.servers.SourceDatabase;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.List;
+import java.util.Objects;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -22,20 +28,6 @@ class MySqlIT extends CdcContract {
 
       setGtidMode("OFF_PERMISSIVE", "ON_PERMISSIVE", "ON");
     }
-  }
-
-  @Override
-  String numbers(int last) {
-    String hundred =
-        "(WITH RECURSIVE s (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM s WHERE n < 99) SELECT n"
-            + " FROM s)";
-    return "(SELECT a.n * 100 + b.n + 1 AS n FROM %1$s a, %1$s b) numbers WHERE n <= %2$d"
-        .formatted(hundred, last);
-  }
-
-  @Override
-  String keyless(String table, String columns) {
-    return "CREATE TABLE %s (%s)".formatted(table, columns);
   }
 
   /** Runs without GTIDs, as the other test under load has them. */
@@ -130,6 +122,26 @@ class MySqlIT extends CdcContract {
   }
 
   @Test
+  void logOfChangesRejectsThoseFromBetweenTwoMigrations() throws Exception {
+    db.execute("CREATE TABLE t (id int PRIMARY KEY, a text, b text)");
+    runToEnd("--changeMode=log");
+    db.execute(
+        "INSERT INTO t VALUES (1, 'a', 'b')",
+        "ALTER TABLE t ADD c text",
+        "INSERT INTO t VALUES (2, 'a', 'b', 'c')",
+        "ALTER TABLE t DROP a",
+        "INSERT INTO t VALUES (3, 'b', 'c')");
+    runToEnd("--changeMode=log");
+
+    assertThat(warehouse.rows("db.t"))
+        .filteredOn(row -> row.getField("id") != null)
+        .extracting(row -> row.getField("_op") + " " + row.getField("id") + " " + row.getField("b"))
+        .containsExactlyInAnyOrder(
+            "insert 1 b", "insert 3 b", "snapshot 1 b", "snapshot 2 b", "snapshot 3 b");
+    assertThat(warehouse.rows(ANCHOR)).hasSize(1);
+  }
+
+  @Test
   void purgedBinlogIsRefusedAndTheRemedyWorks() throws Exception {
     db.execute("CREATE TABLE t (id int PRIMARY KEY)", "INSERT INTO t VALUES (1), (2)");
     runToEnd();
@@ -144,26 +156,112 @@ class MySqlIT extends CdcContract {
   }
 
   @Test
-  void xaTransactionIsRefused() throws Exception {
-    db.execute("CREATE TABLE t (id int PRIMARY KEY)");
+  void xaTransactionCountsWhereItCommitsAlsoAcrossARestart() throws Exception {
+    db.execute("CREATE TABLE t (id bigint PRIMARY KEY)", "INSERT INTO t VALUES (1)");
     runToEnd();
+    for (int id = 2; id <= 4; id++) {
+      db.execute(
+          "XA START 'x%d'; INSERT INTO t VALUES (%<d); XA END 'x%<d'; XA PREPARE 'x%<d'"
+              .formatted(id));
+    }
     db.execute(
-        "XA START 'x'",
-        "INSERT INTO t VALUES (1)",
-        "XA END 'x'",
-        "XA PREPARE 'x'",
-        "XA ROLLBACK 'x'");
-    assertThat(mirror().awaitRefusal()).contains("XA transaction");
-    assertThat(warehouse.rows("db.t")).isEmpty();
+        "XA COMMIT 'x2'",
+        "XA START 'y'; INSERT INTO t VALUES (5); XA END 'y'; XA COMMIT 'y' ONE PHASE");
+    runToEnd();
+    assertThat(warehouse.ids("db.t")).containsExactly(1L, 2L, 5L);
+
+    db.execute("XA ROLLBACK 'x3'", "XA COMMIT 'x4'");
+    runToEnd();
+    assertThat(warehouse.ids("db.t")).containsExactly(1L, 2L, 4L, 5L);
+  }
+
+  @Test
+  void cascadesReachTheMirrorsOfARunningJob() throws Exception {
+    db.execute(
+        "CREATE TABLE parent (id int PRIMARY KEY)",
+        "CREATE TABLE child (id int PRIMARY KEY, up int, FOREIGN KEY (up) REFERENCES parent (id) ON"
+            + " DELETE CASCADE ON UPDATE CASCADE)",
+        "CREATE TABLE tag (name varchar(9), up int, PRIMARY KEY (up, name), FOREIGN KEY (up)"
+            + " REFERENCES parent (id) ON DELETE CASCADE ON UPDATE CASCADE)",
+        "CREATE TABLE note (id int PRIMARY KEY, up int, FOREIGN KEY (up) REFERENCES child (id) ON"
+            + " DELETE SET NULL)",
+        "INSERT INTO parent VALUES (1), (2); INSERT INTO child VALUES (1, 1), (2, 2); INSERT INTO"
+            + " tag VALUES ('a', 1), ('b', 2); INSERT INTO note VALUES (1, 1), (2, 2)");
+    EmbeddedRun job = mirror("--sourceTables=*,!parent");
+    job.until(
+        "the copies",
+        () ->
+            Stream.of("db.child", "db.tag", "db.note")
+                .allMatch(table -> warehouse.count(table) == 2));
+    db.execute("DELETE FROM parent WHERE id = 1", "UPDATE parent SET id = 20");
+
+    job.until(
+        "the cascades",
+        () ->
+            links("db.child").equals(List.of(20))
+                && links("db.tag").equals(List.of(20))
+                && links("db.note").equals(List.of(2)));
+    assertMirrored("child", "tag", "note");
+  }
+
+  private List<Object> links(String table) {
+    return warehouse.rows(table).stream()
+        .map(row -> row.getField("up"))
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  @Test
+  void sessionsThatLogOtherwiseStillReachTheMirror() throws Exception {
+    db.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, `a``b` text, j json)",
+        "INSERT INTO t SELECT n, 'a', '{\"k\": 1}' FROM " + numbers(9));
+    runToEnd();
+    int id = 0;
+    for (String setting :
+        List.of(
+            "binlog_transaction_compression = ON",
+            "binlog_row_image = MINIMAL",
+            "binlog_format = STATEMENT",
+            "binlog_row_value_options = PARTIAL_JSON")) {
+      db.execute(
+          "SET " + setting,
+          "UPDATE t SET `a``b` = repeat('é', 999), j = json_set(j, '$.k', 2) WHERE id = " + ++id);
+      runToEnd();
+      assertThat(verify()).extracting(each -> each.equalRows()).as(setting).containsExactly(9L);
+    }
+    assertMirrored("t");
+  }
+
+  @Test
+  void replicaTakesOverByItsGtidsWithNoNewCopy() throws Exception {
+    try (DatabaseServer primary = DatabaseServer.mySql();
+        DatabaseServer replica = primary.follower()) {
+      db = new SourceDatabase(primary);
+      db.execute(keyless("visits", "page int"), "INSERT INTO visits VALUES (1)");
+      runToEnd();
+      db.execute("INSERT INTO visits VALUES (2)");
+      runToEnd();
+      db.execute("INSERT INTO visits VALUES (3)");
+      String gtids = db.value("SELECT @@global.gtid_executed");
+      try (Connection connection = replica.connect("");
+          Statement statement = connection.createStatement()) {
+        statement.execute("SELECT WAIT_FOR_EXECUTED_GTID_SET('" + gtids + "', 60); STOP REPLICA");
+      }
+      db = db.on(replica);
+      db.execute("INSERT INTO visits VALUES (4)");
+      runToEnd("--maintenance=off");
+
+      assertMirrored("visits");
+      assertThat(warehouse.table("db.visits").currentSnapshot().summary())
+          .containsEntry("added-records", "2");
+    }
   }
 
   @Test
   void dryRunNamesEveryFix() throws Exception {
     db.execute(
         "CREATE TABLE old (id int PRIMARY KEY) ENGINE = MyISAM",
-        "CREATE TABLE parent (id int PRIMARY KEY)",
-        "CREATE TABLE child (id int PRIMARY KEY, FOREIGN KEY (id) REFERENCES parent (id) ON DELETE"
-            + " CASCADE)",
         "REVOKE REPLICATION CLIENT, RELOAD ON *.* FROM " + db.name,
         "SET GLOBAL binlog_format = MIXED, GLOBAL binlog_row_image = MINIMAL");
     try {
@@ -172,8 +270,7 @@ class MySqlIT extends CdcContract {
               "SET PERSIST binlog_format = 'ROW'",
               "SET PERSIST binlog_row_image = 'FULL'",
               "GRANT REPLICATION CLIENT, RELOAD ON *.* TO '" + db.name + "'@'%'",
-              "`old` ENGINE = InnoDB",
-              "child has a foreign key that cascades");
+              "`old` ENGINE = InnoDB");
     } finally {
       db.execute("SET GLOBAL binlog_format = ROW, GLOBAL binlog_row_image = FULL");
     }

@@ -6,16 +6,21 @@ import static org.awaitility.Awaitility.await;
 
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.faults.Faults;
+import dev.calve.internal.faults.OtherEngine;
+import dev.calve.internal.ledger.Bookmark;
 import dev.calve.testing.Cli;
 import dev.calve.testing.EmbeddedRun;
 import dev.calve.testing.PyIceberg;
 import dev.calve.testing.Run;
 import dev.calve.testing.servers.DatabaseServer;
 import dev.calve.testing.servers.SourceDatabase;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.iceberg.types.Type.TypeID;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 
@@ -31,17 +36,6 @@ class PostgresIT extends CdcContract {
   @BeforeAll
   static void startServer() throws Exception {
     server = DatabaseServer.postgres("logical");
-  }
-
-  @Override
-  String numbers(int last) {
-    return "generate_series(1, " + last + ") n";
-  }
-
-  @Override
-  String keyless(String table, String columns) {
-    return "CREATE TABLE %1$s (%2$s); ALTER TABLE %1$s REPLICA IDENTITY FULL"
-        .formatted(table, columns);
   }
 
   @Test
@@ -83,7 +77,7 @@ class PostgresIT extends CdcContract {
             "float",
             "double",
             "decimal(9, 2)",
-            "string",
+            "decimal(38, 20)",
             "string",
             "binary",
             "date",
@@ -109,6 +103,139 @@ class PostgresIT extends CdcContract {
     runToEnd("--table=db.t");
     assertThat(PyIceberg.read(warehouse, List.of("db.t")).get("db.t"))
         .containsExactlyInAnyOrder(Map.of("id", "1"), Map.of("id", "2"));
+  }
+
+  @Test
+  void provenMigrationsKeepTheFilesAndOthersGetANewCopy() throws Exception {
+    db.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, a varchar(5), b int)",
+        "INSERT INTO t VALUES (1, 'a', 1)");
+    EmbeddedRun job = mirror("--maintenance=off");
+    job.until("the copy", () -> warehouse.count("db.t") == 1);
+    String file = OtherEngine.liveFiles(warehouse.table("db.t")).get(0).location();
+    int rows = 1;
+    for (String change : List.of("RENAME a TO c", "ALTER c TYPE text", "ADD d int", "DROP b")) {
+      int id = ++rows;
+      db.execute(
+          "BEGIN; ALTER TABLE t " + change + "; INSERT INTO t VALUES (" + id + ", 'x'); COMMIT");
+      job.until(change, () -> warehouse.count("db.t") == id);
+    }
+    assertMirrored("t");
+    assertThat(OtherEngine.liveFiles(warehouse.table("db.t")))
+        .anyMatch(each -> each.location().equals(file));
+
+    db.execute("ALTER TABLE t ALTER c TYPE text USING upper(c)");
+    job.until(
+        "the new values",
+        () -> warehouse.rows("db.t").stream().anyMatch(row -> "A".equals(row.getField("c"))));
+    assertMirrored("t");
+  }
+
+  @Test
+  void partitionsAndLabelsThatChangeWithNoTraceInTheLogAreFollowed() throws Exception {
+    db.execute(
+        "CREATE TYPE mood AS ENUM ('sad'); CREATE TABLE moods (id int PRIMARY KEY, m mood); INSERT"
+            + " INTO moods VALUES (1, 'sad')",
+        "CREATE TABLE parts (id int PRIMARY KEY) PARTITION BY LIST (id); CREATE TABLE parts1"
+            + " PARTITION OF parts FOR VALUES IN (1); INSERT INTO parts VALUES (1)");
+    runToEnd();
+    db.execute(
+        "ALTER TYPE mood RENAME VALUE 'sad' TO 'blue'",
+        "CREATE TABLE parts2 (id int PRIMARY KEY); INSERT INTO parts2 VALUES (2); ALTER TABLE parts"
+            + " ATTACH PARTITION parts2 FOR VALUES IN (2)");
+    runToEnd();
+    assertMirrored("moods", "parts");
+    db.execute("TRUNCATE parts1");
+    runToEnd();
+    assertMirrored("parts");
+  }
+
+  @Test
+  void numericWithNoScaleGetsADecimalThatHoldsIt() throws Exception {
+    db.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, v numeric)",
+        "INSERT INTO t VALUES (1, 1.5), (2, 1e25)");
+    runToEnd();
+    assertThat(warehouse.table("db.t").schema().findType("v").typeId()).isEqualTo(TypeID.DECIMAL);
+    db.execute("INSERT INTO t VALUES (3, 1e-11)");
+    runToEnd();
+    assertThat(warehouse.table("db.t").schema().findType("v").typeId()).isEqualTo(TypeID.DECIMAL);
+    assertMirrored("t");
+    db.execute("INSERT INTO t VALUES (4, 1e-30)");
+    runToEnd();
+    assertThat(warehouse.rows("db.t"))
+        .extracting(row -> row.getField("v"))
+        .hasSize(4)
+        .contains("1.5", "0." + "0".repeat(29) + "1");
+  }
+
+  @Test
+  void tableThatIsAddedDuringAWriteGetsThatWriteAndHoldsUpNoOther() throws Exception {
+    db.execute(
+        "CREATE TABLE t (id int PRIMARY KEY)",
+        "INSERT INTO t VALUES (1)",
+        "CREATE TABLE late (id int PRIMARY KEY)");
+    runToEnd("--sourceTables=t");
+    try (Connection open = db.connect();
+        Statement statement = open.createStatement()) {
+      statement.execute("BEGIN; INSERT INTO late VALUES (1)");
+      EmbeddedRun job = mirror();
+      db.execute("INSERT INTO t VALUES (2)");
+      job.until("the other table", () -> warehouse.count("db.t") == 2);
+      statement.execute("INSERT INTO late VALUES (2); COMMIT");
+      job.until("the copy", () -> warehouse.count("db.late") == 2);
+      statement.execute("INSERT INTO late VALUES (3)");
+      job.until("the log", () -> warehouse.count("db.late") == 3);
+    }
+  }
+
+  @Test
+  void standbyWithASynchronizedSlotTakesOverWithNoNewCopy() throws Exception {
+    try (DatabaseServer primary = DatabaseServer.postgres("logical")) {
+      db = new SourceDatabase(primary);
+      db.execute(keyless("visits", "page int"), "INSERT INTO visits VALUES (1)");
+      try (DatabaseServer standby = primary.follower()) {
+        SourceDatabase next = db.on(standby);
+        EmbeddedRun job = mirror("--heartbeatInterval=1s");
+        job.until("the copy", () -> warehouse.count("db.visits") == 1);
+        job.until(
+            "a slot on the standby",
+            () -> {
+              db.query("SELECT pg_log_standby_snapshot()");
+              // Wakes the worker that synchronizes slots.
+              next.query("SELECT pg_reload_conf()");
+              return !next.query(
+                      "SELECT 1 FROM pg_replication_slots WHERE synced AND NOT temporary")
+                  .isEmpty();
+            });
+        db.execute("INSERT INTO visits VALUES (2)");
+        job.until("the log", () -> warehouse.count("db.visits") == 2);
+        job.close();
+        db.execute("INSERT INTO visits VALUES (3)");
+        await().until(() -> next.query("SELECT * FROM visits").size() == 3);
+        next.query("SELECT pg_promote()");
+        db = next;
+        db.execute("INSERT INTO visits VALUES (4)");
+        runToEnd("--maintenance=off");
+
+        assertMirrored("visits");
+        assertThat(warehouse.table("db.visits").currentSnapshot().summary())
+            .containsEntry("added-records", "2");
+      }
+    }
+  }
+
+  @Test
+  void killInsideATransactionThatRenamesAndWritesSkipsNothing() throws Exception {
+    db.execute(keyless("visits", "page int, note text"), "CREATE TABLE old (id int PRIMARY KEY)");
+    runToEnd();
+    db.execute(
+        "BEGIN; INSERT INTO old VALUES (1); ALTER TABLE old RENAME TO new; INSERT INTO new SELECT n + 1 FROM %s; INSERT INTO visits SELECT n, repeat('x', 500) FROM %s; COMMIT"
+            .formatted(numbers(99), numbers(10_000)));
+    stopWhen(() -> Bookmark.in(ledger()).orElseThrow().index() > 0);
+    runToEnd();
+
+    assertMirrored("visits", "new");
   }
 
   @Test
@@ -251,7 +378,7 @@ class PostgresIT extends CdcContract {
     Cli run = launch(Map.of("CALVE_LOG", "info"), "--dryRun").exits(0);
 
     assertThat(run.out()).contains("Would create the table db.t", "at: timestamptz");
-    assertThat(run.err()).contains("database.password").doesNotContain("s3cr3t");
+    assertThat(run.err()).doesNotContain("s3cr3t");
     assertThat(db.query("SELECT pubname FROM pg_publication")).isEmpty();
     assertThat(db.query(SLOTS)).isEmpty();
     assertThat(warehouse.folder.resolve("db")).doesNotExist();
@@ -263,8 +390,6 @@ class PostgresIT extends CdcContract {
       db = new SourceDatabase(unready);
       db.execute(
           "CREATE TABLE bare (n int)",
-          "CREATE TABLE series (id int PRIMARY KEY, points float8[])",
-          "CREATE TABLE accents (id int PRIMARY KEY, größe int)",
           "CREATE TABLE \"hollow\"\"\" ()",
           "RESET ROLE",
           "CREATE TABLE hidden (id int PRIMARY KEY)",
@@ -276,10 +401,8 @@ class PostgresIT extends CdcContract {
               "ALTER SYSTEM SET wal_level = logical",
               "ALTER ROLE " + db.name + " REPLICATION",
               "ALTER TABLE bare REPLICA IDENTITY FULL",
-              "public.accents: its name, or a column's",
-              "public.hollow\": its name, or a column's",
+              "public.hollow\": it has no primary key",
               "GRANT SELECT ON public.hidden",
-              "public.series can lose long values of points",
               "ALTER PUBLICATION " + db.name + " ADD TABLE public.theirs");
     }
   }

@@ -54,7 +54,7 @@ class FlinkClusterIT extends S3Scenario {
           .noneMatch(
               Pattern.compile(
                       "(org/apache/(flink|beam/runners/(direct|dataflow))|scala|org/(slf4j|sqlite)"
-                          + "|io/debezium|com/(azure|mysql|google/cloud))/.*")
+                          + "|dev/calve/cdc|com/(azure|mysql|google/cloud))/.*")
                   .asMatchPredicate());
     }
   }

@@ -3,6 +3,9 @@ package dev.calve.internal.batch;
 import static java.util.Objects.requireNonNull;
 
 import dev.calve.internal.column.StructColumn;
+import dev.calve.internal.config.StoredJson;
+import dev.calve.internal.ledger.Bundle;
+import dev.calve.internal.ledger.CopyPart;
 import dev.calve.internal.ledger.rejects.Reason;
 import dev.calve.internal.ledger.rejects.Reject;
 import java.io.DataInput;
@@ -72,12 +75,18 @@ public record ColumnBatch(
 
   private static final class BatchCoder extends BinaryCoder<ColumnBatch> {
     private static final long serialVersionUID = 1L;
+    private static final int NO_ROWS = 0;
+    private static final int ROWS = 1;
+    private static final int ROWS_OF_COPY = 2;
 
     @Override
     protected void write(ColumnBatch batch, DataOutput out) throws IOException {
       out.writeUTF(batch.anchor);
-      out.writeBoolean(batch.rows != null);
+      out.writeByte(batch.rows == null ? NO_ROWS : batch.rows.part() == null ? ROWS : ROWS_OF_COPY);
       if (batch.rows != null) {
+        if (batch.rows.part() != null) {
+          writeText(StoredJson.write(Bundle.VERSION, batch.rows.part()), out);
+        }
         out.writeUTF(batch.rows.table());
         out.writeUTF(batch.rows.uuid());
         writeText(SchemaParser.toJson(batch.rows.schema()), out);
@@ -105,7 +114,8 @@ public record ColumnBatch(
     @Override
     protected ColumnBatch read(DataInput in) throws IOException {
       String anchor = in.readUTF();
-      TableRows rows = in.readBoolean() ? readRows(in) : null;
+      int kind = in.readByte();
+      TableRows rows = kind == NO_ROWS ? null : readRows(in, kind == ROWS_OF_COPY);
       List<Reject> rejects = new ArrayList<>();
       for (int left = in.readInt(); left > 0; left--) {
         rejects.add(readReject(in));
@@ -122,7 +132,12 @@ public record ColumnBatch(
           in.readBoolean());
     }
 
-    private static TableRows readRows(DataInput in) throws IOException {
+    private static TableRows readRows(DataInput in, boolean isOfCopy) throws IOException {
+      CopyPart part =
+          isOfCopy
+              ? StoredJson.read(
+                  "the job's state", Bundle.VERSION, CopyPart.class, requireNonNull(readText(in)))
+              : null;
       String table = in.readUTF();
       String uuid = in.readUTF();
       Schema schema = SchemaParser.fromJson(readText(in));
@@ -132,7 +147,7 @@ public record ColumnBatch(
       for (int left = in.readInt(); left > 0; left--) {
         changes.add(Changes.read(in));
       }
-      return new TableRows(table, uuid, schema, values, changes);
+      return new TableRows(table, uuid, schema, values, changes, part);
     }
   }
 }

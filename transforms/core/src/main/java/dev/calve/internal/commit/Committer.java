@@ -123,25 +123,26 @@ public final class Committer implements AutoCloseable {
   /** {@code onFailure} runs for each attempt that fails other than by losing a race. */
   Outcome commit(Pending pending, Runnable onFailure) {
     Instant began = clock.instant();
-    Map<Long, List<Bundle>> attempts = new HashMap<>();
+    Map<Long, Selection> attempts = new HashMap<>();
     List<Committed> commits = new ArrayList<>();
     LedgerView after = retry(onFailure, () -> attempt(pending, attempts, commits::add));
     Table table = after.anchor().table();
     List<Bundle> taken = new ArrayList<>();
+    List<Staged> lists = new ArrayList<>();
     attempts.forEach(
-        (id, bundles) -> {
+        (id, selection) -> {
           Snapshot landed = table.snapshot(id);
           if (landed != null) {
             commits.add(Committed.of(destination.anchor(), landed));
-            rejectRate.count(bundles);
-            taken.addAll(bundles);
+            rejectRate.count(selection.bundles);
+            taken.addAll(selection.bundles);
+            selection
+                .incoming
+                .getOrDefault(after.anchor().name(), List.of())
+                .forEach(files -> lists.add(files.staged()));
           }
         });
-    List<Staged> lists =
-        taken.stream()
-            .flatMap(bundle -> bundle.staged().stream())
-            .filter(staged -> staged.uuid().equals(after.anchor().uuid()))
-            .toList();
+
     new StagedFiles.Spent().add(table, lists).delete();
     // The last commit of an input has no next one to hold up.
     return new Outcome(
@@ -159,7 +160,7 @@ public final class Committer implements AutoCloseable {
   }
 
   private LedgerView attempt(
-      Pending pending, Map<Long, List<Bundle>> attempts, Consumer<Committed> paid) {
+      Pending pending, Map<Long, Selection> attempts, Consumer<Committed> paid) {
     if (Nessie.isBehind(destination.catalog(), catalog)) {
       // A Nessie branch can be moved back to before a payment, and leave the anchor as it is.
       settled = null;
@@ -189,7 +190,7 @@ public final class Committer implements AutoCloseable {
           selection,
           pending.progress(),
           Map.of(),
-          made -> attempts.put(made.snapshotId(), selection.bundles));
+          made -> attempts.put(made.snapshotId(), selection));
     }
     LedgerView after = commits ? settle(reader.readAfter(view), selection, paid) : view;
     if (pending.last() && !pending.bundles().stream().allMatch(bundle -> bundle.coveredBy(after))) {
@@ -257,6 +258,7 @@ public final class Committer implements AutoCloseable {
     Committed.counts(selection.bundles, routed(next.owed()))
         .forEach((name, count) -> append.set(name, count.toString()));
     Freshness.ofAnchor(selection, progress, completeUntil, clock.millis()).forEach(append::set);
+    Freshness.sourcePosition(view.anchor(), selection, destination).forEach(append::set);
     LedgerCopy.write(view.anchor(), destination.pipelineId(), next).forEach(append::set);
     slowCommits.summary().forEach(append::set);
     boolean isShown =

@@ -13,20 +13,15 @@ import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.Records;
 import dev.calve.internal.table.TableHandle;
 import dev.calve.option.OnDataLoss;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.apache.iceberg.AppendFiles;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
-import org.apache.iceberg.io.CloseableIterable;
 
 /**
  * A table of Calve's own that follows the anchor: the rejects table or the archive. It gets the
@@ -72,7 +67,7 @@ record CompanionTable(TableHandle handle, PinnedTable pinned, Destination destin
                 : !isSameAnchor || last.sequence() > now.commit();
     OwedFiles files = new OwedFiles(now.anchor(), now.commit(), owed, null);
     if (mayHoldUndoneRows) {
-      Optional<OverwriteFiles> removal = remove(row -> isUndone(row, view));
+      Optional<OverwriteFiles> removal = Records.remove(table, row -> isUndone(row, view));
       boolean removedBefore =
           last != null
               && last.removed()
@@ -121,35 +116,5 @@ record CompanionTable(TableHandle handle, PinnedTable pinned, Destination destin
     return pinned.name().equals(destination.archiveTable())
         ? Archive.isUndone(row, destination, view.ledger())
         : RejectsTable.isUndone(row, destination, view);
-  }
-
-  private Optional<OverwriteFiles> remove(Predicate<Record> undone) {
-    Table table = pinned.table();
-    OverwriteFiles overwrite = table.newOverwrite();
-    boolean changed = false;
-    try (CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
-      for (FileScanTask task : tasks) {
-        if (holds(task, undone)) {
-          changed = true;
-          overwrite.deleteFile(task.file());
-          if (holds(task, undone.negate())) {
-            try (CloseableIterable<Record> kept =
-                CloseableIterable.filter(Records.read(table, task), undone.negate())) {
-              overwrite.addFile(Records.write(table, task.spec(), task.partition(), kept));
-            }
-          }
-        }
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return changed ? Optional.of(overwrite) : Optional.empty();
-  }
-
-  private boolean holds(FileScanTask task, Predicate<Record> wanted) throws IOException {
-    try (CloseableIterable<Record> rows =
-        CloseableIterable.filter(Records.read(pinned.table(), task), wanted)) {
-      return rows.iterator().hasNext();
-    }
   }
 }

@@ -3,6 +3,9 @@ package dev.calve.internal.commit;
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.Completeness;
 import dev.calve.internal.ledger.ReadersProgress;
+import dev.calve.internal.table.Destination;
+import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.SummaryKeys;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -27,6 +30,7 @@ public final class Freshness {
       summary.put(Completeness.KEY, Instant.ofEpochMilli(completeUntil).toString());
     }
     progress.lag(selection).ifPresent(lag -> summary.put(SOURCE_LAG, Long.toString(lag)));
+
     selection.bundles.stream()
         .filter(bundle -> !bundle.staged().isEmpty())
         .mapToLong(Bundle::writtenAt)
@@ -36,13 +40,31 @@ public final class Freshness {
   }
 
   /**
+   * A mirror that gets nothing keeps its place, as one that is being copied stays behind the log.
+   */
+  static Map<String, String> sourcePosition(
+      PinnedTable anchor, Selection selection, Destination destination) {
+    return selection
+        .shownUntil()
+        .filter(
+            any ->
+                destination instanceof Destination.Routed
+                    || selection.incoming.containsKey(anchor.name()))
+        .map(point -> Map.of(SummaryKeys.SOURCE_POSITION, point.toString()))
+        .orElseGet(() -> SummaryKeys.unchanged(anchor.table()));
+  }
+
+  /**
    * For a routed table, from the anchor's snapshot that owes it its files, unless that has expired.
    */
   static Map<String, String> ofRouted(@Nullable Snapshot owing, long now) {
     Map<String, String> summary = new HashMap<>();
     if (owing != null) {
       summary.putAll(owing.summary());
-      summary.keySet().retainAll(Set.of(Completeness.KEY, SOURCE_LAG, COMMIT_DELAY));
+      summary
+          .keySet()
+          .retainAll(
+              Set.of(Completeness.KEY, SOURCE_LAG, COMMIT_DELAY, SummaryKeys.SOURCE_POSITION));
       long since = Math.max(0, now - owing.timestampMillis());
       summary.computeIfPresent(
           COMMIT_DELAY, (key, delay) -> Long.toString(Long.parseLong(delay) + since));

@@ -86,7 +86,8 @@ final class NextLedger {
       archived = new Ledger.Archived(commit, archived.rows() + inactive.size());
       streams.keySet().removeAll(inactive.keySet());
     }
-    return new Ledger(commit, now, streams, epochs, archived, completeness, owed, null);
+    return new Ledger(
+        commit, now, streams, epochs, archived, completeness, owed, selection.held(), null);
   }
 
   /**

@@ -1,16 +1,24 @@
 package dev.calve.internal.commit;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.function.Predicate.not;
 
 import dev.calve.internal.commit.upsert.IncomingFiles;
 import dev.calve.internal.config.Parallel;
+import dev.calve.internal.ledger.Bookmark;
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.Chain;
+import dev.calve.internal.ledger.CopyPart;
+import dev.calve.internal.ledger.Held;
 import dev.calve.internal.ledger.LedgerView;
+import dev.calve.internal.ledger.LogPoint;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.ledger.Positions;
+import dev.calve.internal.ledger.Range;
+import dev.calve.internal.ledger.Receipt;
 import dev.calve.internal.ledger.Staged;
+import dev.calve.internal.ledger.StreamKind;
 import dev.calve.internal.ledger.TableLoss;
 import dev.calve.internal.table.Destination;
 import dev.calve.internal.table.PinnedTable;
@@ -57,6 +65,7 @@ final class Selection implements Positions {
   private final CommitSettings settings;
   private final Instant runningSince;
   private final Instant now;
+  private @Nullable HeldBackFiles held;
 
   Selection(
       LedgerView view,
@@ -83,6 +92,20 @@ final class Selection implements Positions {
   void takeFrom(List<Bundle> candidates) {
     readAhead(candidates);
     Chain.follow(candidates, this, this::take);
+    if (held != null) {
+      HeldBackFiles from = held;
+      from.release().forEach((table, lists) -> show(table, lists, from));
+    }
+  }
+
+  /** What the next ledger holds back. It may write a file. */
+  @Nullable Held held() {
+    return held == null ? view.ledger().held() : held.rest();
+  }
+
+  /** The place in a database's log up to which this commit changes its mirrors. */
+  Optional<LogPoint> shownUntil() {
+    return Optional.ofNullable(held).map(HeldBackFiles::shown);
   }
 
   /** Loads together the tables and the lists of the bundles that commit if none is dropped. */
@@ -104,7 +127,15 @@ final class Selection implements Positions {
   boolean isUrgent() {
     return !incoming.isEmpty()
         || bundles.stream().anyMatch(bundle -> bundle.records() > 0)
+        || bundles.stream()
+            .flatMap(bundle -> bundle.ranges().entrySet().stream())
+            .anyMatch(Selection::isAwaited)
         || moved.values().stream().anyMatch(Position::isEnd);
+  }
+
+  private static boolean isAwaited(Map.Entry<String, Range> range) {
+    return StreamKind.of(range.getKey()) == StreamKind.COPY
+        || (StreamKind.isDatabase(range.getKey()) && Bookmark.beginsRound(range.getValue()));
   }
 
   /** Adds files that the commit itself has made, such as the rows of patches. */
@@ -214,17 +245,60 @@ final class Selection implements Positions {
       read.add(new IncomingFiles(staged, found.get()));
     }
     bundles.add(bundle);
-    for (IncomingFiles each : read) {
-      boolean isOwn = isAnchors(each.staged());
-      incoming
-          .computeIfAbsent(
-              isOwn ? view.anchor().name() : each.staged().table(), any -> new ArrayList<>())
-          .add(each);
-      if (!isOwn) {
-        owed.add(each.staged());
-      }
+    if (HeldBackFiles.isOfDatabase(bundle)) {
+      held =
+          held != null
+              ? held
+              : new HeldBackFiles(
+                  view.anchor(), requireNonNullElse(view.ledger().held(), Held.NONE));
+      held.add(bundle, bundle.staged().stream().filter(not(this::isRejects)).toList());
+      read.removeIf(each -> !isRejects(each.staged()));
     }
+    read.forEach(this::add);
     bundle.ranges().forEach((stream, range) -> moved.put(stream, range.end()));
+  }
+
+  private boolean isRejects(Staged staged) {
+    return staged.table().equals(destination.rejectsTable());
+  }
+
+  private void add(IncomingFiles files) {
+    boolean isOwn = isAnchors(files.staged());
+    incoming
+        .computeIfAbsent(
+            isOwn ? view.anchor().name() : files.staged().table(), any -> new ArrayList<>())
+        .add(files);
+    if (!isOwn) {
+      owed.add(files.staged());
+    }
+  }
+
+  /** Takes the files that a mirror may now show. Their records cannot be read again. */
+  private void show(String name, List<Staged> lists, HeldBackFiles from) {
+    PinnedTable table = tableOf(lists.get(0)).orElse(null);
+    Parallel.forEach(
+        lists.stream().filter(not(listed::containsKey)).toList(),
+        Parallel.IO_THREADS,
+        staged ->
+            listed.put(
+                staged,
+                tableOf(staged)
+                    .flatMap(
+                        found ->
+                            StagedFiles.read(found.table(), staged, StagedFiles.Check.EACH_FILE))));
+    if (table == null
+        || lists.stream().anyMatch(staged -> requireNonNull(listed.get(staged)).isEmpty())) {
+      from.lose(name, "files that were held back for it have been deleted");
+    } else if (lists.stream().noneMatch(staged -> staged.is(CopyPart.Kind::ends))
+        && !from.isBeingCopied(name)
+        && settings.onTableLoss() == OnDataLoss.SKIP
+        && Receipt.OfRows.undone(table, Receipt.OfRows.key(destination)).isPresent()) {
+      from.lose(name, "it was rolled back");
+    } else {
+      lists.forEach(
+          staged ->
+              add(new IncomingFiles(staged, requireNonNull(listed.get(staged)).orElseThrow())));
+    }
   }
 
   // Readers notice that the ledger has stopped, and go back to it.

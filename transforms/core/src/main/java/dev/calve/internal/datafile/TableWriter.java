@@ -6,6 +6,7 @@ import dev.calve.internal.batch.TableRows;
 import dev.calve.internal.column.StructColumn;
 import dev.calve.internal.config.Parallel;
 import dev.calve.internal.datafile.pages.ParquetFile;
+import dev.calve.internal.ledger.CopyPart;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.table.Manifest;
 import dev.calve.internal.table.PinnedTable;
@@ -17,6 +18,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.commons.io.IOUtils;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestWriter;
@@ -54,6 +56,7 @@ public final class TableWriter implements Closeable {
   private final Map<Integer, PartitionWriter> open = new HashMap<>();
   private @Nullable ManifestWriter<DataFile> manifest;
   private @Nullable ChangeWriter changes;
+  private @Nullable CopyPart part;
   private long rowsGiven;
   private long bytesGiven;
   private boolean mayOpenFiles = true;
@@ -85,9 +88,15 @@ public final class TableWriter implements Closeable {
   /** Whether these rows can be added. Plain appends and rows with changes do not mix. */
   boolean takes(TableRows rows) {
     return takes(rows.uuid(), rows.schema())
+        && Objects.equals(part, rows.part())
         && (changes == null
             ? rows.changes().isEmpty()
             : !rows.changes().isEmpty() && rowsGiven < MOST_PLACES);
+  }
+
+  /** Says which copy all its rows belong to. */
+  void belongTo(@Nullable CopyPart copy) {
+    part = copy;
   }
 
   /** While this is off, rows wait in the sorter, which takes far less room than an open file. */
@@ -157,7 +166,8 @@ public final class TableWriter implements Closeable {
         table.name(),
         table.uuid(),
         Manifest.finish(manifest()),
-        changes == null ? null : changes.finish((int) rowsGiven));
+        changes == null ? null : changes.finish((int) rowsGiven),
+        part);
   }
 
   /** Releases everything after a failure. What was written is left as orphans. */

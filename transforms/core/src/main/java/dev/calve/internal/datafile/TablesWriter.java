@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.batch.TableRows;
+import dev.calve.internal.ledger.CopyPart;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.table.CurrentTable;
 import dev.calve.internal.table.Destination;
@@ -55,11 +56,13 @@ public final class TablesWriter implements Closeable {
 
   /** Returns false, and writes nothing, if the table is no longer the one that the rows are for. */
   public boolean write(TableRows rows) throws IOException {
-    String name = rows.table();
+    // A copy's rows have no order among the table's changes, so neither ends the other's files.
+    boolean isCopied = rows.part() != null && rows.part().kind() == CopyPart.Kind.ROWS;
+    String name = isCopied ? rows.table() + "/copy" : rows.table();
     TableWriter writer = writers.get(name);
     if (writer == null || !writer.takes(rows)) {
       finish(name);
-      writer = open(rows);
+      writer = open(name, rows);
       if (writer == null) {
         return false;
       }
@@ -98,7 +101,7 @@ public final class TablesWriter implements Closeable {
     }
   }
 
-  private @Nullable TableWriter open(TableRows rows) {
+  private @Nullable TableWriter open(String name, TableRows rows) {
     CurrentTable current = tables.apply(rows.table());
     Predicate<PinnedTable> knowsRows =
         table ->
@@ -118,10 +121,11 @@ public final class TablesWriter implements Closeable {
             rows.schema(),
             settings.fileSize(table.table()),
             routed ? memory() / (MOST_BUSY + 1) : memory());
-    writers.put(rows.table(), writer);
+    writer.belongTo(rows.part());
+    writers.put(name, writer);
     if (routed) {
       writer.mayOpenFiles(false);
-      waiting.put(rows.table(), 0L);
+      waiting.put(name, 0L);
     }
     return writer;
   }

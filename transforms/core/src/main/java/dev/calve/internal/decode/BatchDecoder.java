@@ -33,7 +33,7 @@ final class BatchDecoder implements AutoCloseable {
       decoder.expire();
     }
     Parts parts = new Parts(input, out);
-    decoder.decode(input, parts::add);
+    input.sections().forEach(section -> decoder.decode(section, run -> parts.add(section, run)));
     parts.finish();
   }
 
@@ -47,18 +47,21 @@ final class BatchDecoder implements AutoCloseable {
     private final Input input;
     private final Consumer<ColumnBatch> out;
     private @Nullable DecodedRun held;
+    private Input heldSection;
     private int sent;
 
     Parts(Input input, Consumer<ColumnBatch> out) {
       this.input = input;
+      this.heldSection = input;
       this.out = out;
     }
 
-    void add(DecodedRun run) {
+    void add(Input section, DecodedRun run) {
       if (held != null) {
         send(held, false);
       }
       held = run;
+      heldSection = section;
     }
 
     void finish() {
@@ -67,7 +70,8 @@ final class BatchDecoder implements AutoCloseable {
 
     private void send(DecodedRun run, boolean last) {
       List<Reject> rejects = new ArrayList<>();
-      run.badRecords().forEach((index, why) -> rejects.add(input.reject(index, run.target(), why)));
+      run.badRecords()
+          .forEach((index, why) -> rejects.add(heldSection.reject(index, run.target(), why)));
       out.accept(
           new ColumnBatch(
               decoder.anchor(run),

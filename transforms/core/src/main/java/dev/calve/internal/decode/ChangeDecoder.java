@@ -87,10 +87,39 @@ final class ChangeDecoder implements IntPredicate {
       case TRUNCATE -> truncate(index);
       case DELETE, TOMBSTONE -> delete(index, change);
       default -> {
-        return rows.test(index) && writeChange(index, change);
+        try {
+          return rows.test(index) && writeChange(index, change);
+        } catch (BadRecord bad) {
+          removeOldRow(change);
+          throw bad;
+        }
       }
     }
     return false;
+  }
+
+  /** A mirror must not go on showing the old values of a row whose new ones are rejected. */
+  private void removeOldRow(Change change) {
+    KeyReader key = input.mirror() == null ? null : reader(keyNames(change), change).orElse(null);
+    Change.Image image = change.before() != null ? change.before() : change.after();
+    if (key != null && image != null && (key.definition.unique() || change.before() != null)) {
+      KeyReader.Found old = readOld(key, image);
+      if (old != null) {
+        runFor(key.definition).add(Step.DELETE, old.bytes(), old.bytes().length, RowKey.NO_VERSION);
+      }
+    }
+  }
+
+  /** Null also if a mirror's old row does not fit the table, which therefore never got it. */
+  private KeyReader.@Nullable Found readOld(KeyReader key, Change.Image image) {
+    try {
+      return key.read(image);
+    } catch (BadRecord bad) {
+      if (input.mirror() == null || bad.reason() == Reason.MISSING_VALUE) {
+        throw bad;
+      }
+      return null;
+    }
   }
 
   private void truncate(int index) {
@@ -128,14 +157,15 @@ final class ChangeDecoder implements IntPredicate {
     long version = versionOfNewRow(key);
     markNotDeleted();
     Change.Image before = change.operation() == Operation.UPDATE ? change.before() : null;
-    KeyReader.Found old = before == null ? null : key.read(before);
+    KeyReader.Found old = before == null ? null : readOld(key, before);
     // With no schema, the column of an unchanged value may not exist yet. The old row still
     // must, so the change is a patch unless unknown columns are ignored.
     boolean isPatch =
         !change.unchanged().isEmpty()
             && !(row.ignoresUnknown() && ids(change.unchanged()).isEmpty());
     if (!key.definition.unique()
-        && (isPatch || (change.operation() == Operation.UPDATE && old == null))) {
+        && (isPatch
+            || (change.operation() == Operation.UPDATE && old == null && !isMirrored(before)))) {
       throw noKey(names);
     }
     if (isPatch) {
@@ -238,7 +268,12 @@ final class ChangeDecoder implements IntPredicate {
       }
       return;
     }
-    KeyReader.Found old = change.before() == null ? null : key.read(change.before());
+    KeyReader.Found old = change.before() == null ? null : readOld(key, change.before());
+    if (old == null
+        && isMirrored(change.before())
+        && (!key.definition.unique() || mode.primaryKey().isEmpty())) {
+      return;
+    }
     if (old == null && change.key() != null && key.definition.unique()) {
       old = key.read(change.key());
     }
@@ -257,6 +292,10 @@ final class ChangeDecoder implements IntPredicate {
       // Debezium's tombstones follow a delete, which has the columns that their key may lack.
       throw noKey(names);
     }
+  }
+
+  private boolean isMirrored(Change.@Nullable Image oldRow) {
+    return oldRow != null && input.mirror() != null;
   }
 
   /** Lets a record that adds no row say which columns the table should have. */
@@ -359,7 +398,10 @@ final class ChangeDecoder implements IntPredicate {
             + " before its next truncate.");
   }
 
-  private static BadRecord noEqualRow() {
+  private BadRecord noEqualRow() {
+    if (input.mirror() != null) {
+      return lacksRow();
+    }
     return new BadRecord(
         Reason.MISSING_VALUE,
         "Cannot apply a change to a table with no key: no row equals its old one. If that row came"
@@ -367,11 +409,21 @@ final class ChangeDecoder implements IntPredicate {
             + " source table a primary key, and snapshot it again.");
   }
 
-  private static BadRecord noOldRow() {
+  private BadRecord noOldRow() {
+    if (input.mirror() != null) {
+      return lacksRow();
+    }
     return new BadRecord(
         Reason.MISSING_VALUE,
         "Cannot apply a change that leaves unchanged values out: the table has no row to take"
             + " them from. Snapshot the source table again, or give it REPLICA IDENTITY FULL.");
+  }
+
+  private static BadRecord lacksRow() {
+    return new BadRecord(
+        Reason.MISSING_VALUE,
+        "Cannot apply a change to a row that the mirror lacks. Run calve replay, which has it read"
+            + " again.");
   }
 
   private static BadRecord noKey(List<String> names) {

@@ -14,6 +14,7 @@ import dev.calve.internal.format.FileHeader;
 import dev.calve.internal.format.ReadFault;
 import dev.calve.internal.format.RowChanges;
 import dev.calve.internal.format.codecs.Codecs;
+import dev.calve.internal.format.mirror.RowsHeader;
 import dev.calve.internal.format.registry.Subjects;
 import dev.calve.internal.ledger.StreamKind;
 import dev.calve.internal.ledger.rejects.Reason;
@@ -91,6 +92,14 @@ public final class ChunkInput implements Input {
   @Override
   public @Nullable Span span() {
     return chunk.span();
+  }
+
+  @Override
+  public List<? extends Input> sections() {
+    List<String> headers = RowsHeader.split(records.header());
+    return headers.isEmpty()
+        ? List.of(this)
+        : MirrorInput.of(chunk, headers.stream().map(codecs::rowsHeader).toList());
   }
 
   @Override

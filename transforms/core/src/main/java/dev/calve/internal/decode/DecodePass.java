@@ -78,7 +78,7 @@ final class DecodePass {
     IntPredicate decoder;
     Input.Shortcut shortcut = Input.Shortcut.NONE;
     if (mode instanceof WriteMode.Upsert upsert) {
-      if (upsert.keyIn(schema).isEmpty()) {
+      if (upsert.keyIn(schema).isEmpty() && input.mirror() == null) {
         conversion.matchWholeRows(schema);
       }
       decoder = new ChangeDecoder(input, table, schema, upsert, row, conversion, changes);

@@ -1,6 +1,7 @@
 package dev.calve.internal.decode;
 
 import dev.calve.internal.batch.Span;
+import dev.calve.internal.format.mirror.RowsHeader;
 import dev.calve.internal.ledger.rejects.Reject;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.convert.BadRecord;
@@ -39,6 +40,11 @@ abstract class ForwardingInput implements Input {
   @Override
   public IntPredicate decoder(StructSlot row) {
     return source.decoder(row);
+  }
+
+  @Override
+  public @Nullable RowsHeader mirror() {
+    return source.mirror();
   }
 
   @Override

@@ -2,10 +2,12 @@ package dev.calve.internal.decode;
 
 import dev.calve.internal.batch.Span;
 import dev.calve.internal.format.Change;
+import dev.calve.internal.format.mirror.RowsHeader;
 import dev.calve.internal.ledger.rejects.Reject;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.convert.StructSlot;
+import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Types.StructType;
@@ -38,6 +40,16 @@ public interface Input {
   /** A faster way to append the rows that {@link #decoder} would. */
   default Shortcut shortcut(StructSlot row) {
     return Shortcut.NONE;
+  }
+
+  /** The runs of its records that are decoded apart, each with indexes of its own. */
+  default List<? extends Input> sections() {
+    return List.of(this);
+  }
+
+  /** What its records are, if they are rows of a database that is read directly. */
+  default @Nullable RowsHeader mirror() {
+    return null;
   }
 
   /** Whether its records are changes, and not plain rows. */

@@ -68,7 +68,8 @@ public final class ProjectedInput extends ForwardingInput {
             index ->
                 isKept(index)
                     || events.rowless.get(index)
-                    || (byKey && row(index) >= 0 && !events.badRecords.containsKey(index)))
+                    || (byKey && row(index) >= 0 && !events.badRecords.containsKey(index))
+                    || (byKey && isRejectedUpdate(index)))
         .toArray();
   }
 
@@ -125,7 +126,7 @@ public final class ProjectedInput extends ForwardingInput {
     }
     Change.Image key =
         change.key() == null ? null : new KeyColumns(change.key(), change.key().names(), query);
-    if (row(index) >= 0 && !isKept(index)) {
+    if ((row(index) >= 0 && !isKept(index)) || isRejectedUpdate(index)) {
       return new Change(
           Change.Operation.DELETE,
           keyOf(change.before() != null ? change.before() : change.after()),
@@ -152,6 +153,13 @@ public final class ProjectedInput extends ForwardingInput {
 
   private int row(int index) {
     return rowOf[index - events.start];
+  }
+
+  /** A mirror loses the old row of such a record. */
+  private boolean isRejectedUpdate(int index) {
+    return source.mirror() != null
+        && events.badRecords.containsKey(index)
+        && requireNonNull(source.change(index)).operation() == Change.Operation.UPDATE;
   }
 
   private boolean isKept(int index) {

@@ -17,6 +17,9 @@ final class ProjectingDecoder extends RecordDecoder {
 
   @Override
   public void decode(Input input, Consumer<DecodedRun> out) {
+    if (input.size() == 0 && input.mirror() != null) {
+      tables.decode(input, out);
+    }
     EventRows.forEach(
         input,
         query,

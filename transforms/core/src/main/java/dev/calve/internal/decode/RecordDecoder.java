@@ -4,20 +4,25 @@ import dev.calve.internal.schema.WriteMode;
 import dev.calve.internal.schema.query.Projection;
 import dev.calve.internal.table.Destination;
 import dev.calve.internal.table.SharedCatalog;
+import dev.calve.option.Format;
 import java.util.function.Consumer;
 
 /** Turns records into rows of their tables, or into reasons to reject them. Not thread-safe. */
 public abstract sealed class RecordDecoder
-    permits TableDecoder, RoutingDecoder, ProjectingDecoder, AggregatingDecoder {
+    permits TableDecoder, MirrorDecoder, RoutingDecoder, ProjectingDecoder, AggregatingDecoder {
   public static RecordDecoder of(DecodeSettings settings, SharedCatalog catalog) {
     WriteMode mode = WriteMode.of(settings.rules().common().keys(), settings.query());
     if (mode instanceof WriteMode.Totals totals) {
       return new AggregatingDecoder(totals.query(), settings, catalog);
     }
-    RecordDecoder plain =
+    RecordDecoder tables =
         settings.destination() instanceof Destination.Routed
             ? new RoutingDecoder(settings, catalog)
             : new TableDecoder(settings.destination().table(), settings, catalog);
+    RecordDecoder plain =
+        settings.format().format() == Format.DEBEZIUM
+            ? new MirrorDecoder(tables, settings, catalog)
+            : tables;
     return settings.query() instanceof Projection projection
         ? new ProjectingDecoder(projection, settings, plain)
         : plain;

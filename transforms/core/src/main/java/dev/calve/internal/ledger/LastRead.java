@@ -18,7 +18,7 @@ public record LastRead(@Nullable Long eventTime, long readAt) {
   public static String key(String stream) {
     return switch (StreamKind.of(stream)) {
       case LOG -> stream;
-      case FILE, TABLE, KINESIS, PULSAR -> StreamKind.FILE.stream("");
+      case FILE, COPY, TABLE, KINESIS, PULSAR -> StreamKind.FILE.stream("");
       case EPOCH -> StreamKind.EPOCH.stream("");
     };
   }

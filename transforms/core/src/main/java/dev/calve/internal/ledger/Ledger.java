@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param archived what the archive table must hold
  * @param completeness null if the pipeline has never had an event time
  * @param owed the files of this commit that other tables are still to get
+ * @param held null unless the pipeline reads a database
  * @param snapshot the snapshot that this commit made; absent in a {@link LedgerCopy}
  */
 public record Ledger(
@@ -25,9 +26,10 @@ public record Ledger(
     Archived archived,
     @Nullable Completeness completeness,
     List<Staged> owed,
+    @Nullable Held held,
     @Nullable SnapshotMark snapshot) {
   public static final Ledger EMPTY =
-      new Ledger(0, 0, Map.of(), Map.of(), new Archived(0, 0), null, List.of(), null);
+      new Ledger(0, 0, Map.of(), Map.of(), new Archived(0, 0), null, List.of(), null, null);
   private static final String KEY_PREFIX = "calve.ledger.";
 
   /** The last commit that moved streams to the archive, and the rows there up to that commit. */

@@ -8,7 +8,6 @@ import dev.calve.internal.config.StoredJson;
 import dev.calve.internal.table.Manifest;
 import dev.calve.internal.table.PinnedTable;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.util.Collection;
@@ -91,22 +90,15 @@ public record LedgerCopy(String pipelineId, long snapshotId, String json, @Nulla
     if (file == null) {
       return StoredLedger.read(table.name(), json);
     }
-    byte[] stored;
-    try (InputStream in = table.table().io().newInputFile(file).newStream()) {
-      stored = in.readAllBytes();
-    } catch (IOException | RuntimeException e) {
-      // Stores differ in how they report a missing file, and an outage must not pass for one.
-      if (Manifest.exists(table.table(), file)) {
-        throw new IllegalStateException("Cannot read " + file, e);
-      }
+    String stored = Manifest.readText(table.table(), file).orElse(null);
+    if (stored == null) {
       throw new RefusedException(
           ("Cannot resume writing to %s: the source positions of its snapshot %d were in %s, which"
                   + " has been deleted, as by another tool's orphan removal. Restore that file, or"
                   + " set the table's current snapshot to a newer one. Or else remove its property"
                   + " %s, and choose a new --pipelineId and --startFrom.")
-              .formatted(table.name(), snapshotId, file, Ledger.key(pipelineId)),
-          e);
+              .formatted(table.name(), snapshotId, file, Ledger.key(pipelineId)));
     }
-    return StoredLedger.read(table.name(), new String(stored, UTF_8));
+    return StoredLedger.read(table.name(), stored);
   }
 }

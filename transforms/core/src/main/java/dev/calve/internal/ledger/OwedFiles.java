@@ -1,5 +1,7 @@
 package dev.calve.internal.ledger;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.calve.internal.table.Branch;
 import dev.calve.internal.table.PinnedTable;
 import java.util.ArrayList;
@@ -27,18 +29,25 @@ import org.jspecify.annotations.Nullable;
 public record OwedFiles(
     String debtor, long sequence, List<Staged> owed, Ledger.@Nullable SnapshotMark valid) {
 
-  /** All that a table's properties promise, on any branch, whether or not it is paid by now. */
-  public static List<Staged> promisedBy(PinnedTable table) {
+  /**
+   * The lists of all the files that a table's properties promise or hold back, on any branch,
+   * whether or not they are paid by now.
+   */
+  public static List<String> promisedBy(PinnedTable table) {
     List<Staged> promised = new ArrayList<>();
+    List<String> lists = new ArrayList<>();
     for (Map.Entry<String, String> property : table.metadata().properties().entrySet()) {
       String key = Branch.unprefixed(property.getKey());
       if (key.startsWith(Ledger.key(""))) {
-        promised.addAll(StoredLedger.read(table.name(), property.getValue()).owed());
+        Ledger ledger = StoredLedger.read(table.name(), property.getValue());
+        promised.addAll(ledger.owed());
+        requireNonNullElse(ledger.held(), Held.NONE).lists(table).forEach(lists::add);
       } else if (key.equals(LastReplay.KEY)) {
         promised.addAll(LastReplay.parse(table, property.getValue()).files().owed());
       }
     }
-    return promised;
+    promised.stream().flatMap(Staged::lists).forEach(lists::add);
+    return lists;
   }
 
   public boolean isPaidTo(PinnedTable table, String receiptKey) {

@@ -31,7 +31,7 @@ public record SourceProgress(
 
   /** Why a reader waits for the ledger, so that its records should not wait for the interval. */
   public enum Pause {
-    /** It has as much in flight as it may. Such a report says nothing of the source. */
+    /** It cannot go on before a commit. Such a report says nothing of the source. */
     FULL,
     /** It has read all of its share. Then {@code awaited} is given for every source. */
     END

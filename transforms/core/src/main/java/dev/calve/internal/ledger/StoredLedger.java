@@ -27,8 +27,8 @@ record StoredLedger(
     @JsonProperty(required = true) Ledger.Archived archived,
     @Nullable Completeness completeness,
     List<Staged> owed,
+    @Nullable Held held,
     Ledger.@Nullable SnapshotMark snapshot) {
-
   static final int VERSION = 2;
 
   /** Both maps are by the rest of a stream's name. */
@@ -69,6 +69,7 @@ record StoredLedger(
             ledger.archived(),
             completeness == null ? null : completeness.withStreams(Map.of()),
             owed,
+            ledger.held(),
             snapshot));
   }
 
@@ -97,6 +98,7 @@ record StoredLedger(
         archived,
         completeness == null ? null : completeness.withStreams(lastReads),
         owed,
+        held,
         snapshot);
   }
 

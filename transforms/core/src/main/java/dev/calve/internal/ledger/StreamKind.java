@@ -12,6 +12,8 @@ public enum StreamKind {
   FILE("file:"),
   /** Numbered bundles of input that has no positions and cannot be read again. */
   EPOCH("epoch:"),
+  /** A range of a database's table that is being copied. */
+  COPY("copy:"),
   /** Any other stream that goes on, such as a Kafka partition. */
   LOG("");
 
@@ -41,6 +43,11 @@ public enum StreamKind {
    */
   public static boolean isPartition(String stream) {
     return stream.startsWith("kafka:") && stream.contains("/");
+  }
+
+  /** Whether it is a database's log, whose positions are {@link Bookmark}s. */
+  public static boolean isDatabase(String stream) {
+    return stream.startsWith("postgresql:") || stream.startsWith("mysql:");
   }
 
   public String stream(String name) {

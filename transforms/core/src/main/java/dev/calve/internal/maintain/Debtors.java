@@ -3,7 +3,6 @@ package dev.calve.internal.maintain;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.ledger.OwedFiles;
 import dev.calve.internal.ledger.Receipt;
-import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.TableHandle;
 import java.util.HashSet;
@@ -66,9 +65,7 @@ final class Debtors implements Predicate<String> {
       missingNames.remove(name);
       missingUuids.remove(other.uuid());
       try {
-        OwedFiles.promisedBy(other).stream()
-            .flatMap(Staged::lists)
-            .forEach(location -> found.add(Reachable.nameOf(location)));
+        OwedFiles.promisedBy(other).forEach(location -> found.add(Reachable.nameOf(location)));
       } catch (RefusedException damagedOrNewer) {
         isInDoubt = true;
       }

@@ -140,6 +140,7 @@ final class MaintenanceActions {
     // So that a rollback to this snapshot finds the positions, also once its ancestors have
     // expired.
     History.summaries(table).forEach(update::set);
+    SummaryKeys.unchanged(table.table()).forEach(update::set);
     update.set(SummaryKeys.MAINTENANCE, kind);
   }
 

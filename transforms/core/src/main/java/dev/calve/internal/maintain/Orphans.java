@@ -45,7 +45,7 @@ final class Orphans {
   private static final int MOST_AT_ONCE = 200_000;
   private static final Pattern ICEBERG_FILE =
       Pattern.compile(
-          "[^._].*\\.(parquet|avro|orc|puffin|stats|changes|ledger|metadata\\.json(\\.gz)?)");
+          "[^._].*\\.(parquet|avro|orc|puffin|stats|changes|held|ledger|metadata\\.json(\\.gz)?)");
   private static final Pattern METADATA = Pattern.compile(".*\\.metadata\\.json(\\.gz)?");
 
   private Orphans() {}

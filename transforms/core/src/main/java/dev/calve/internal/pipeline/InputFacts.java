@@ -1,6 +1,7 @@
 package dev.calve.internal.pipeline;
 
 import dev.calve.internal.source.Connector;
+import dev.calve.internal.source.DatabaseConnector;
 import dev.calve.internal.source.files.FileConnector;
 import dev.calve.internal.source.iceberg.TableConnector;
 import java.util.List;
@@ -39,7 +40,9 @@ public sealed interface InputFacts {
   /** For records that are yet to be decoded. {@code metadata} is what their source adds. */
   static InputFacts ofRecords(
       @Nullable Connector connector, StructType metadata, boolean namesTopics) {
-    if (connector instanceof TableConnector table) {
+    if (connector instanceof DatabaseConnector database) {
+      return new Database(database);
+    } else if (connector instanceof TableConnector table) {
       return new TableRows(table, metadata);
     }
     return connector instanceof FileConnector files
@@ -51,6 +54,14 @@ public sealed interface InputFacts {
   record Rows(StructType columns) implements InputFacts {}
 
   record Files(FileConnector connector, StructType columns) implements InputFacts {}
+
+  /** The tables of a database that is read directly. */
+  record Database(DatabaseConnector connector) implements InputFacts {
+    @Override
+    public StructType columns() {
+      return StructType.of();
+    }
+  }
 
   /** The rows of an Iceberg table. */
   record TableRows(TableConnector connector, StructType columns) implements InputFacts {}

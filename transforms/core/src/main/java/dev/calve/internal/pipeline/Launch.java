@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.commit.Committer;
+import dev.calve.internal.config.Problems;
 import dev.calve.internal.config.Retry;
 import dev.calve.internal.decode.RoutedTableSetup;
 import dev.calve.internal.ledger.Origin;
@@ -42,6 +43,13 @@ public final class Launch {
     }
   }
 
+  /** Checks everything, writes nothing, and returns the settings with their query planned. */
+  public static SinkSettings plan(SinkSettings settings, InputFacts facts) {
+    try (LaunchCatalog catalog = new LaunchCatalog(settings.destination())) {
+      return LaunchPlanner.plan(settings, facts, catalog).settings();
+    }
+  }
+
   /** Checks everything, and then creates or changes the tables. */
   public static Prepared prepare(SinkSettings settings, InputFacts facts) {
     Destination to = settings.destination();
@@ -49,7 +57,11 @@ public final class Launch {
       // First, as the plan would take a renamed column for a new one.
       ChainLaunch.ifChain(facts, to, catalog, chain -> chain.followRenames(settings));
       LaunchPlan plan = LaunchPlanner.plan(settings, facts, catalog);
-      makeTables(plan, catalog);
+      if (facts instanceof InputFacts.Database) {
+        makeMirrors(plan, catalog);
+      } else {
+        makeTables(plan, catalog);
+      }
       catalog.run(() -> DroppedBranch.forget(catalog.get(), to));
       try (Committer committer = catalog.committer(plan.settings().commit())) {
         Origin origin = committer.start(plan::origin);
@@ -84,6 +96,29 @@ public final class Launch {
           .flatMap(name -> catalog.find(name).stream())
           .anyMatch(table -> !table.table().schema().identifierFieldIds().isEmpty());
     }
+  }
+
+  private static void makeMirrors(LaunchPlan plan, LaunchCatalog catalog) {
+    SinkSettings settings = plan.settings();
+    Destination to = settings.destination();
+    Map<String, RoutedTableSetup.Preparation> tables = new LinkedHashMap<>();
+    plan.tables()
+        .forEach(
+            (name, table) ->
+                tables.put(name, (rules, handle) -> rules.prepareMirror(handle, table.table())));
+    if (to instanceof Destination.Single) {
+      tables.forEach(
+          (name, table) ->
+              catalog.call(() -> table.run(settings.rules().common(), catalog.handle(name))));
+      return;
+    }
+    Problems problems = new Problems();
+    new RoutedTableSetup(
+            catalog, to, settings.rules(), settings.commit().onTableLoss(), Retry.LAUNCH)
+        .setUp(tables)
+        .values()
+        .forEach(problems::add);
+    problems.throwIfAny();
   }
 
   private static void makeTables(LaunchPlan plan, LaunchCatalog catalog) {

@@ -15,8 +15,10 @@ import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.LedgerReader;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.ledger.RoutedTables;
+import dev.calve.internal.ledger.mirror.Definition;
 import dev.calve.internal.ledger.rejects.RejectsTable;
 import dev.calve.internal.pipeline.LaunchPlan.TablePlan;
+import dev.calve.internal.pipeline.mirror.MirrorRules;
 import dev.calve.internal.schema.DeclaredTypes;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.Layout;
@@ -25,6 +27,7 @@ import dev.calve.internal.schema.TimeColumn;
 import dev.calve.internal.schema.query.Aggregation;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.Connector;
+import dev.calve.internal.source.MirrorTargets;
 import dev.calve.internal.source.Sampler;
 import dev.calve.internal.table.Destination;
 import dev.calve.internal.table.NameRules;
@@ -53,6 +56,9 @@ final class LaunchPlanner {
   private SinkSettings settings;
   private @Nullable QueryLaunch query;
   private @Nullable List<Chunk> sample;
+
+  /** Those of a database's tables, by the name of their mirror. */
+  private Map<String, Definition> definitions = Map.of();
 
   private LaunchPlanner(SinkSettings settings, InputFacts facts, LaunchCatalog catalog) {
     this.settings = settings;
@@ -92,7 +98,8 @@ final class LaunchPlanner {
             : new Resumption(connector, () -> catalog.call(ledger::read), origin);
     planQuery(anchor, origin);
     ChainLaunch.ifChain(facts, destination, catalog, chain -> chain.check(settings));
-    Map<String, TablePlan> tables = planTables(anchor, origin);
+    Map<String, TablePlan> tables =
+        facts instanceof InputFacts.Database ? planMirrors(anchor) : planTables(anchor, origin);
     return new LaunchPlan(settings, tables, origin, query, resumption);
   }
 
@@ -107,11 +114,66 @@ final class LaunchPlanner {
         new QueryLaunch(
             settings.sql(),
             settings,
-            facts,
+            factsForQuery(),
             anchor.orElse(null),
             origin,
-            () -> FirstRecords.ofInput(sample(from), codecs));
+            () ->
+                facts instanceof InputFacts.Database
+                    ? new InferredColumns()
+                    : FirstRecords.ofInput(sample(from), codecs));
     settings = settings.withQuery(query.query());
+  }
+
+  /** A query reads one of a database's tables, whose columns are all known. */
+  private InputFacts factsForQuery() {
+    return definitions.values().stream()
+        .findFirst()
+        .<InputFacts>map(
+            definition -> new InputFacts.Rows(MirrorRules.sourceColumns(definition, Map.of())))
+        .orElse(facts);
+  }
+
+  private Map<String, TablePlan> planMirrors(Optional<PinnedTable> anchor) {
+    Problems problems = new Problems();
+    Map<String, TablePlan> tables = new LinkedHashMap<>();
+    definitions.forEach(
+        (name, definition) ->
+            problems.check(
+                () -> {
+                  TableRules rules = settings.rules().of(name);
+                  Optional<PinnedTable> existing =
+                      name.equals(destination.anchor()) ? anchor : catalog.find(name);
+                  existing.ifPresent(table -> checkOtherPipelines(anchor, table));
+                  existing.ifPresent(rules::checkAgainst);
+                  ParquetFiles.check(
+                      name, existing.map(PinnedTable::table).orElse(null), rules.properties());
+                  MirrorRules mirror =
+                      new MirrorRules(
+                          rules,
+                          settings.query(),
+                          new MirrorTargets.Wanted(name, definition, Map.of(), false));
+                  tables.put(
+                      name,
+                      new TablePlan(
+                          existing.isPresent(),
+                          existing.map(table -> mirror.plan(table)).orElseGet(mirror::plan),
+                          null));
+                }));
+    problems.throwIfAny();
+    return tables;
+  }
+
+  private void checkOtherPipelines(Optional<PinnedTable> anchor, PinnedTable table) {
+    Connector connector = facts.connector();
+    boolean isNewPipeline =
+        anchor
+            .filter(
+                found ->
+                    found.metadata().properties().containsKey(Ledger.key(destination.pipelineId())))
+            .isEmpty();
+    if (connector != null && isNewPipeline) {
+      catalog.run(() -> new OtherPipelines(destination, catalog, connector).check(table));
+    }
   }
 
   private Map<String, TablePlan> planTables(Optional<PinnedTable> anchor, Origin origin) {
@@ -127,21 +189,12 @@ final class LaunchPlanner {
             : Map.of();
     names.addAll(inferred.keySet());
 
-    boolean isNewPipeline =
-        anchor
-            .filter(
-                table ->
-                    table.metadata().properties().containsKey(Ledger.key(destination.pipelineId())))
-            .isEmpty();
     Problems problems = new Problems();
     Map<String, TablePlan> tables = new LinkedHashMap<>();
     for (String name : names) {
       Optional<PinnedTable> existing =
           name.equals(destination.anchor()) ? anchor : catalog.find(name);
-      if (connector != null && isNewPipeline && existing.isPresent()) {
-        catalog.run(
-            () -> new OtherPipelines(destination, catalog, connector).check(existing.get()));
-      }
+      existing.ifPresent(table -> checkOtherPipelines(anchor, table));
       // A routed table that was dropped matters only if more records come for it.
       if (existing.isPresent() || isFirstStart) {
         problems.check(
@@ -228,6 +281,9 @@ final class LaunchPlanner {
       codecs.check(!(facts instanceof InputFacts.Messages));
     }
     Optional.ofNullable(facts.connector()).ifPresent(Connector::check);
+    if (facts instanceof InputFacts.Database database) {
+      definitions = database.connector().definitions();
+    }
     if (destination instanceof Destination.Routed) {
       new Router(destination, false).check(facts.namesTopics());
       settings

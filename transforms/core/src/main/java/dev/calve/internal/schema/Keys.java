@@ -1,12 +1,17 @@
 package dev.calve.internal.schema;
 
+import dev.calve.internal.schema.convert.FieldLookup;
+import dev.calve.internal.schema.convert.ReservedNames;
 import dev.calve.option.ChangeMode;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /** The options that choose a table's {@link WriteMode}, as the user gave them. */
@@ -37,6 +42,13 @@ public record Keys(
 
   public static boolean canBeVersion(Type type) {
     return VERSION_TYPES.contains(type.typeId());
+  }
+
+  /** The column that marks soft deletes, under its own name or its substitute. */
+  public static Optional<NestedField> deletedColumn(Schema table) {
+    return Stream.of(ReservedNames.substitute(DELETED), DELETED)
+        .flatMap(name -> Stream.ofNullable(FieldLookup.find(table.asStruct(), name)))
+        .findFirst();
   }
 
   /** The columns that these options name. */

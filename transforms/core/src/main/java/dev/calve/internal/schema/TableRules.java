@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.schema.convert.EvolutionPolicy;
+import dev.calve.internal.schema.convert.FieldLookup;
 import dev.calve.internal.schema.convert.FixedTypes;
 import dev.calve.internal.schema.convert.FormerNames;
 import dev.calve.internal.schema.convert.ReservedNames;
@@ -23,6 +24,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SortDirection;
@@ -35,6 +37,7 @@ import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.transforms.Transform;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.types.Types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -111,6 +114,53 @@ public record TableRules(
                 .collect(Collectors.toSet()));
     new KeyChecks(name, schema, Map.of()).check(writeMode());
     return new Planned(schema, layout.spec(name, schema), layout.order(name, schema));
+  }
+
+  /**
+   * Plans the mirror of a table with these columns. A type that {@code --columnTypes} gives a
+   * column of some other table adds none here.
+   */
+  public Planned planMirror(String name, StructType columns, List<String> key) {
+    Schema all =
+        new TableRules(declared, new Layout("", ""), properties, formatVersion, changes, keys)
+            .plan(
+                name,
+                draft -> {
+                  draft.offer(columns);
+                  draft.suggestKey(key);
+                })
+            .schema();
+    List<NestedField> ordered =
+        Stream.of(
+                columns.fields(),
+                DeclaredTypes.parse(declared.schemaJson()).columns(),
+                writeMode().addedColumns())
+            .flatMap(List::stream)
+            .map(field -> Stream.of(field.name(), ReservedNames.substitute(field.name())))
+            .flatMap(
+                names ->
+                    names
+                        .flatMap(each -> Stream.ofNullable(FieldLookup.find(all.asStruct(), each)))
+                        .limit(1))
+            .distinct()
+            .toList();
+    Schema schema =
+        TypeUtil.assignIncreasingFreshIds(new Schema(ordered, all.identifierFieldIds()));
+    return new Planned(schema, layout.spec(name, schema), layout.order(name, schema));
+  }
+
+  /**
+   * Creates a mirror as planned, or gives it the options' properties and layout. No column changes.
+   */
+  public PinnedTable prepareMirror(TableHandle handle, Planned plan) {
+    return new TableRules(
+            new DeclaredTypes("", ""), layout, properties, formatVersion, changes, Keys.NONE)
+        .prepare(handle, () -> plan, draft -> {});
+  }
+
+  /** Whether an option names the type of a column, or of a field within it. */
+  public boolean namesTypeOf(String column) {
+    return declared.columns().anyMatch(column::equalsIgnoreCase);
   }
 
   /** Plans the changes to a table that exists. */

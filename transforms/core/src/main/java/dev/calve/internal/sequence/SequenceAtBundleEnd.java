@@ -2,6 +2,7 @@ package dev.calve.internal.sequence;
 
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.Pending;
+import dev.calve.internal.ledger.SourceProgress;
 import dev.calve.internal.table.Destination;
 import org.apache.beam.sdk.schemas.logicaltypes.Timestamp;
 import org.apache.beam.sdk.state.StateSpec;
@@ -63,7 +64,9 @@ final class SequenceAtBundleEnd extends SequenceFn {
     Pending pending = read(state).pending(false);
     unsent = TimestampedValue.of(pending, timestamp);
     unsentBytes += element.getValue().inputBytes();
-    if (completesLoad || unsentBytes >= settings.commitBytes()) {
+    SourceProgress report = element.getValue().progress();
+    boolean isAsked = report != null && report.pause() == SourceProgress.Pause.FULL;
+    if (completesLoad || isAsked || unsentBytes >= settings.commitBytes()) {
       out.output(pending);
       sent();
     }

@@ -18,8 +18,16 @@ public interface Cursor extends AutoCloseable {
    */
   record Listed(String name, int spread) {}
 
-  /** Records that continue a stream up to {@code end}. There may be none. */
-  record Polled(String stream, RawRecords records, Position end) {}
+  /**
+   * Records that continue a stream up to {@code end}. There may be none.
+   *
+   * @param isAwaited whether some reader waits for their commit, which so should not wait
+   */
+  record Polled(String stream, RawRecords records, Position end, boolean isAwaited) {
+    public Polled(String stream, RawRecords records, Position end) {
+      this(stream, records, end, false);
+    }
+  }
 
   /**
    * What a reader's share of the source held at one time.
@@ -43,6 +51,11 @@ public interface Cursor extends AutoCloseable {
 
   /** Whether all listed streams are read, and a new listing is needed to go on or to end. */
   default boolean wantsListing() {
+    return false;
+  }
+
+  /** Whether what it reads next depends on a commit, so that it should see the ledger often. */
+  default boolean awaitsLedger() {
     return false;
   }
 

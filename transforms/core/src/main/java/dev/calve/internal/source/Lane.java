@@ -89,6 +89,9 @@ public final class Lane {
 
   private boolean ended;
 
+  /** Whether it has emitted a chunk on whose commit some reader waits, and has yet to say so. */
+  private boolean asksForCommit;
+
   /** {@code millis} is a clock that never goes back. */
   public Lane(
       Share share,
@@ -146,6 +149,10 @@ public final class Lane {
       }
     }
     if (!ended && (polled.isEmpty() || isFull())) {
+      if (asksForCommit) {
+        asksForCommit = false;
+        return report(Pause.FULL);
+      }
       if (started && !isRead && isReportDue()) {
         Chunk progress = reportProgress();
         if (progress != null) {
@@ -175,6 +182,7 @@ public final class Lane {
   private Chunk emit(Cursor.Polled next) {
     Range range = new Range(tracker.position(next.stream()), next.end());
     boolean hasRecords = next.records().size() > 0;
+    asksForCommit |= next.isAwaited();
     tracker.advance(next.stream(), next.end(), hasRecords);
     if (hasRecords) {
       inFlight.add(next.stream(), next.end(), next.records().bytes());
@@ -241,10 +249,11 @@ public final class Lane {
 
   /** A reader that waits looks so often that it adds little to the wait. */
   private long lookMillis() {
-    if (pausedAt == null) {
+    if (pausedAt == null && !cursor.awaitsLedger()) {
       return periodMillis;
     }
-    long part = Math.max(LEAST_LOOK_MILLIS, (millis.getAsLong() - pausedAt) / 50);
+    long waited = pausedAt == null ? sinceCommitMillis : millis.getAsLong() - pausedAt;
+    long part = Math.max(LEAST_LOOK_MILLIS, waited / 50);
     return Math.min(part, Math.min(periodMillis, MOST_LOOK_MILLIS));
   }
 
@@ -277,7 +286,7 @@ public final class Lane {
     if (resumes) {
       resume(requireNonNull(stalled));
     }
-    if (!started || !bounded || resumes || cursor.wantsListing()) {
+    if (!started || !bounded || resumes || cursor.wantsListing() || cursor.awaitsLedger()) {
       list(view);
     }
     boolean recreated = anchor != null && !anchor.equals(view.anchor().uuid());

@@ -25,7 +25,7 @@ public final class RawRecords {
 
   private final Map<Integer, ReadFault> faults = new HashMap<>();
   private final NavigableMap<Integer, Position> bases = new TreeMap<>();
-  private final @Nullable FileHeader header;
+  private @Nullable FileHeader header;
   private final LongColumn offsets = new LongColumn();
   private final BytesColumn keys = new BytesColumn();
   private final BytesColumn values;
@@ -63,6 +63,11 @@ public final class RawRecords {
     bases.put(size(), base);
   }
 
+  /** The same, for all its records. */
+  public void rebaseAll(Position base) {
+    bases.put(0, base);
+  }
+
   /** A record's position, given the position at which these records end. */
   public Position position(int record, Position end) {
     Map.Entry<Integer, Position> base = bases.floorEntry(record);
@@ -85,6 +90,11 @@ public final class RawRecords {
 
   public @Nullable FileHeader header() {
     return header;
+  }
+
+  /** For a header that is known only once the records are. */
+  public void describeBy(FileHeader whole) {
+    header = whole;
   }
 
   public int size() {

@@ -1,6 +1,9 @@
 package dev.calve.internal.table;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -66,6 +69,23 @@ public record Manifest(String location, long length, int specId, int files, long
     }
   }
 
+  /** The text of a small file, or nothing if it is gone. */
+  public static Optional<String> readText(Table table, String location) {
+    try (InputStream in = table.io().newInputFile(location).newStream()) {
+      return Optional.of(new String(in.readAllBytes(), UTF_8));
+    } catch (IOException | RuntimeException e) {
+      return gone(table, location, e);
+    }
+  }
+
+  /** Stores differ in how they report a missing file, and an outage must not pass for one. */
+  private static <T> Optional<T> gone(Table table, String location, Exception failure) {
+    if (exists(table, location)) {
+      throw new IllegalStateException("Cannot read " + location, failure);
+    }
+    return Optional.empty();
+  }
+
   /** The files, or nothing if the list itself is gone. */
   public Optional<List<DataFile>> read(Table table) {
     return read(table, FileCache.bypass(table.io()));
@@ -86,11 +106,7 @@ public record Manifest(String location, long length, int specId, int files, long
       reader.forEach(listed::add);
       return Optional.of(listed);
     } catch (IOException | RuntimeException e) {
-      // Stores differ in how they report a missing file, and an outage must not pass for one.
-      if (!exists(table, location)) {
-        return Optional.empty();
-      }
-      throw new IllegalStateException("Cannot read " + location, e);
+      return gone(table, location, e);
     }
   }
 

@@ -9,6 +9,7 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.StaticTableOperations;
@@ -116,6 +117,15 @@ public final class PinnedTable {
     TableMetadata.Builder next = TableMetadata.buildFrom(metadata());
     change.accept(next);
     operations.commit(metadata(), next.build());
+  }
+
+  /** Gives the table a schema that is committed with its next snapshot, and shows until then. */
+  public void stageSchema(Schema schema) {
+    TableMetadata base = metadata();
+    operations.base =
+        TableMetadata.buildFrom(base)
+            .setCurrentSchema(schema, Math.max(base.lastColumnId(), schema.highestFieldId()))
+            .build();
   }
 
   /** Has the next snapshot's commit set a property too. */

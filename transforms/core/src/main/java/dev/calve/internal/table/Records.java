@@ -1,17 +1,21 @@
 package dev.calve.internal.table;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
@@ -129,6 +133,36 @@ public final class Records {
         .project(schema)
         .idToConstant(constants)
         .build();
+  }
+
+  /** The update that takes these rows out by copying their files, if the table has any of them. */
+  public static Optional<OverwriteFiles> remove(Table table, Predicate<Record> unwanted) {
+    OverwriteFiles overwrite = table.newOverwrite();
+    boolean changed = false;
+    try (CloseableIterable<FileScanTask> tasks = table.newScan().planFiles()) {
+      for (FileScanTask task : tasks) {
+        if (holds(table, task, unwanted)) {
+          changed = true;
+          overwrite.deleteFile(task.file());
+          if (holds(table, task, unwanted.negate())) {
+            try (CloseableIterable<Record> kept =
+                CloseableIterable.filter(read(table, task), unwanted.negate())) {
+              overwrite.addFile(write(table, task.spec(), task.partition(), kept));
+            }
+          }
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return changed ? Optional.of(overwrite) : Optional.empty();
+  }
+
+  private static boolean holds(Table table, FileScanTask task, Predicate<Record> wanted)
+      throws IOException {
+    try (CloseableIterable<Record> rows = CloseableIterable.filter(read(table, task), wanted)) {
+      return rows.iterator().hasNext();
+    }
   }
 
   public static DataFile write(

@@ -1,5 +1,9 @@
 package dev.calve.internal.table;
 
+import java.util.Map;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+
 /** The entries of a snapshot's summary that one stage writes and others read. */
 public final class SummaryKeys {
   /** Marks a snapshot that maintenance made, and names the kind of work. */
@@ -11,5 +15,16 @@ public final class SummaryKeys {
    */
   public static final String ROWS = "calve.rows";
 
+  /** In a mirror: it has all of its database's transactions before this place in the log. */
+  public static final String SOURCE_POSITION = "calve.source-position";
+
   private SummaryKeys() {}
+
+  /** What a snapshot that changes no row repeats of the one before it. */
+  public static Map<String, String> unchanged(Table table) {
+    Snapshot last = table.currentSnapshot();
+    String position =
+        last == null || last.summary() == null ? null : last.summary().get(SOURCE_POSITION);
+    return position == null ? Map.of() : Map.of(SOURCE_POSITION, position);
+  }
 }

@@ -7,6 +7,7 @@ import dev.calve.internal.batch.Span;
 import dev.calve.internal.datafile.RejectsWriter;
 import dev.calve.internal.datafile.TablesWriter;
 import dev.calve.internal.datafile.WriteSettings;
+import dev.calve.internal.ledger.Bookmark;
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.LastRead;
 import dev.calve.internal.ledger.Range;
@@ -68,7 +69,21 @@ final class BundleWriter implements Closeable {
   }
 
   boolean isFull() {
-    return inputBytes >= settings.commitBytes() || (progress != null && progress.pause() != null);
+    return inputBytes >= settings.commitBytes()
+        || (progress != null && progress.pause() != null)
+        || endsTransaction();
+  }
+
+  /** Files are shown only with a bundle that ends between two transactions, so one must do that. */
+  private boolean endsTransaction() {
+    return nextPart == 0
+        && ranges.entrySet().stream()
+            .filter(range -> StreamKind.isDatabase(range.getKey()))
+            .map(Map.Entry::getValue)
+            .anyMatch(
+                range ->
+                    Bookmark.isInsideTransaction(range.start())
+                        && !Bookmark.isInsideTransaction(range.end()));
   }
 
   void write(ColumnBatch batch) throws IOException {

@@ -58,6 +58,7 @@ class StoredLedgerTest {
                         "uuid",
                         new Manifest("m.avro", 16, 17, 18, 19),
                         new ChangeList("c.changes", 20, 21, 22, 23))),
+                null,
                 new Ledger.SnapshotMark(24, 25)));
   }
 
@@ -88,6 +89,7 @@ class StoredLedgerTest {
                 Map.of("kafka:t/id/0", new LastRead(5L, 6), "kafka:t/id/2", new LastRead(null, 7)),
                 null),
             List.of(),
+            null,
             null);
 
     assertThat(StoredLedger.write(ledger, List.of(), null)).isEqualTo(json);

@@ -18,6 +18,7 @@ import dev.calve.internal.launcher.terminal.Terminal;
 import dev.calve.internal.metrics.LocalMetrics;
 import dev.calve.internal.metrics.Metric;
 import dev.calve.internal.pipeline.runner.RunnerProfile;
+import dev.calve.internal.source.DatabaseConnector;
 import dev.calve.internal.source.Drain;
 import dev.calve.internal.source.Subscriber;
 import dev.calve.internal.table.Destination;
@@ -113,6 +114,11 @@ public record Job(SinkOptions options, PTransform<PBegin, Events> read, WriteEve
               }
             });
     return events;
+  }
+
+  /** The job's source, which must be a database, after all the checks of a launch. */
+  public DatabaseConnector database() {
+    return keepingFlags(() -> write.database(Pipeline.create(options).apply("Read", read)));
   }
 
   Destination destination() {

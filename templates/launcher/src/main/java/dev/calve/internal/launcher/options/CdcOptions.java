@@ -35,7 +35,9 @@ public interface CdcOptions extends SinkOptions {
 
   void setPublicationName(@Nullable String value);
 
-  @Description("Settings of Debezium's connector, such as for TLS and types, as a JSON object.")
+  @Description(
+      "Columns to leave out or to hash, and settings of the database's driver, as a JSON object"
+          + " with Debezium's names.")
   @JsonIgnore
   @Nullable String getDebeziumProperties();
 

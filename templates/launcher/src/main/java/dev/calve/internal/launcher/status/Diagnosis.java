@@ -1,6 +1,8 @@
 package dev.calve.internal.launcher.status;
 
 import static dev.calve.internal.launcher.terminal.Terminal.count;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.calve.internal.commit.SlowCommits;
@@ -86,6 +88,36 @@ final class Diagnosis {
               + " take it out of the list in the property calve.tables.* of "
               + tables.anchor().name()
               + ".");
+    }
+  }
+
+  void checkMirrors(DatabaseState database) {
+    for (DatabaseState.MirrorStatus mirror : database.tables()) {
+      String name = requireNonNullElse(mirror.table(), mirror.source());
+      switch (mirror.phase()) {
+        case BLOCKED ->
+            add(
+                Kind.MIRROR_BLOCKED,
+                name,
+                mirror.source() + " is not being mirrored.",
+                requireNonNull(mirror.reason()));
+        case WAITING, COPYING ->
+            add(
+                Kind.MIRROR_BEHIND,
+                name,
+                "%s is not up to date: %s.".formatted(name, Wording.phase(mirror)),
+                "Let its job run.");
+        case FOLLOWING, CHECKING -> {}
+      }
+      if (mirror.rejects() > 0) {
+        add(
+            Kind.MIRROR_REJECTS,
+            name,
+            "%s has %s, so it may lack rows of %s."
+                .formatted(name, count(mirror.rejects(), "reject"), mirror.source()),
+            "See why with calve scan --table=%s --columns=target,key,message. Fix the rows or the job's flags, then run calve replay."
+                .formatted(tables.rejectsTable()));
+      }
     }
   }
 

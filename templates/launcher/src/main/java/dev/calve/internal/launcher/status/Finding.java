@@ -11,9 +11,12 @@ record Finding(Kind kind, String table, String problem, String remedy) {
   enum Kind {
     CANNOT_RESUME,
     TABLE_LOST,
+    MIRROR_BLOCKED,
+    MIRROR_REJECTS,
     ROLLED_BACK,
     UNFINISHED_REPLAY,
     UNFINISHED_TYPE_CHANGE,
+    MIRROR_BEHIND,
     STALE,
     SLOW_COMMITS,
     MANY_REJECTS,

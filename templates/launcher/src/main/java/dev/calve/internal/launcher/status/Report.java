@@ -51,7 +51,8 @@ public record Report(
       boolean rolledBack,
       long archivedStreams,
       SortedMap<String, String> positions,
-      SortedMap<String, Long> routedRows) {}
+      SortedMap<String, Long> routedRows,
+      @Nullable DatabaseState database) {}
 
   /** {@code mostSmallFiles} is the highest count in any one partition. */
   record TableState(

@@ -9,6 +9,7 @@ import dev.calve.internal.launcher.status.Report.TableState;
 import dev.calve.internal.launcher.status.StatusTables.Writer;
 import dev.calve.internal.ledger.LastReplay;
 import dev.calve.internal.ledger.Ledger;
+import dev.calve.internal.ledger.mirror.SourceDocuments;
 import dev.calve.internal.maintain.TableHealth;
 import dev.calve.internal.maintain.TypeChanges;
 import dev.calve.internal.table.PinnedTable;
@@ -24,8 +25,11 @@ import java.util.TreeMap;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** Makes the report. It reads each table's manifests, and no data. */
+/**
+ * Makes the report. It reads each table's manifests, and no data but a mirror's rejects and state.
+ */
 public final class ReportBuilder {
   private static final Duration RECENT = Duration.ofHours(1);
 
@@ -40,7 +44,10 @@ public final class ReportBuilder {
 
   /** {@code whole} gives a table with all its branches, where {@code tables} shows only one. */
   public Report report(
-      Optional<PinnedTable> rejects, UnaryOperator<PinnedTable> whole, Instant now) {
+      Optional<PinnedTable> rejects,
+      UnaryOperator<PinnedTable> whole,
+      SourceDocuments documents,
+      Instant now) {
     List<PinnedTable> all = Stream.concat(tables.dataTables().stream(), rejects.stream()).toList();
     List<TableHealth> healths = tables.dataTables().stream().map(this::health).toList();
     long rejected = rejects.map(this::rows).orElse(0L);
@@ -49,6 +56,17 @@ public final class ReportBuilder {
 
     Diagnosis diagnosis = new Diagnosis(tables, criteria);
     diagnosis.checkPipelines(now);
+    List<PipelineState> pipelines =
+        tables.pipelines().stream()
+            .map(
+                each ->
+                    state(
+                        each,
+                        DatabaseState.of(each, tables.anchor(), rejects, documents).orElse(null)))
+            .toList();
+    pipelines.stream()
+        .flatMap(each -> Stream.ofNullable(each.database()))
+        .forEach(diagnosis::checkMirrors);
     diagnosis.checkRejects(rejected, recent, replaying);
     all.forEach(table -> diagnosis.checkTable(table, whole.apply(table), health(table)));
     for (PinnedTable table : tables.dataTables()) {
@@ -80,7 +98,7 @@ public final class ReportBuilder {
         rejected,
         recent,
         replaying,
-        tables.pipelines().stream().map(this::state).toList(),
+        pipelines,
         all.stream().map(this::state).toList());
   }
 
@@ -146,7 +164,7 @@ public final class ReportBuilder {
         .toList();
   }
 
-  private PipelineState state(Writer pipeline) {
+  private PipelineState state(Writer pipeline, @Nullable DatabaseState database) {
     Ledger ledger = pipeline.history().ledger();
     SortedMap<String, String> positions = new TreeMap<>();
     ledger.streams().forEach((stream, at) -> positions.put(stream, at.withProof("").toString()));
@@ -164,7 +182,8 @@ public final class ReportBuilder {
         pipeline.history().rewound(),
         ledger.archived().rows(),
         positions,
-        routedRows);
+        routedRows,
+        database);
   }
 
   private TableState state(PinnedTable table) {

@@ -1,6 +1,8 @@
 package dev.calve.internal.launcher.status;
 
 import static dev.calve.internal.launcher.terminal.Terminal.count;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.calve.internal.launcher.status.Report.PipelineState;
@@ -9,6 +11,7 @@ import dev.calve.internal.launcher.status.Report.SizeClass;
 import dev.calve.internal.launcher.status.Report.TableState;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -142,6 +145,10 @@ final class Wording {
           "The table was rolled back. The job reads again from "
               + (pipeline.positions().isEmpty() ? "where it began." : "these positions."));
     }
+    if (pipeline.database() != null) {
+      lines.addAll(lines(pipeline.database(), now));
+      return lines;
+    }
     lines.addAll(
         firstOf(
             pipeline.positions().entrySet().stream()
@@ -154,6 +161,52 @@ final class Wording {
         firstOf(
             pipeline.routedRows().entrySet().stream()
                 .map(to -> to.getKey() + "  " + count(to.getValue(), "row"))
+                .toList()));
+    return lines;
+  }
+
+  static String phase(DatabaseState.MirrorStatus mirror) {
+    Long lag = mirror.lagMs();
+    return switch (mirror.phase()) {
+      case FOLLOWING ->
+          "it was " + Figures.duration(requireNonNullElse(lag, 0L)) + " behind the database";
+      case CHECKING -> "it is being checked for what foreign keys have done";
+      case WAITING -> "it waits for its job, as " + mirror.reason();
+      case COPYING ->
+          "its copy has %s of about %s"
+              .formatted(
+                  Figures.number(requireNonNull(mirror.copiedRows())),
+                  count(
+                      Math.max(requireNonNull(mirror.estimatedRows()), mirror.copiedRows()),
+                      "row"));
+      case BLOCKED -> "it cannot be mirrored";
+    };
+  }
+
+  private static List<String> lines(DatabaseState database, Instant now) {
+    List<String> lines = new ArrayList<>();
+    if (database.position() != null && database.asOf() != null) {
+      lines.add(
+          "The log is read up to "
+              + database.position()
+              + ", of "
+              + Figures.moment(database.asOf(), now));
+    }
+    if (database.slotBytes() != null) {
+      lines.add("The slot then kept " + Figures.size((double) database.slotBytes()) + " of log");
+    }
+    lines.addAll(
+        firstOf(
+            database.tables().stream()
+                .sorted(Comparator.comparing(DatabaseState.MirrorStatus::phase).reversed())
+                .map(
+                    mirror ->
+                        mirror.source()
+                            + ": "
+                            + phase(mirror)
+                            + (mirror.rejects() == 0
+                                ? ""
+                                : "; " + count(mirror.rejects(), "reject")))
                 .toList()));
     return lines;
   }

@@ -4,48 +4,49 @@ import static java.util.Objects.requireNonNull;
 
 import dev.calve.internal.config.GaveUpException;
 import dev.calve.internal.config.Problems;
+import dev.calve.internal.ledger.LogPoint;
 import dev.calve.internal.ledger.Origin;
-import dev.calve.internal.ledger.Position;
-import dev.calve.internal.ledger.PositionListener;
+import dev.calve.internal.ledger.mirror.Definition;
+import dev.calve.internal.ledger.mirror.Request;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.source.Cursor;
+import dev.calve.internal.source.DatabaseConnector;
+import dev.calve.internal.source.DatabaseConnector.TableVerdict;
+import dev.calve.internal.source.MirrorTargets;
 import dev.calve.internal.source.RawRecords;
+import dev.calve.internal.source.cdc.database.Database;
 import dev.calve.internal.table.Destination;
 import dev.calve.option.Format;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
-import org.apache.commons.lang3.Range;
+import java.util.UUID;
+import java.util.function.Consumer;
 import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
-/** A database as a source. It is one stream, whose positions are {@link Bookmark}s. */
+/**
+ * A database as a source. Its log is one stream, whose positions are {@link Bookmark}s, and each
+ * range of a table that is being copied is another.
+ *
+ * @param period how often it looks for new and changed tables
+ */
 public record CdcConnector(
-    SourceConfig source, @Nullable LogPoint end, @Nullable Sink sink, boolean isSample)
-    implements Connector {
+    SourceConfig source,
+    @Nullable End end,
+    @Nullable Destination destination,
+    Duration period,
+    MirrorTargets.@Nullable Factory targets)
+    implements DatabaseConnector {
   private static final Duration MIN_PERIOD = Duration.ofSeconds(1);
   private static final Duration MAX_PERIOD = Duration.ofMinutes(1);
 
-  record Sink(Destination destination, Duration period) implements Serializable {}
-
-  /** Frees the log behind a bounded run's last commit, which comes after its reader has ended. */
-  private record LastRelease(SourceConfig source, LogPoint end) implements PositionListener {
-    @Override
-    public void publish(Map<String, Position> committed) {
-      Database database = source.database();
-      LogPoint point =
-          Bookmark.of(committed.getOrDefault(database.stream(), Position.START)).point();
-      if (!point.isBefore(end)) {
-        database.release(point);
-      }
-    }
-
-    @Override
-    public void close() {}
-  }
+  /** Where a bounded job ends. The ledger has its {@code id} once it has. */
+  public record End(LogPoint point, String id) implements Serializable {}
 
   public static CdcConnector of(SourceConfig source) {
-    return new CdcConnector(source, null, null, false);
+    return new CdcConnector(source, null, null, MAX_PERIOD, null);
   }
 
   @Override
@@ -55,18 +56,31 @@ public record CdcConnector(
 
   @Override
   public CdcConnector untilNow() {
-    return end != null ? this : new CdcConnector(source, head(source.database()), sink, isSample);
+    return end != null
+        ? this
+        : new CdcConnector(
+            source, new End(head(), UUID.randomUUID().toString()), destination, period, targets);
   }
 
+  /** Only its streams are ever listed, as the catalog has the columns. */
   @Override
   public Connector forSample() {
-    return new CdcConnector(source, end, sink, true);
+    return this;
   }
 
   @Override
-  public Connector writingTo(Destination destination, Duration commitInterval) {
-    Duration period = Range.of(MIN_PERIOD, MAX_PERIOD).fit(commitInterval);
-    return new CdcConnector(source, end, new Sink(destination, period), isSample);
+  public Connector writingTo(Destination to, Duration commitInterval) {
+    return new CdcConnector(
+        source,
+        end,
+        to,
+        org.apache.commons.lang3.Range.of(MIN_PERIOD, MAX_PERIOD).fit(commitInterval),
+        targets);
+  }
+
+  @Override
+  public CdcConnector mirroringTo(MirrorTargets.Factory tables) {
+    return new CdcConnector(source, end, destination, period, tables);
   }
 
   @Override
@@ -75,8 +89,27 @@ public record CdcConnector(
   }
 
   @Override
-  public void check() {
-    Preflight.run(source, requireNonNull(sink).destination());
+  public Map<String, Definition> definitions() {
+    return Preflight.run(choice());
+  }
+
+  @Override
+  public List<TableVerdict> verify(Consumer<String> onDifference) {
+    try (MirrorTargets tables = requireNonNull(targets).open()) {
+      return new Verification(choice(), tables, onDifference).run();
+    }
+  }
+
+  @Override
+  public List<String> resync() {
+    TableChoice choice = choice();
+    try (Database unused = choice.database();
+        MirrorTargets tables = requireNonNull(targets).open()) {
+      List<String> names =
+          choice.list().stream().flatMap(table -> choice.target(table.name()).stream()).toList();
+      tables.file(new Request(System.currentTimeMillis(), names, Map.of()));
+      return names;
+    }
   }
 
   @Override
@@ -86,26 +119,25 @@ public record CdcConnector(
 
   @Override
   public Cursor open(Origin origin) {
-    Sink to = requireNonNull(sink);
-    return isSample
-        ? new SampleCursor(source, to.destination())
-        : new CdcCursor(source, to.destination(), end, to.period());
+    return new CdcCursor(this);
   }
 
-  @Override
-  public @Nullable PositionListener positionListener() {
-    return end == null ? null : new LastRelease(source, end);
+  /** With a connection of its own, which its user closes. */
+  TableChoice choice() {
+    return TableChoice.of(source, requireNonNull(destination));
   }
 
-  private static LogPoint head(Database database) {
-    try {
-      return database.head();
-    } catch (GaveUpException e) {
-      // A wrong setting may be the cause, and its message has the remedy.
+  private LogPoint head() {
+    try (Database database = source.database()) {
+      // A wrong setting's message has the remedy.
       Problems problems = new Problems();
-      database.check(problems);
-      problems.throwIfAny();
-      throw e;
+      try {
+        return database.head();
+      } catch (GaveUpException e) {
+        database.check(problems);
+        problems.throwIfAny();
+        throw e;
+      }
     }
   }
 }

@@ -1,110 +1,171 @@
 package dev.calve.internal.source.cdc;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.ledger.Bookmark;
+import dev.calve.internal.ledger.Held;
+import dev.calve.internal.ledger.LedgerView;
+import dev.calve.internal.ledger.LogPoint;
+import dev.calve.internal.ledger.Position;
+import dev.calve.internal.ledger.mirror.Mirror;
 import dev.calve.internal.source.Cursor;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashSet;
+import dev.calve.internal.source.MirrorTargets;
+import dev.calve.internal.source.cdc.database.Database;
+import dev.calve.internal.source.cdc.database.Log;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Decides what is read next: the log, or a snapshot of tables that are not in it yet.
- *
- * <p>Every snapshot, the first too, goes the same way. The log's reader stops between two
- * transactions. The new tables are copied as of some later point. The reader then goes on with the
- * old tables alone up to that point, and from there with all.
+ * The log's one reader. Between transactions it makes all decisions: which tables are mirrored,
+ * with which schema, and when each is copied. They go out in its own stream, so they commit in
+ * their place among the changes, and a reader that goes back to the ledger makes them afresh.
  */
 final class Replication implements AutoCloseable {
+  /** How often it looks at what it is waiting for. */
+  private static final long DECISION_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
+
+  /**
+   * The most events of one step, so that a stretch of other tables' changes does not hold up a
+   * copy.
+   */
+  private static final int MOST_EVENTS = 50_000;
+
   private static final Logger LOG = LoggerFactory.getLogger(Replication.class);
 
-  /** The tables that the database had when its log ended at {@code head}. */
-  private record TableListing(Set<SourceTable> present, List<TableName> toCopy, LogPoint head) {}
-
   private final Database database;
-  private final TableChoice choice;
-  private final StateTable states;
-  private final ReadProgress progress;
-  private final @Nullable LogPoint end;
+  private final MirrorTargets targets;
+  private final CdcConnector.@Nullable End end;
   private final long periodNanos;
-  private final Set<String> warned = new HashSet<>();
+  private final LogOutput output;
+  private final Mirrors mirrors;
+  private final TableWatcher watcher;
+  private final CopyPlanner copies;
+  private final RowReads reads;
+  private final Rereads rereads;
+  private final Requests requests;
+  private final CascadeChecks cascades;
+  private final LogFollower follower;
 
-  private @Nullable LogReader log;
-  private @Nullable SnapshotReader snapshot;
+  private @Nullable Log log;
+  private @Nullable LedgerView ledger;
 
-  /** The last listing, while it differs from the tables that are mirrored. */
-  private @Nullable TableListing changedListing;
+  /** The last ledger, until it has been acted on. */
+  private @Nullable LedgerView news;
 
+  private Bookmark committed = Bookmark.of(Position.START);
+  private Map<String, String> cleanedGenerations = Map.of();
+
+  /** The ledger's points are this server's from this round on. */
+  private long firstRound;
+
+  private boolean hasCheckedTargets;
   private boolean hasListed;
   private long listedAt;
-  private boolean ended;
+  private long decidedAt;
+
+  /** The head at some listing that the reader has yet to reach, and the time of that. */
+  private Map.@Nullable Entry<LogPoint, Long> chased;
+
+  private Bookmark.Notes notes;
 
   Replication(
-      Database database,
+      CdcConnector connector,
       TableChoice choice,
-      StateTable states,
-      Bookmark from,
-      @Nullable LogPoint end,
-      Duration period) {
-    this.database = database;
-    this.choice = choice;
-    this.states = states;
-    this.progress =
-        new ReadProgress(database.stream(), from, states.load(from.state()), states::save);
-    this.end = end;
-    this.periodNanos = period.toNanos();
-  }
-
-  /** Refuses to go on from a point that the server's log does not have. */
-  static void checkResumable(Database database, MirrorState state, LogPoint point) {
-    if (!state.server().equals(database.serverId())) {
-      throw new RefusedException(
-          "Cannot go on reading %s: it is another server than the one whose log the tables follow. Correct --sourceUrl. %s"
-              .formatted(database.url(), Database.START_AFRESH));
-    }
-    database.checkResumable(point);
-  }
-
-  boolean hasEnded() {
-    return ended;
+      MirrorTargets targets,
+      CopySnapshots snapshots,
+      Bookmark from) {
+    this.database = choice.database();
+    this.targets = targets;
+    this.end = connector.end();
+    this.periodNanos = connector.period().toNanos();
+    this.notes = requireNonNullElse(from.notes(), new Bookmark.Notes(0, null, List.of(), null));
+    this.output = new LogOutput(database.stream(), from);
+    this.mirrors = new Mirrors(database, targets.documents(), output, from.state());
+    this.watcher = new TableWatcher(choice, targets, mirrors, output);
+    this.copies = new CopyPlanner(database, mirrors, watcher, output, snapshots);
+    this.reads = new RowReads(choice);
+    this.rereads = new Rereads(choice, mirrors, watcher, output, reads);
+    this.requests = new Requests(choice, targets, mirrors, rereads);
+    this.cascades =
+        new CascadeChecks(
+            connector::choice,
+            requireNonNull(connector.targets()),
+            database,
+            mirrors,
+            output,
+            rereads,
+            notes.cascading());
+    this.follower = new LogFollower(choice, mirrors, watcher, copies, cascades, reads, output);
   }
 
   /**
    * Does a little work. After a failure and {@link #close}, it goes on from where it had got to.
    */
   void step() {
-    if (snapshot != null) {
-      copy(snapshot);
-    } else if (!ended) {
-      if (!hasListed || (end == null && System.nanoTime() - listedAt > periodNanos)) {
-        listTables();
+    if (hasEnded()) {
+      return;
+    }
+    Log open = log != null ? log : connect();
+    copies.restartLostSnapshots();
+    for (int events = 0; events < MOST_EVENTS; events++) {
+      boolean isBetween = follower.isBetweenTransactions();
+      if (isBetween && System.nanoTime() - decidedAt >= DECISION_NANOS) {
+        decide(open);
+        decidedAt = System.nanoTime();
       }
-      Runnable transition = progress.index() == 0 ? nextTransition() : null;
-      if (transition != null) {
-        close();
-        transition.run();
-      } else if (!progress.state().tables().isEmpty()) {
-        readLog();
+      if (output.isDue(isBetween, notes)) {
+        cut();
+        return;
       }
-      if (snapshot == null) {
-        progress.cut();
+      Log.Event event = open.next();
+      if (event == null) {
+        return;
       }
+      follower.take(event, open);
     }
   }
 
   List<Cursor.Polled> take() {
-    return progress.take();
+    return output.take();
   }
 
-  void committed(LogPoint point) {
-    if (log != null && !point.equals(LogPoint.NONE)) {
-      log.acknowledge(point);
+  /** Whether it waits for a commit, or has just asked for one. */
+  boolean awaitsLedger() {
+    return committed.round() != output.round() || cascades.isChecking();
+  }
+
+  void follow(LedgerView view) {
+    ledger = view;
+    news = view;
+    committed = Bookmark.of(view.of(database.stream()));
+    Held held = requireNonNullElse(view.ledger().held(), Held.NONE);
+    if (held.shown() != null && committed.round() >= firstRound) {
+      if (log != null) {
+        log.acknowledge(held.shown());
+      } else if (hasEnded()) {
+        database.release(held.shown());
+      }
+    }
+    if (hasEnded() && committed.round() == output.round()) {
+      requests.forgetServed(view);
+      removeOlderRejects();
+      mirrors.all().stream()
+          .flatMap(mirror -> Stream.ofNullable(mirror.problem()))
+          .findFirst()
+          .ifPresent(
+              problem -> {
+                throw new RefusedException(problem);
+              });
     }
   }
 
@@ -115,144 +176,163 @@ final class Replication implements AutoCloseable {
       log.close();
       log = null;
     }
-    if (snapshot != null) {
-      snapshot.close();
-      snapshot = null;
-      hasListed = false;
-    }
+    cascades.close();
+    reads.close();
   }
 
-  private void readLog() {
-    if (log == null) {
-      checkResumable(database, progress.state(), progress.point());
-      log = new LogReader(database, progress);
+  private boolean hasEnded() {
+    return end != null && end.id().equals(notes.endOf());
+  }
+
+  private Log connect() {
+    if (mirrors.all().isEmpty() && firstRound == 0) {
+      begin();
+    } else {
+      resume(database.resume(mirrors.server(), output.point()));
     }
-    int tables = progress.state().tables().size();
-    if (!log.poll(() -> nextTransition() != null)) {
-      close();
-      hasListed &= tables == progress.state().tables().size();
-      // Join at once: the reader may have passed the snapshot's point, and the slot must not follow
-      // it there.
-      MirrorState.Joining joining = progress.state().joining();
-      if (joining != null && hasReached(joining.due())) {
-        join(joining);
+    if (!hasCheckedTargets) {
+      watcher.checkTargets();
+      hasCheckedTargets = true;
+    }
+    follower.restart();
+    // Also within a transaction: its changes must not be applied to a table that was rewritten
+    // since.
+    list();
+    log = database.log(output.point(), follower::wants);
+    decidedAt = System.nanoTime() - DECISION_NANOS;
+    return log;
+  }
+
+  private void begin() {
+    Problems problems = new Problems();
+    String claim = Preflight.claimOf(database.stream());
+    database.checkFirstStart(() -> targets.documents().has(claim), problems);
+    problems.throwIfAny();
+    targets.documents().put(claim);
+    Database.Resumed start = database.begin();
+    output.reach(start.point());
+    mirrors.moveTo(start.server());
+    firstRound = output.round();
+    notes = new Bookmark.Notes(System.currentTimeMillis(), null, List.of(), null);
+  }
+
+  /**
+   * On another server the points of the old one mean nothing, and its copies may have newer rows.
+   */
+  private void resume(Database.Resumed resumed) {
+    if (resumed.server().equals(mirrors.server())) {
+      return;
+    }
+    boolean isElsewhere = !resumed.point().equals(output.point());
+    boolean isUnsure = resumed.hasDiverged() || (isElsewhere && output.index() > 0);
+    if (isUnsure) {
+      LOG.warn(
+          "{} has taken over from a server that was ahead of it. All tables are copied again.",
+          database.url());
+    }
+    for (Mirror mirror : mirrors.all()) {
+      if (isUnsure || mirror.copy() != null || mirror.earlier() != null) {
+        mirrors.outdate(mirror.name(), "another server has taken over");
       }
+      Mirror now = mirrors.get(mirror.name()).leavingAt(null);
+      mirrors.put(now.layout() == null ? now : now.withLayout(now.layout(), null));
     }
+    if (isElsewhere) {
+      output.reach(resumed.point());
+    }
+    mirrors.moveTo(resumed.server());
+    firstRound = output.round();
+    chased = null;
   }
 
-  /** What has to happen between these two transactions, if anything. */
-  private @Nullable Runnable nextTransition() {
-    MirrorState state = progress.state();
-    MirrorState.Joining joining = state.joining();
-    TableListing listing = changedListing;
-    if (!state.tables().stream().allMatch(table -> choice.wants(table.name()))) {
-      return () ->
-          progress.change(state.retain(table -> choice.wants(table.name())), progress.point());
-    } else if (joining != null) {
-      return hasReached(joining.due()) ? () -> join(joining) : null;
-    } else if (listing != null) {
-      // Up to that point, a table that is gone now may still have changes.
-      return hasReached(listing.head()) ? () -> adopt(listing) : null;
-    }
-    return end != null && hasReached(end) ? () -> ended = true : null;
-  }
-
-  private boolean hasReached(LogPoint point) {
-    return progress.state().tables().isEmpty() || !progress.point().isBefore(point);
-  }
-
-  private void listTables() {
-    MirrorState state = progress.state();
-    if (state.joining() == null && (changedListing == null || !hasListed)) {
-      Set<SourceTable> mirrored = Set.copyOf(state.tables());
-      Set<SourceTable> present = new HashSet<>();
-      List<TableName> toCopy = new ArrayList<>();
-      for (SourceTable.Listed each : choice.list()) {
-        present.add(each.table());
-        if (each.problem() != null && warned.add(each.refusal())) {
-          LOG.warn("{}", each.refusal());
-        } else if (each.problem() == null && !mirrored.contains(each.table())) {
-          toCopy.add(each.table().name());
-          if (each.warning() != null && !mirrored.isEmpty()) {
-            LOG.warn("{}", each.warning());
-          }
-        }
-      }
-      boolean isSame = toCopy.isEmpty() && present.containsAll(mirrored);
-      changedListing = isSame ? null : new TableListing(present, toCopy, database.head());
-    }
-    database.emitHeartbeat();
-    hasListed = true;
+  private void list() {
+    long now = System.currentTimeMillis();
+    LogPoint head = database.reachableHead();
+    chased = chased != null ? chased : Map.entry(head, now);
+    hasListed = follower.isBetweenTransactions();
+    watcher.list(hasListed);
+    cascades.list();
+    notes =
+        new Bookmark.Notes(
+            notes.asOf(), database.slotBytes().orElse(null), notes.cascading(), null);
     listedAt = System.nanoTime();
   }
 
-  private void adopt(TableListing listing) {
-    MirrorState kept = progress.state().retain(listing.present()::contains);
-    for (SourceTable table : progress.state().tables()) {
-      if (!listing.present().contains(table) && !listing.toCopy().contains(table.name())) {
-        LOG.warn("{} is no longer in the database's log. Its mirror stays as it is.", table.name());
-      }
+  private void decide(Log open) {
+    if (!hasListed || System.nanoTime() - listedAt > periodNanos) {
+      list();
     }
-    progress.change(kept, progress.point());
-    changedListing = null;
-    hasListed = false;
-    if (!listing.toCopy().isEmpty()) {
-      startSnapshot(listing.toCopy());
-    } else if (kept.tables().isEmpty()) {
-      LOG.warn(
-          "No table is left to mirror. Until there is one, {} is not read, and a slot holds its log"
-              + " back.",
-          database.url());
+    watcher.expire();
+    LedgerView view = news;
+    if (view != null) {
+      actOn(view);
+      news = null;
     }
-  }
-
-  private void startSnapshot(List<TableName> names) {
-    List<SourceTable> mirrored = progress.state().tables();
-    if (mirrored.isEmpty()) {
-      Problems problems = new Problems();
-      database.checkFirstStart(() -> states.hasClaimed(database.stream()), problems);
-      problems.throwIfAny();
-      states.claim(database.stream());
+    if (ledger != null) {
+      copies.advance(open, ledger);
     }
-    // The tables are listed again, as reaching this point took time, and as preparing a table
-    // changes its identity.
-    database.prepare(usable(names).stream().map(SourceTable::name).toList(), mirrored.isEmpty());
-    List<SourceTable> tables = usable(names);
-    if (!tables.isEmpty()) {
-      List<TableName> copied = tables.stream().map(SourceTable::name).toList();
-      List<TableName> all =
-          Stream.concat(mirrored.stream().map(SourceTable::name), copied.stream()).toList();
-      LOG.info("Copying {}.", copied);
-      snapshot = new SnapshotReader(database, database.snapshot(copied, all), tables);
-      progress.beginSnapshot();
+    rereads.advance(open);
+    boolean isPastEnd = end != null && output.hasReached(end.point());
+    if (end == null || isPastEnd) {
+      cascades.advance(ledger, isPastEnd);
+    }
+    long asOf = Math.max(notes.asOf(), follower.asOf());
+    if (chased != null && output.hasReached(chased.getKey())) {
+      asOf = Math.max(asOf, chased.getValue());
+      chased = null;
+    }
+    // Only the commit of a copy shows whether its files were all there.
+    boolean ends =
+        isPastEnd
+            && ledger != null
+            && mirrors.isStoredAs(committed.state())
+            && rereads.isIdle()
+            && cascades.hasCheckedAll()
+            && mirrors.all().stream().allMatch(Replication::isAtRest);
+    notes =
+        new Bookmark.Notes(
+            asOf, notes.slotBytes(), cascades.stale(), ends ? requireNonNull(end).id() : null);
+    if (ends) {
+      output.beginRound();
     }
   }
 
-  private List<SourceTable> usable(List<TableName> names) {
-    Set<TableName> wanted = Set.copyOf(names);
-    return choice.list().stream()
-        .filter(each -> each.problem() == null && wanted.contains(each.table().name()))
-        .map(SourceTable.Listed::table)
-        .toList();
+  private static boolean isAtRest(Mirror mirror) {
+    return mirror.leavesAt() == null
+        && (mirror.problem() != null || (mirror.followsLog() && mirror.earlier() == null));
   }
 
-  private void copy(SnapshotReader reader) {
-    SourceRecord last = reader.poll(progress::addRow);
-    if (last != null) {
+  private void actOn(LedgerView view) {
+    boolean isCurrent = mirrors.isStoredAs(committed.state());
+    if (isCurrent) {
+      requests.forgetServed(view);
+      Set<String> lost = requireNonNullElse(view.ledger().held(), Held.NONE).lost();
+      mirrors.all().stream()
+          .filter(
+              mirror -> mirror.layout() != null && lost.contains(mirror.layout().target().table()))
+          .forEach(mirror -> mirrors.outdate(mirror.name(), "files for it are gone"));
+      removeOlderRejects();
+    }
+    requests.serveNew(view);
+  }
+
+  private void removeOlderRejects() {
+    Map<String, String> generations = new HashMap<>();
+    mirrors.all().stream()
+        .filter(Mirror::followsLog)
+        .map(mirror -> requireNonNull(mirror.layout()))
+        .forEach(layout -> generations.put(layout.target().table(), layout.generation()));
+    if (!cleanedGenerations.entrySet().containsAll(generations.entrySet())) {
+      targets.removeOlderRejects(generations);
+      cleanedGenerations = generations;
+    }
+  }
+
+  private void cut() {
+    notes = new Bookmark.Notes(notes.asOf(), notes.slotBytes(), cascades.stale(), notes.endOf());
+    output.cut(mirrors.save(), notes);
+    if (hasEnded()) {
       close();
-      MirrorState state = progress.state();
-      MirrorState.Joining copied =
-          reader.result(last, state.tables().isEmpty() ? LogPoint.NONE : progress.point());
-      progress.change(state.awaiting(database.serverId(), copied), progress.point());
-      if (hasReached(copied.due())) {
-        join(copied);
-      }
-      progress.cut();
     }
-  }
-
-  private void join(MirrorState.Joining joining) {
-    progress.change(progress.state().joined(), joining.point());
-    hasListed = false;
   }
 }

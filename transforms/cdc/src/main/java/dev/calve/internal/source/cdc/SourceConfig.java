@@ -3,8 +3,12 @@ package dev.calve.internal.source.cdc;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.OptionalModule;
+import dev.calve.internal.source.cdc.database.Database;
+import dev.calve.internal.source.cdc.database.SourceUrl;
+import dev.calve.internal.source.cdc.mysql.MySql;
+import dev.calve.internal.source.cdc.postgres.Postgres;
 import java.io.Serializable;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What the user says of the database. Placeholders for secrets are still unexpanded. */
@@ -13,10 +17,12 @@ public record SourceConfig(
     TableFilter tables,
     @Nullable String slot,
     @Nullable String publication,
-    Map<String, String> properties)
+    SourceProperties properties)
     implements Serializable {
-
-  /** Debezium puts these names into SQL unquoted, and a snapshot's slot adds to the length. */
+  /**
+   * Replication commands take these names unquoted, and the slot of {@code verify} adds to the
+   * length.
+   */
   public static String checkName(String option, String name) {
     if (!name.matches("[a-z_][a-z0-9_]{0,47}")) {
       throw new BadOptionException(
@@ -27,24 +33,21 @@ public record SourceConfig(
   }
 
   Database database() {
-    SourceUrl address = SourceUrl.parse(url);
-    Map<String, String> settings = DebeziumProperties.of(address, properties);
+    SourceUrl address = SourceUrl.parse(url).with(properties.ofDriver());
     if (address.isPostgres()) {
       String slotName = requireNonNullElse(slot, "calve");
-      return new Postgres(address, settings, slotName, requireNonNullElse(publication, slotName));
+      return new Postgres(address, slotName, requireNonNullElse(publication, slotName));
     }
     if (slot != null || publication != null) {
       throw new BadOptionException(
           "Cannot use --slotName or --publicationName with MySQL, which has neither. Leave them"
               + " out.");
     }
-    try {
-      Class.forName("com.mysql.cj.jdbc.Driver");
-    } catch (ClassNotFoundException e) {
+    if (!OptionalModule.hasClass("com.mysql.cj.jdbc.Driver")) {
       throw new BadOptionException(
-          "Cannot read MySQL: add com.mysql:mysql-connector-j to the class path.", e);
+          "Cannot read MySQL: add com.mysql:mysql-connector-j to the class path.");
     }
-    return new MySql(address, settings);
+    return new MySql(address);
   }
 
   @Override

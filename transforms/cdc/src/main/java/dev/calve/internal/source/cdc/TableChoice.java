@@ -5,62 +5,81 @@ import static java.util.Objects.requireNonNull;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.config.Spelling;
 import dev.calve.internal.config.TablePattern;
+import dev.calve.internal.ledger.mirror.Definition;
+import dev.calve.internal.ledger.mirror.TableName;
+import dev.calve.internal.source.cdc.database.Database;
+import dev.calve.internal.source.cdc.database.FoundTable;
+import dev.calve.internal.source.cdc.database.Session;
+import dev.calve.internal.source.cdc.database.TableBusyException;
 import dev.calve.internal.table.Destination;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The database's tables that {@code --sourceTables} names, and where each of them goes. */
-record TableChoice(Database database, TableFilter filter, Destination destination) {
-  private static final Logger LOG = LoggerFactory.getLogger(TableChoice.class);
+record TableChoice(
+    Database database, TableFilter filter, ColumnRules columns, Destination destination) {
+  static TableChoice of(SourceConfig source, Destination destination) {
+    return new TableChoice(
+        source.database(), source.tables(), source.properties().columnRules(), destination);
+  }
 
   boolean wants(TableName table) {
     return filter.matches(table, database.defaultNamespace());
   }
 
-  /** Each table begins with a truncate, so no two may go to the same place. */
-  List<SourceTable.Listed> list() {
-    List<SourceTable.Listed> found = database.tables(this::wants);
+  /** A copy replaces all of a mirror's rows, so no two tables may have the same. */
+  List<FoundTable> list() {
+    List<FoundTable> found = database.tables(this::wants);
     Map<Optional<String>, List<TableName>> byTarget =
-        found.stream()
-            .map(each -> each.table().name())
-            .collect(Collectors.groupingBy(this::target));
+        found.stream().map(FoundTable::name).collect(Collectors.groupingBy(this::target));
     return found.stream()
+        .map(columns::apply)
         .map(
-            each -> {
-              TableName name = each.table().name();
-              String problem =
-                  each.problem() != null
-                      ? each.problem()
-                      : problem(name, requireNonNull(byTarget.get(target(name))));
-              return new SourceTable.Listed(each.table(), problem, each.warning());
-            })
+            each ->
+                each.with(
+                    each.definition(),
+                    problem(each.name(), requireNonNull(byTarget.get(target(each.name()))))))
         .toList();
   }
 
-  void check(Problems problems) {
+  Optional<FoundTable> find(TableName name) {
+    return database.table(name).map(columns::apply);
+  }
+
+  /**
+   * Starts a query, unless the table's definition is no longer this one.
+   *
+   * @throws TableBusyException in that case too
+   */
+  Session.Rows read(
+      Session session, TableName name, Definition definition, Session.Selection selection) {
+    session.lock(name);
+    if (find(name)
+        .filter(now -> now.problem() == null && now.definition().readsAs(definition))
+        .isEmpty()) {
+      session.unlock();
+      throw new TableBusyException("The definition of " + name + " has changed.");
+    }
+    return session.read(name, definition, selection);
+  }
+
+  /** Returns the tables that can be mirrored. */
+  List<FoundTable> check(Problems problems) {
     if (destination instanceof Destination.Routed routed
         && !routed.pattern().fieldsOfChanges().isEmpty()) {
       problems.add(
           "Cannot use --table=%s: a database is routed only by {table}, {schema} and {database}."
               .formatted(destination.table()));
-      return;
+      return List.of();
     }
-    List<SourceTable.Listed> tables = list();
+    List<FoundTable> tables = list();
     tables.stream()
         .filter(each -> each.problem() != null)
         .forEach(each -> problems.add(each.refusal()));
-    tables.stream()
-        .map(SourceTable.Listed::warning)
-        .filter(Objects::nonNull)
-        .forEach(warning -> LOG.warn("{}", warning));
-    List<TableName> all =
-        database.tables(any -> true).stream().map(each -> each.table().name()).toList();
+    List<TableName> all = database.names();
     List<String> missing = filter.missingFrom(all, database.defaultNamespace());
     for (String name : missing) {
       List<String> names =
@@ -77,6 +96,25 @@ record TableChoice(Database database, TableFilter filter, Destination destinatio
                   String.join(",", filter.patterns()),
                   database.defaultNamespace()));
     }
+    return tables.stream().filter(each -> each.problem() == null).toList();
+  }
+
+  /** The name of a table's mirror, if it can have one. */
+  Optional<String> target(TableName table) {
+    String databaseName =
+        database.url().isPostgres() ? database.url().database() : table.namespace();
+    return destination instanceof Destination.Routed routed
+        ? Optional.ofNullable(
+            routed
+                .pattern()
+                .fill(
+                    placeholder ->
+                        switch (placeholder) {
+                          case TablePattern.TABLE -> table.name();
+                          case TablePattern.DATABASE -> databaseName;
+                          default -> table.namespace();
+                        }))
+        : Optional.of(destination.table());
   }
 
   private @Nullable String problem(TableName name, List<TableName> sharing) {
@@ -98,21 +136,5 @@ record TableChoice(Database database, TableFilter filter, Destination destinatio
                             ? "{table}"
                             : "{schema}_{table}"))
         .orElse(null);
-  }
-
-  private Optional<String> target(TableName table) {
-    if (!(destination instanceof Destination.Routed routed)) {
-      return Optional.of(destination.table());
-    }
-    return Optional.ofNullable(
-        routed
-            .pattern()
-            .fill(
-                placeholder ->
-                    placeholder.equals(TablePattern.TABLE)
-                        ? table.name()
-                        : placeholder.equals(TablePattern.DATABASE) && database.url().isPostgres()
-                            ? database.url().database()
-                            : table.namespace()));
   }
 }

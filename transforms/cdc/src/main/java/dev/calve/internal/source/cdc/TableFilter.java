@@ -2,6 +2,7 @@ package dev.calve.internal.source.cdc;
 
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.CommaList;
+import dev.calve.internal.ledger.mirror.TableName;
 import java.io.Serializable;
 import java.util.Arrays;
 import java.util.List;

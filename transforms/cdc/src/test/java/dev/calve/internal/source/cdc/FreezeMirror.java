@@ -3,17 +3,14 @@ package dev.calve.internal.source.cdc;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.util.Objects.requireNonNull;
 
+import dev.calve.internal.ledger.mirror.SourceDocuments;
 import dev.calve.internal.table.CatalogSpec;
 import dev.calve.internal.table.SharedCatalog;
-import io.debezium.connector.mysql.antlr.MySqlAntlrDdlParser;
-import io.debezium.relational.Tables;
-import io.debezium.relational.history.TableChanges;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
@@ -40,10 +37,10 @@ class FreezeMirror {
 
   @Test
   void rows() throws IOException {
-    Map<String, String> definitions = definitions();
-    try (StateTable states = StateTableTest.open(folder)) {
-      states.claim("postgresql:shop/calve");
-      states.save(StoredMirrorTest.state(definitions));
+    try (SharedCatalog catalog = new SharedCatalog(CatalogSpec.local(folder))) {
+      SourceDocuments documents = SourceDocumentsTest.open(catalog);
+      documents.put(Preflight.claimOf("postgresql:shop/calve"));
+      StoredMirrorTest.STATE.save(documents);
     }
     List<String> lines = new ArrayList<>();
     try (SharedCatalog catalog = new SharedCatalog(CatalogSpec.local(folder));
@@ -54,20 +51,6 @@ class FreezeMirror {
       rows.forEach(row -> lines.add(row.getField("id") + " " + row.getField("document")));
     }
     freeze("source-rows.txt", lines);
-  }
-
-  private static Map<String, String> definitions() {
-    Tables tables = new Tables();
-    new MySqlAntlrDdlParser()
-        .parse(
-            "CREATE TABLE shop.orders (id BIGINT UNSIGNED PRIMARY KEY, price DECIMAL(9,2),"
-                + " size ENUM('s','m') CHARACTER SET latin1)",
-            tables);
-    Definitions definitions = new Definitions(Map.of());
-    definitions.add(
-        LogPoint.NONE, new TableChanges().create(tables.forTable("shop", null, "orders")));
-    definitions.advanceTo(LogPoint.NONE);
-    return definitions.current();
   }
 
   private void freeze(String name, List<String> lines) throws IOException {

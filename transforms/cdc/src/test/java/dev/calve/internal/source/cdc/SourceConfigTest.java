@@ -11,7 +11,7 @@ class SourceConfigTest {
   private static final ReadDatabase READ = ReadDatabase.from("mysql://u@127.0.0.1/shop");
 
   @Test
-  void settingsThatWouldLoseChangesAreRefused() {
+  void settingsThatNoLongerApplyAreRefusedWithTheirReplacements() {
     assertThatThrownBy(
             () ->
                 READ.withProperties(
@@ -23,8 +23,11 @@ class SourceConfigTest {
                         "decimal.handling.mode",
                         "string")))
         .isInstanceOf(BadOptionException.class)
-        .hasMessageStartingWith(
-            "Cannot use snapshot.mode, table.include.list in withProperties(...)");
+        .hasMessageContainingAll(
+            "snapshot.mode in withProperties(...)",
+            "calve resync",
+            "Use withTables(...)",
+            "decimal.handling.mode");
   }
 
   @Test
@@ -38,7 +41,11 @@ class SourceConfigTest {
   void mySqlHasNoSlot() {
     SourceConfig config =
         new SourceConfig(
-            "mysql://u@127.0.0.1/shop", TableFilter.parse("*"), "calve", null, Map.of());
+            "mysql://u@127.0.0.1/shop",
+            TableFilter.parse("*"),
+            "calve",
+            null,
+            SourceProperties.NONE);
     assertThatThrownBy(config::database)
         .hasMessageContaining("--slotName or --publicationName with MySQL");
   }

@@ -3,6 +3,7 @@ package dev.calve.internal.source.cdc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.calve.internal.ledger.mirror.TableName;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

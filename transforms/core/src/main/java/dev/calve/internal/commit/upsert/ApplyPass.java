@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.calve.internal.batch.Changes;
 import dev.calve.internal.batch.Changes.Step;
+import dev.calve.internal.ledger.CopyPart;
 import dev.calve.internal.ledger.rejects.Reject;
 import dev.calve.internal.table.ChangeList;
 import dev.calve.internal.table.SummaryKeys;
@@ -53,6 +54,9 @@ final class ApplyPass implements Pass {
               + " from its source: give that a primary key, and snapshot it again.",
           merge.keyless.unmatchedDeletes,
           target.table().name());
+    }
+    if (incoming.stream().anyMatch(each -> each.staged().is(CopyPart.Kind.MERGE::equals))) {
+      UncopiedRows.markDeleted(target);
     }
     SnapshotUpdate<?> update = target.files().toUpdate(mode);
     long staged = incoming.stream().mapToLong(each -> each.staged().manifest().rows()).sum();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.calve.internal.batch.Changes;
 import dev.calve.internal.batch.Changes.Step;
 import dev.calve.internal.datafile.rows.FileRows;
+import dev.calve.internal.ledger.CopyPart;
 import dev.calve.internal.table.ChangeList;
 import java.io.IOException;
 import java.util.HashSet;
@@ -17,6 +18,11 @@ import org.jspecify.annotations.Nullable;
  * kind. The result is which rows of the target's files are live.
  */
 final class Merge {
+  /** Patched rows wait in memory, so they are written whenever there are this many. */
+  private static final int MOST_PATCHES = 100_000;
+
+  private static final long MOST_PATCH_BYTES = 32L << 20;
+
   final KeylessMerge keyless;
   final DedupeMerge dedupe;
   final Patches patches;
@@ -31,6 +37,11 @@ final class Merge {
 
   private @Nullable ChangeBatch batch;
 
+  /** The patches since their rows were last written. Both passes count alike. */
+  private long waitingPatches;
+
+  private long waitingBytes;
+
   Merge(MergeTarget target, DeletedVersions.Session deletedVersions, Pass pass) {
     this.target = target;
     this.deletedVersions = deletedVersions;
@@ -44,7 +55,14 @@ final class Merge {
   void apply(List<IncomingFiles> incoming) throws IOException {
     for (IncomingFiles each : incoming) {
       ChangeList list = each.staged().changes();
-      if (list == null) {
+      boolean isOfCopy = each.staged().is(CopyPart.Kind.CHANGES::equals);
+      if (isOfCopy != patches.mayLackOldRows) {
+        flush();
+        patches.mayLackOldRows = isOfCopy;
+      }
+      if (each.staged().is(CopyPart.Kind.REPLACE::equals)) {
+        truncate();
+      } else if (list == null) {
         flush();
         each.files().forEach(file -> target.files().get(file.location()).addAll());
       } else if (appliedLists.add(list.location())) {
@@ -65,9 +83,13 @@ final class Merge {
         if (run == null) {
           continue;
         }
-        if (batch != null && !batch.key.equals(run.key())) {
+        if ((batch != null && !batch.key.equals(run.key()))
+            || waitingPatches >= MOST_PATCHES
+            || waitingBytes >= MOST_PATCH_BYTES) {
           endKey(list.location() + "#" + number);
         }
+        waitingPatches += run.patches().size();
+        waitingBytes += run.patchRows().bytes();
         applyRun(run, reader);
       }
     }
@@ -76,8 +98,12 @@ final class Merge {
   /** Patched rows are known only by their key, so they must be in files before the key changes. */
   private void endKey(String nextRun) throws IOException {
     flush();
+    waitingPatches = 0;
+    waitingBytes = 0;
     if (!patches.rows.isEmpty()) {
+      boolean mayLackOldRows = patches.mayLackOldRows;
       apply(pass.patchedRowsBefore(nextRun, patches).stream().toList());
+      patches.mayLackOldRows = mayLackOldRows;
       patches.rows.clear();
     }
   }

@@ -3,10 +3,13 @@ package dev.calve.internal.commit.upsert;
 import dev.calve.internal.batch.RowKey;
 import dev.calve.internal.datafile.rows.KeyIndex;
 import dev.calve.internal.datafile.rows.TableFiles;
+import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.table.ChangeList;
 import dev.calve.internal.table.PinnedTable;
 import java.io.IOException;
+import java.util.List;
 import java.util.function.Function;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 
 /**
@@ -21,6 +24,16 @@ record MergeTarget(PinnedTable pinned, TableFiles files, Function<RowKey, KeyInd
 
   KeyIndex index(RowKey key) {
     return indexes.apply(key);
+  }
+
+  /**
+   * Adds files that the commit itself has written, with all their rows. Returns how many those are.
+   */
+  long addAtOnce(Staged written) {
+    List<DataFile> listed = written.manifest().read(table()).orElseThrow();
+    table().io().deleteFile(written.manifest().location());
+    listed.forEach(file -> files.stage(file).addAll());
+    return written.manifest().rows();
   }
 
   ChangeReader read(ChangeList list) throws IOException {

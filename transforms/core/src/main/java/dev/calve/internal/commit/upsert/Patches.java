@@ -36,6 +36,12 @@ final class Patches {
   /** By log position. A patch that changes a row's key has the position of that row's delete. */
   private final Map<Long, RowVersion> recentDeletes = new LinkedHashMap<>();
 
+  /**
+   * Set for the changes that were logged during a copy. A row that the copy lacks was deleted
+   * before it was read, so its patches do not matter.
+   */
+  boolean mayLackOldRows;
+
   private final Replacements replacements;
   private final Schema schema;
   private final Pass pass;
@@ -77,7 +83,9 @@ final class Patches {
     RowVersion moved = patch.from().length == 0 ? recentDeletes.get(change.logPosition()) : null;
     RowVersion old = moved != null || live == null ? moved : live.first();
     if (old == null && patch.rejectIfMissing() != null) {
-      pass.reject(patch.rejectIfMissing());
+      if (!mayLackOldRows) {
+        pass.reject(patch.rejectIfMissing());
+      }
       return null;
     }
     // A soft delete of an unknown key leaves a row only to remember its version.

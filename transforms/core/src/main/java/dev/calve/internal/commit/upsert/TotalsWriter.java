@@ -10,13 +10,11 @@ import dev.calve.internal.datafile.TablesWriter;
 import dev.calve.internal.datafile.WriteSettings;
 import dev.calve.internal.datafile.rows.FileRows;
 import dev.calve.internal.datafile.rows.StoredRows;
-import dev.calve.internal.datafile.rows.TableFiles;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.convert.Conversion;
 import dev.calve.internal.schema.convert.StructSlot;
 import dev.calve.internal.schema.convert.TypedColumns;
 import dev.calve.internal.schema.query.Aggregation;
-import dev.calve.internal.table.Manifest;
 import dev.calve.internal.table.Replacements;
 import dev.calve.option.SchemaChanges;
 import java.io.Closeable;
@@ -25,7 +23,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.stream.Stream;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types.NestedField;
@@ -36,7 +33,7 @@ final class TotalsWriter implements Closeable {
   private static final long MAX_WAITING_BYTES = 8L << 20;
 
   private final Table table;
-  private final TableFiles files;
+  private final MergeTarget target;
   private final Aggregation query;
   private final Aggregation.Groups groups;
   private final NestedField stateColumn;
@@ -46,7 +43,7 @@ final class TotalsWriter implements Closeable {
 
   TotalsWriter(MergeTarget target, Aggregation query, Aggregation.Groups groups) {
     this.table = target.table();
-    this.files = target.files();
+    this.target = target;
     this.stateColumn = Aggregation.column(table, Aggregation.STATE);
     this.query = query;
     this.groups = groups;
@@ -93,11 +90,7 @@ final class TotalsWriter implements Closeable {
   /** Adds the new files to the target's, and returns how many rows they have. */
   long finish() throws IOException {
     writeWaiting();
-    Manifest list = writer.finish().manifest();
-    List<DataFile> written = list.read(table).orElseThrow();
-    table.io().deleteFile(list.location());
-    written.forEach(file -> files.stage(file).addAll());
-    return written.stream().mapToLong(DataFile::recordCount).sum();
+    return target.addAtOnce(writer.finish());
   }
 
   @Override

@@ -10,6 +10,7 @@ import dev.calve.internal.datafile.rows.KeyIndex;
 import dev.calve.internal.datafile.rows.LiveFiles;
 import dev.calve.internal.datafile.rows.TableFiles;
 import dev.calve.internal.datafile.rows.UnfilledFiles;
+import dev.calve.internal.ledger.CopyPart;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.ledger.rejects.Reject;
 import dev.calve.internal.schema.query.Aggregation;
@@ -36,6 +37,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.function.IOFunction;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.SnapshotUpdate;
@@ -76,6 +78,7 @@ public final class Upserts implements AutoCloseable {
    */
   public List<Staged> complete(
       PinnedTable table, List<IncomingFiles> incoming, Consumer<Reject> orphans) {
+    stageSchema(table, incoming);
     return hasList(incoming, list -> list.patches() > 0)
         ? merge(
             table,
@@ -92,6 +95,7 @@ public final class Upserts implements AutoCloseable {
       List<IncomingFiles> incoming,
       DeleteMode mode,
       @Nullable Aggregation aggregation) {
+    stageSchema(table, incoming);
     if (hasList(incoming, list -> list.folds() > 0)) {
       if (aggregation == null) {
         throw new RefusedException(
@@ -101,7 +105,8 @@ public final class Upserts implements AutoCloseable {
       }
       return merge(table, incoming, target -> addTotals(target, incoming, mode, aggregation));
     }
-    if (hasList(incoming, any -> true)) {
+    if (hasList(incoming, any -> true)
+        || incoming.stream().anyMatch(each -> each.staged().is(Upserts::removesRows))) {
       return merge(
           table, incoming, target -> new ApplyPass(target, incoming).run(deletedVersions, mode));
     }
@@ -117,6 +122,19 @@ public final class Upserts implements AutoCloseable {
     } catch (IOException e) {
       LOG.info("Cannot close an index of deleted keys: {}", Causes.describe(e));
     }
+  }
+
+  /** A mirror changes its schema in the commit that has the rows for it. */
+  private static void stageSchema(PinnedTable table, List<IncomingFiles> incoming) {
+    incoming.stream()
+        .flatMap(each -> Stream.ofNullable(each.staged().part()))
+        .flatMap(part -> Stream.ofNullable(part.schema()))
+        .reduce((earlier, later) -> later)
+        .ifPresent(json -> table.stageSchema(SchemaParser.fromJson(json)));
+  }
+
+  private static boolean removesRows(CopyPart.Kind kind) {
+    return kind == CopyPart.Kind.REPLACE || kind == CopyPart.Kind.MERGE;
   }
 
   private static SnapshotUpdate<?> addTotals(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.Limits;
 import dev.calve.internal.config.OptionalModule;
 import dev.calve.internal.format.ChangeCodec;
 import dev.calve.internal.format.Codec;
@@ -14,6 +15,7 @@ import dev.calve.internal.format.avro.AvroCodecs;
 import dev.calve.internal.format.csv.CsvCodec;
 import dev.calve.internal.format.debezium.DebeziumCodec;
 import dev.calve.internal.format.json.JsonCodec;
+import dev.calve.internal.format.mirror.RowsHeader;
 import dev.calve.internal.format.registry.SchemaRegistry;
 import dev.calve.option.DateOrder;
 import dev.calve.option.Format;
@@ -34,6 +36,7 @@ public final class Codecs {
   private final FormatSettings settings;
   private final Duration retryFor;
   private final Map<Optional<FileHeader>, Codec> cached = new HashMap<>();
+  private final Map<String, RowsHeader> rowsHeaders = new HashMap<>();
   private @Nullable SchemaRegistry registry;
   private @Nullable ChangeCodec changes;
 
@@ -72,6 +75,14 @@ public final class Codecs {
               : DebeziumCodec.of(schemas.registryUrl() == null ? null : registry(), order);
     }
     return changes;
+  }
+
+  /** Parses a line of a mirror's header. Most chunks repeat those of the one before. */
+  public RowsHeader rowsHeader(String line) {
+    if (rowsHeaders.size() >= 2 * Limits.TABLES) {
+      rowsHeaders.clear();
+    }
+    return rowsHeaders.computeIfAbsent(line, RowsHeader::parse);
   }
 
   /** The format that such records are read as. */

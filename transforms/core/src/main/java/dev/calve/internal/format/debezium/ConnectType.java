@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.calve.internal.column.PlainJson;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.format.binary.UnusableSchemaException;
+import dev.calve.internal.format.mirror.ColumnTypes;
 import dev.calve.internal.schema.convert.Slot;
 import java.util.ArrayList;
 import java.util.List;
@@ -130,18 +131,12 @@ final class ConnectType {
           Types.TimestampType.withoutZone();
       case INSTANT_TEXT -> Types.TimestampType.withZone();
       case UUID -> Types.UUIDType.get();
-      case DECIMAL -> decimal();
+      case DECIMAL ->
+          precision <= 0
+              ? ColumnTypes.decimal(Slot.DECIMAL_DIGITS, Math.max(scale, 0))
+              : ColumnTypes.decimal(precision, scale);
       case VARIABLE_DECIMAL -> Types.StringType.get();
     };
-  }
-
-  /** Databases allow a scale that is negative, or above the precision. Iceberg does not. */
-  private Type decimal() {
-    int digits =
-        Math.max(scale, precision <= 0 ? Slot.DECIMAL_DIGITS : precision - Math.min(scale, 0));
-    return digits > Slot.DECIMAL_DIGITS
-        ? Types.StringType.get()
-        : Types.DecimalType.of(digits, Math.max(scale, 0));
   }
 
   private Type plain(IntSupplier ids, Function<ConnectType, Type> typeOf) {

@@ -2,31 +2,23 @@ package dev.calve.internal.format.debezium;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.calve.internal.format.binary.DatabaseTimes;
 import dev.calve.internal.format.binary.Micros;
 import dev.calve.internal.schema.convert.Slot;
 import java.math.BigInteger;
 import java.time.Duration;
 import java.time.LocalDate;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
 import java.time.OffsetTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeParseException;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.iceberg.types.Type.TypeID;
-import org.apache.iceberg.util.DateTimeUtil;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Puts Debezium's dates, times and durations into slots. PostgreSQL's infinities, which Iceberg
- * lacks, become the first and last values that a column takes.
- */
+/** Puts Debezium's dates, times and durations into slots. */
 final class Times {
   private static final long NANOS_PER_SECOND = 1_000_000_000;
-  private static final long SECONDS_PER_DAY = 86_400;
-  private static final LocalDateTime FIRST = LocalDate.of(1, 1, 1).atStartOfDay();
-  private static final LocalDateTime LAST = LocalDate.of(9999, 12, 31).atTime(LocalTime.MAX);
 
   // The JDBC driver's marks for infinity.
   private static final long PLUS_INFINITY = 9_223_372_036_825_200_000L;
@@ -38,7 +30,7 @@ final class Times {
       Set.of(-2_147_472_692L, -622_191_235L, -622_191_234L, -622_191_233L);
   private static final Set<Long> MINUS_INFINITE_DAYS =
       Set.of(-2_147_472_691L, -625_821_273L, -625_821_272L, -625_821_271L);
-  private static final long FIRST_DAY = FIRST.toLocalDate().toEpochDay();
+  private static final long FIRST_DAY = LocalDate.of(1, 1, 1).toEpochDay();
   private static final Pattern PLUS_INFINITE_TEXT =
       Pattern.compile("infinity|\\+294247-01-10T.*|-5877611-06-21Z|\\+292278994-08-.*");
   private static final Pattern MINUS_INFINITE_TEXT =
@@ -117,27 +109,19 @@ final class Times {
   }
 
   private static void putInfinity(Logical logical, boolean isLast, Slot slot) {
-    LocalDateTime time = isLast ? LAST : FIRST;
     if (logical == Logical.DATE || logical == Logical.DATE_TEXT) {
-      slot.putDate((int) time.toLocalDate().toEpochDay());
+      DatabaseTimes.putInfiniteDate(isLast, slot);
     } else {
-      slot.putTimestamp(DateTimeUtil.microsFromTimestamp(time), logical == Logical.INSTANT_TEXT);
+      DatabaseTimes.putInfiniteTime(isLast, logical == Logical.INSTANT_TEXT, slot);
     }
   }
 
-  /** MySQL's times are also spans of up to 838 hours, and PostgreSQL's include 24:00. */
   private static void putTime(long units, long perSecond, Slot slot) {
     Duration span =
         Duration.ofSeconds(
             Math.floorDiv(units, perSecond),
             Math.floorMod(units, perSecond) * (NANOS_PER_SECOND / perSecond));
-    if (!span.isNegative() && span.toSeconds() < SECONDS_PER_DAY) {
-      slot.put(LocalTime.ofNanoOfDay(span.toNanos()));
-    } else if (slot.type().typeId() == TypeID.STRING) {
-      slot.put(span);
-    } else {
-      throw slot.wrongType("a time that is not within a day");
-    }
+    DatabaseTimes.putTime(span, slot);
   }
 
   private static void putOffsetTime(String text, Slot slot) {

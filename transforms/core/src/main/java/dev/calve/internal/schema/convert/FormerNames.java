@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
@@ -38,6 +39,13 @@ public final class FormerNames {
       }
       names.addSubstitutes(table.schema().asStruct());
     }
+    return names;
+  }
+
+  /** For rows whose names are always the schema's own, but for those that Iceberg reserves. */
+  public static FormerNames onlySubstitutes(Schema schema) {
+    FormerNames names = new FormerNames();
+    names.addSubstitutes(schema.asStruct());
     return names;
   }
 

@@ -1,0 +1,70 @@
+package dev.calve.internal.source.cdc;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.calve.internal.ledger.mirror.SourceColumn;
+import dev.calve.internal.source.cdc.database.FoundTable;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ColumnRulesTest {
+  private static final FoundTable TABLE =
+      MigrationTest.found(MigrationTest.definition("a1 b2", 2, "file"), 0);
+
+  /** The hashes are those that Debezium gives. */
+  @ParameterizedTest
+  @CsvSource({
+    "column.mask.hash.v2.MD5.with.salt.pepper, b22080e86dfdef9bef8c0003dcf4a550",
+    "column.mask.hash.MD5.with.salt.pepper, 025c6082a052865939db8a9b4ec1ef7f",
+    "column.mask.with.3.chars, ***",
+    "column.truncate.to.2.chars, né"
+  })
+  void valuesAreMaskedAsTheyWereInExistingMirrors(String property, String masked) {
+    ColumnRules rules = new ColumnRules(Map.of(property, "shop\\.t\\.B"));
+    List<SourceColumn> columns = rules.apply(TABLE).definition().columns();
+
+    assertThat(rules.changeOf(TABLE.name(), columns.get(0))).isEmpty();
+    assertThat(rules.changeOf(TABLE.name(), columns.get(1)).orElseThrow().apply("née"))
+        .isEqualTo(masked);
+    assertThat(columns.get(1).masking()).doesNotContain("pepper");
+  }
+
+  @Test
+  void columnThatIsHiddenNowIsHiddenInAnOlderLayoutToo() {
+    ColumnRules rules = new ColumnRules(Map.of("column.exclude.list", ".*b"));
+
+    assertThat(
+            rules
+                .changeOf(TABLE.name(), TABLE.definition().columns().get(1))
+                .orElseThrow()
+                .apply("x"))
+        .isNull();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"a1 c2, true", "a1 c2 b3, true", "a1 b2 c3, false", "a1, false"})
+  void columnThatMayBeAHiddenOneUnderANewNameIsAProblem(String columns, boolean isProblem) {
+    ColumnRules rules = new ColumnRules(Map.of("column.exclude.list", ".*b"));
+    FoundTable before =
+        rules.apply(MigrationTest.found(MigrationTest.definition("a1 b2", 0, ""), 0));
+    FoundTable now = rules.apply(MigrationTest.found(MigrationTest.definition(columns, 0, ""), 0));
+
+    assertThat(
+            rules.exposure(TABLE.name(), before.definition(), now.definition(), true).isPresent())
+        .isEqualTo(isProblem);
+  }
+
+  @Test
+  void keyMayBeHashedButNotLeftOut() {
+    assertThat(
+            new ColumnRules(Map.of("column.mask.hash.MD5.with.salt.x", ".*a"))
+                .apply(TABLE)
+                .problem())
+        .isNull();
+    assertThat(new ColumnRules(Map.of("column.include.list", ".*b")).apply(TABLE).problem())
+        .contains("key's column 'a'");
+  }
+}
