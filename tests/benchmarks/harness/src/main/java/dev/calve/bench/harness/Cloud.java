@@ -48,7 +48,7 @@ record Cloud(Map<CloudLoad, Integer> commits, int metadataCommits, int keys, Str
 
   @Override
   public String run(Workbench workbench) throws Exception {
-    Commands.buildCalve(workbench);
+    Commands.buildCalve(workbench.directory());
     List<CloudRun> runs = new ArrayList<>();
     try (S3Server s3 = new S3Server(workbench.newDirectory("minio"))) {
       for (CloudLoad load : commits.keySet()) {

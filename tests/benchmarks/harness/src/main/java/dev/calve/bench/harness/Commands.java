@@ -31,10 +31,10 @@ final class Commands {
    * The script builds whatever is stale, its archive of classes too, which must not happen during a
    * measurement.
    */
-  static void buildCalve(Workbench workbench) throws IOException, InterruptedException {
+  static void buildCalve(Path directory) throws IOException, InterruptedException {
     System.err.println("Building Calve, if it is stale");
     ProcessBuilder help = new ProcessBuilder(script(), "files-to-iceberg", "--help");
-    Program.run(help, workbench.newDirectory("build"), Duration.ofMinutes(15));
+    Program.run(help, Files.createDirectory(directory.resolve("build")), Duration.ofMinutes(15));
   }
 
   static ProcessBuilder calve(

@@ -29,7 +29,7 @@ record Compaction(int events, int repeats, List<String> contenders) implements B
 
   @Override
   public String run(Workbench workbench) throws Exception {
-    Commands.buildCalve(workbench);
+    Commands.buildCalve(workbench.directory());
     Warehouse tiny = fill(workbench, Throughput.START_UP_EVENTS);
     Warehouse full = fill(workbench, events);
     Map<String, List<Result>> results = new LinkedHashMap<>();

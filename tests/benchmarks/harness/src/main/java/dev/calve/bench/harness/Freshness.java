@@ -19,7 +19,7 @@ record Freshness(int seconds) implements Benchmark {
 
   @Override
   public String run(Workbench workbench) throws Exception {
-    Commands.buildCalve(workbench);
+    Commands.buildCalve(workbench.directory());
     Path directory = workbench.newDirectory("freshness");
     Warehouse warehouse = new Warehouse(directory.resolve("warehouse"));
     try (Topic topic = new Topic(workbench.kafka(), "live", Input.JSON)) {

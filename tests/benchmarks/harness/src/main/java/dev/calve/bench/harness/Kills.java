@@ -30,7 +30,7 @@ record Kills(int kills, List<Contender> contenders) implements Benchmark {
 
   @Override
   public String run(Workbench workbench) throws Exception {
-    Commands.buildCalve(workbench);
+    Commands.buildCalve(workbench.directory());
     StringBuilder table =
         new StringBuilder(Markdown.header("", "State", "Events", "Lost", "Doubled"));
     for (Contender contender : contenders) {

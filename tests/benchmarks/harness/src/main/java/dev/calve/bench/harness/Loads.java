@@ -25,7 +25,7 @@ record Loads(int repeats, List<String> launchers) implements Benchmark {
 
   @Override
   public String run(Workbench workbench) throws Exception {
-    Commands.buildCalve(workbench);
+    Commands.buildCalve(workbench.directory());
     Path one = Files.writeString(workbench.directory().resolve("one.json"), "{\"id\":0}\n");
     Random random = new Random(1);
     Path sparse =

@@ -22,6 +22,8 @@ public final class Main {
              tests/benchmarks/run sizes [--seconds=540]
              tests/benchmarks/run cloud [--only=plain,flink,routed,upsert,routed500,slow,slow-direct,metadata]
                                         [--commits=N] [--metadataCommits=2000] [--keys=100000] [--maintenance=auto]
+             tests/benchmarks/run mirror [--rows=3000000] [--repeats=1] [--other=LAUNCHER]
+                                         [--only=postgres,mysql,lineitem,readers,large]
              tests/benchmarks/run protobuf
       """;
 
@@ -55,6 +57,16 @@ public final class Main {
     if (arguments.get(0).equals("protobuf")) {
       Flags.parse(rest);
       return ProtobufDecoding::run;
+    }
+    if (arguments.get(0).equals("mirror")) {
+      Flags flags = Flags.parse(rest, "rows", "repeats", "only", "other");
+      return new Mirror(
+              flags.number("rows", 3_000_000, 10_000),
+              flags.number("repeats", 1, 1),
+              List.of(
+                  flags.text("only").orElse("postgres,mysql,lineitem,readers,large").split(",")),
+              Stream.concat(Stream.of(Commands.script()), flags.text("other").stream()).toList())
+          ::run;
     }
     Benchmark benchmark = withKafka(arguments.get(0), rest);
     return () -> {

@@ -16,7 +16,7 @@ record Scale(int events) implements Benchmark {
 
   @Override
   public String run(Workbench workbench) throws Exception {
-    Commands.buildCalve(workbench);
+    Commands.buildCalve(workbench.directory());
     try (Topic tiny = new Topic(workbench.kafka(), "tiny", Input.JSON);
         Topic base = new Topic(workbench.kafka(), "base", Input.JSON);
         Topic large = new Topic(workbench.kafka(), "large", Input.JSON);

@@ -28,7 +28,7 @@ record Sizes(int seconds) implements Benchmark {
 
   @Override
   public String run(Workbench workbench) throws Exception {
-    Commands.buildCalve(workbench);
+    Commands.buildCalve(workbench.directory());
     Path directory = workbench.newDirectory("sizes");
     Warehouse warehouse = new Warehouse(directory.resolve("warehouse"));
     Random random = new Random(1);

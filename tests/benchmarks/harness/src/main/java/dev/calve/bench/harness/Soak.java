@@ -14,7 +14,7 @@ import java.util.stream.IntStream;
 record Soak(int commits, List<String> modes) implements Benchmark {
   @Override
   public String run(Workbench workbench) throws Exception {
-    Commands.buildCalve(workbench);
+    Commands.buildCalve(workbench.directory());
     List<SoakRun> runs = new ArrayList<>();
     for (String mode : modes) {
       runs.add(SoakRun.of(mode, commits, workbench));

@@ -56,7 +56,7 @@ record Sql(int events, int repeats) implements Benchmark {
 
   @Override
   public String run(Workbench workbench) throws Exception {
-    Commands.buildCalve(workbench);
+    Commands.buildCalve(workbench.directory());
     Map<Load, List<Double>> rates = new EnumMap<>(Load.class);
     try (Topic tiny = new Topic(workbench.kafka(), "tiny", Input.JSON);
         Topic full = new Topic(workbench.kafka(), "full", Input.JSON)) {

@@ -27,7 +27,7 @@ record Throughput(Input input, int events, int repeats, List<Contender> contende
   @Override
   public String run(Workbench workbench) throws Exception {
     if (contenders.stream().anyMatch(Contender::isCalve)) {
-      Commands.buildCalve(workbench);
+      Commands.buildCalve(workbench.directory());
     }
     List<Trial> trials = new ArrayList<>();
     try (Topic tiny = new Topic(workbench.kafka(), "tiny", input);

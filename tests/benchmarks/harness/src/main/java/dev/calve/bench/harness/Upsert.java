@@ -30,7 +30,7 @@ record Upsert(
 
   @Override
   public String run(Workbench workbench) throws Exception {
-    Commands.buildCalve(workbench);
+    Commands.buildCalve(workbench.directory());
     Warehouse full = fill(workbench);
     FullScan before = FullScan.of(full, workbench.newDirectory("first-scan"));
     List<UpsertRun> runs = new ArrayList<>();

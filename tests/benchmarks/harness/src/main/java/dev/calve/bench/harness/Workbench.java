@@ -10,9 +10,14 @@ import org.apache.commons.io.FileUtils;
 /** A broker and a folder to work in. Logs stay until the next benchmark starts. */
 record Workbench(Path directory, LocalKafka kafka) implements AutoCloseable {
   static Workbench open() throws IOException, InterruptedException {
+    Path directory = emptyDirectory();
+    return new Workbench(directory, LocalKafka.start(directory.resolve("kafka")));
+  }
+
+  static Path emptyDirectory() throws IOException {
     Path directory = Checkout.root().resolve("tests/benchmarks/harness/target/work");
     FileUtils.deleteDirectory(directory.toFile());
-    return new Workbench(directory, LocalKafka.start(directory.resolve("kafka")));
+    return Files.createDirectories(directory);
   }
 
   Path newDirectory(String name) throws IOException {
