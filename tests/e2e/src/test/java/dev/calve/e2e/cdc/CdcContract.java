@@ -24,6 +24,7 @@ import dev.calve.testing.servers.SourceDatabase;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -255,6 +256,10 @@ abstract class CdcContract extends Mirroring {
     runToEnd();
     assertThat(warehouse.ids("db.t")).containsExactly(1L, 2L);
     assertThat(status().at("/findings/0/kind").asText()).isEqualTo("mirror_rejects");
+    List<String> differences = new ArrayList<>();
+    job().database().verify(differences::add);
+    assertThat(differences)
+        .containsExactly("db.t {\"id\":\"4\"}: has a value that its column cannot hold");
 
     track(new Cli(folder, Map.of(), List.of("replay", "--warehouse=" + warehouse.folder, TABLES)))
         .exits(0);
@@ -268,6 +273,21 @@ abstract class CdcContract extends Mirroring {
     runToEnd("--tables={\"db.t\":{\"columnTypes\":\"v:string\"}}");
     assertThat(warehouse.ids("db.t")).containsExactly(1L, 2L, 4L);
     assertThat(status().at("/healthy").asBoolean()).isTrue();
+  }
+
+  @Test
+  void replayCopiesATableOnceIfItsRowsCannotBeFoundByTheirKey() throws Exception {
+    String retyped = "--columnTypes=id:string";
+    db.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, v time)",
+        "INSERT INTO t VALUES (1, '01:00'), (2, '24:00')");
+    runToEnd(retyped);
+    track(new Cli(folder, Map.of(), List.of("replay", "--warehouse=" + warehouse.folder, TABLES)))
+        .exits(0);
+    runToEnd(retyped);
+
+    assertThat(history("db.t")).hasSize(2);
+    assertThat(warehouse.rows(ANCHOR)).hasSize(1);
   }
 
   @Test

@@ -1,7 +1,9 @@
 package dev.calve.e2e.cdc;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.calve.internal.ledger.Bookmark;
 import dev.calve.testing.EmbeddedRun;
 import dev.calve.testing.servers.DatabaseServer;
 import dev.calve.testing.servers.SourceDatabase;
@@ -202,6 +204,23 @@ class MySqlIT extends CdcContract {
                 && links("db.tag").equals(List.of(20))
                 && links("db.note").equals(List.of(2)));
     assertMirrored("child", "tag", "note");
+  }
+
+  @Test
+  void childWithNoKeyIsCopiedOnceForACascadeAndItsAncestorsMustBeVisible() throws Exception {
+    db.execute(
+        "CREATE DATABASE unseen; CREATE TABLE unseen.parent (id int PRIMARY KEY); INSERT INTO"
+            + " unseen.parent VALUES (1), (2)",
+        "CREATE TABLE child (up int, FOREIGN KEY (up) REFERENCES unseen.parent (id) ON DELETE"
+            + " CASCADE); INSERT INTO child VALUES (1), (2)");
+    assertThatThrownBy(this::mirror).hasMessageContaining("Grant SELECT on `unseen`.`parent`");
+    db.execute("GRANT SELECT ON unseen.parent TO " + db.name);
+    runToEnd();
+    db.execute("DELETE FROM unseen.parent WHERE id = 1");
+    runToEnd();
+
+    assertMirrored("child");
+    assertThat(Bookmark.in(ledger()).orElseThrow().notes().cascading()).isEmpty();
   }
 
   private List<Object> links(String table) {

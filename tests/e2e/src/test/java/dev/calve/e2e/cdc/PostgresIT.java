@@ -145,7 +145,12 @@ class PostgresIT extends CdcContract {
             + " ATTACH PARTITION parts2 FOR VALUES IN (2)");
     runToEnd();
     assertMirrored("moods", "parts");
-    db.execute("TRUNCATE parts1");
+    db.execute(
+        "ALTER TABLE parts DETACH PARTITION parts2; DELETE FROM parts2; ALTER TABLE parts ATTACH"
+            + " PARTITION parts2 FOR VALUES IN (2)");
+    runToEnd();
+    assertMirrored("parts");
+    db.execute("TRUNCATE parts1; INSERT INTO parts VALUES (2)");
     runToEnd();
     assertMirrored("parts");
   }

@@ -48,11 +48,12 @@ record RandomType(String declared, String asMirrored, Function<Random, String> l
                   + " 'M' || trim_scale(extract(second FROM $)) || 'S'",
               r ->
                   quote(
-                      "%d months %d days %d microseconds"
+                      "%d months %d days %s seconds"
                           .formatted(
                               r.nextInt(-30, 30),
                               r.nextInt(-2, 3),
-                              r.nextLong() >> r.nextInt(24, 64)))),
+                              BigDecimal.valueOf(r.nextLong() >> r.nextInt(24, 64), 6)
+                                  .toPlainString()))),
           plain("json", r -> quote(json(r, 2))),
           plain("jsonb", r -> quote(json(r, 2))),
           plain("inet", r -> quote("10.%d.0.1/16".formatted(r.nextInt(256)))),

@@ -51,6 +51,8 @@ public interface MirrorTargets extends AutoCloseable {
     public enum Kind {
       /** The mirror lacks the row. */
       MISSING,
+      /** The mirror cannot hold the row. Only the first of these have their keys. */
+      UNFIT,
       /** The source lacks it. */
       EXTRA,
       /** Only the columns that were named as links differ. */

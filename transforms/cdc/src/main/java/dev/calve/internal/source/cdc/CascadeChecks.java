@@ -35,6 +35,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.Future;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -167,7 +168,9 @@ final class CascadeChecks implements AutoCloseable {
 
   /** The foreign keys may have been others then, or their columns elsewhere. */
   void note(Log.Statement statement, LogPoint at) {
-    children.values().stream()
+    Map<String, Map.Entry<TableName, Set<TableName>>> before = children;
+    list();
+    Stream.concat(before.values().stream(), children.values().stream())
         .filter(parent -> statement.touches().test(parent.getKey()))
         .forEach(parent -> parent.getValue().forEach(child -> spoil(child, at)));
   }
@@ -235,7 +238,7 @@ final class CascadeChecks implements AutoCloseable {
       // In MySQL it has passed when it returns.
       database.barrier(table);
     } else {
-      checked.add(table);
+      stale.remove(table);
       nextAt = Instant.now().plus(Duration.ofMinutes(1));
       mirrors.outdate(
           table, "a foreign key may have changed its rows, which cannot be found by their key");
@@ -257,6 +260,8 @@ final class CascadeChecks implements AutoCloseable {
       return;
     }
     if (keys.isPresent() && keys.get().size() > MOST_ROWS) {
+      check = null;
+      stale.remove(open.table);
       mirrors.outdate(open.table, "a foreign key has changed many of its rows");
     } else if (keys.isPresent()) {
       open.isRereading = true;
@@ -299,6 +304,7 @@ final class CascadeChecks implements AutoCloseable {
       comparison.finish(
           difference -> {
             if (keys.size() <= MOST_ROWS
+                && difference.kind() != MirrorTargets.Difference.Kind.UNFIT
                 && (setsKey || difference.kind() != MirrorTargets.Difference.Kind.MISSING)) {
               keys.add(
                   difference.key().values().stream()

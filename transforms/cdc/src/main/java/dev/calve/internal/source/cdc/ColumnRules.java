@@ -26,6 +26,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
+import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.commons.lang3.SerializationUtils;
 import org.apache.commons.lang3.StringUtils;
@@ -46,6 +47,9 @@ final class ColumnRules {
   /** What a hashed column's {@code masking} begins with. Only those can still tell rows apart. */
   private static final String HASHED = "hash:";
 
+  private static final int LEAST_KEY_DIGITS = 32;
+
+  private final Map<String, String> properties;
   private final Predicate<String> isLeftOut;
   private final List<Mask> masks = new ArrayList<>();
 
@@ -53,6 +57,7 @@ final class ColumnRules {
   private record Mask(Predicate<String> matches, String id, UnaryOperator<String> change) {}
 
   ColumnRules(Map<String, String> properties) {
+    this.properties = properties;
     Predicate<String> excluded = patterns(properties.getOrDefault(EXCLUDE, ""));
     isLeftOut =
         properties.containsKey(INCLUDE)
@@ -83,6 +88,23 @@ final class ColumnRules {
     patterns(columns);
   }
 
+  /** The patterns for hiding that match none of these tables' columns. */
+  List<String> unmatchedBy(List<FoundTable> tables) {
+    List<String> paths =
+        tables.stream()
+            .flatMap(
+                table ->
+                    table.definition().columns().stream()
+                        .map(column -> table.name() + "." + column.name()))
+            .toList();
+    return properties.entrySet().stream()
+        .filter(each -> takes(each.getKey()) && !each.getKey().equals(INCLUDE))
+        .flatMap(each -> split(each.getValue()))
+        .filter(pattern -> paths.stream().noneMatch(patterns(pattern)))
+        .sorted()
+        .toList();
+  }
+
   /** Marks the table's columns, and notes if it cannot be mirrored so. */
   FoundTable apply(FoundTable table) {
     Definition definition = table.definition();
@@ -101,6 +123,13 @@ final class ColumnRules {
             "its rows could not be told apart without their key's column "
                 + name
                 + ". Hash that instead.";
+      } else if (marked.key().contains(column.name())
+          && !column.masking().isEmpty()
+          && column.type().precision() > 0
+          && column.type().precision() < LEAST_KEY_DIGITS) {
+        problem =
+            "a hash is cut to its column's length, so rows could get the same key. Lengthen the column %s to %d characters."
+                .formatted(name, LEAST_KEY_DIGITS);
       } else if (column.mirrored()
           && !column.masking().isEmpty()
           && column.type().kind() != SourceType.Kind.TEXT) {
@@ -211,9 +240,13 @@ final class ColumnRules {
   }
 
   /** A comma within braces belongs to its pattern. */
+  private static Stream<String> split(String list) {
+    return Arrays.stream(list.split(",(?![^{]*})"));
+  }
+
   private static Predicate<String> patterns(String list) {
     try {
-      return Arrays.stream(list.split(",(?![^{]*})"))
+      return split(list)
           .map(
               each ->
                   Pattern.compile(each.strip(), Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE)

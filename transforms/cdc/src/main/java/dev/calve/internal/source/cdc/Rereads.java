@@ -102,6 +102,7 @@ final class Rereads {
     if (!layout.target().sameKey() || task.keys.element().size() != definition.key().size()) {
       mirrors.outdate(
           task.table, "some of its rows must be read again, and cannot be found by their key");
+      task.keys.clear();
       return;
     }
     RowFormat format = new RowFormat(task.table, layout, choice.columns(), false, null);

@@ -17,10 +17,14 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The database's tables that {@code --sourceTables} names, and where each of them goes. */
 record TableChoice(
     Database database, TableFilter filter, ColumnRules columns, Destination destination) {
+  private static final Logger LOG = LoggerFactory.getLogger(TableChoice.class);
+
   static TableChoice of(SourceConfig source, Destination destination) {
     return new TableChoice(
         source.database(), source.tables(), source.properties().columnRules(), destination);
@@ -79,6 +83,14 @@ record TableChoice(
     tables.stream()
         .filter(each -> each.problem() != null)
         .forEach(each -> problems.add(each.refusal()));
+    columns
+        .unmatchedBy(tables)
+        .forEach(
+            pattern ->
+                LOG.warn(
+                    "'{}' in --debeziumProperties hides no column of these tables. It must match"
+                        + " all of SCHEMA.TABLE.COLUMN.",
+                    pattern));
     List<TableName> all = database.names();
     List<String> missing = filter.missingFrom(all, database.defaultNamespace());
     for (String name : missing) {

@@ -164,7 +164,7 @@ final class Verification {
       throw new BadOptionException(
           "Cannot verify a log of changes, which does not hold its table's rows.");
     } else if (mirror.problem() != null) {
-      throw new RefusedException(mirror.problem());
+      return "the job cannot mirror it";
     } else if (!mirror.followsLog() || mirror.earlier() != null) {
       return "the job has yet to copy it, or to follow a migration";
     }
@@ -305,6 +305,7 @@ final class Verification {
               boolean mayBeCascade =
                   open.awaitsCascades
                       && difference.kind() != Kind.VALUES
+                      && difference.kind() != Kind.UNFIT
                       && (setsKey || difference.kind() != Kind.MISSING);
               if (++counts[mayBeCascade ? 1 : 0] <= MOST_SHOWN && !mayBeCascade) {
                 onDifference.accept(describe(table, difference));
@@ -328,6 +329,7 @@ final class Verification {
             difference.key().isEmpty() ? "(no key)" : PlainJson.write(difference.key()),
             switch (difference.kind()) {
               case MISSING -> "only in the database";
+              case UNFIT -> "has a value that its column cannot hold";
               case EXTRA -> "only in the mirror";
               case LINKS, VALUES -> "has other values";
             });

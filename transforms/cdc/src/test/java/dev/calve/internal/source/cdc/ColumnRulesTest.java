@@ -3,6 +3,7 @@ package dev.calve.internal.source.cdc;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.calve.internal.ledger.mirror.SourceColumn;
+import dev.calve.internal.ledger.mirror.SourceType;
 import dev.calve.internal.source.cdc.database.FoundTable;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +56,28 @@ class ColumnRulesTest {
     assertThat(
             rules.exposure(TABLE.name(), before.definition(), now.definition(), true).isPresent())
         .isEqualTo(isProblem);
+  }
+
+  @Test
+  void patternsThatHideNothingAreNamed() {
+    assertThat(
+            new ColumnRules(Map.of("column.exclude.list", "t.b,shop.t.b"))
+                .unmatchedBy(List.of(TABLE)))
+        .containsExactly("t.b");
+  }
+
+  @Test
+  void keyThatIsTooShortForItsHashIsAProblem() {
+    SourceColumn key =
+        new SourceColumn(
+            "a", 1, "varchar(8)", SourceType.sized(SourceType.Kind.TEXT, 8, 0), null, null, "");
+    FoundTable table = TABLE.with(TABLE.definition().withColumns(List.of(key)), null);
+
+    assertThat(
+            new ColumnRules(Map.of("column.mask.hash.MD5.with.salt.x", ".*a"))
+                .apply(table)
+                .problem())
+        .contains("to 32 characters");
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.calve.internal.pipeline.mirror;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.calve.internal.batch.Changes;
 import dev.calve.internal.batch.KeyBytes;
 import dev.calve.internal.batch.RowKey;
@@ -21,6 +22,7 @@ import dev.calve.internal.decode.RecordDecoder;
 import dev.calve.internal.format.codecs.Codecs;
 import dev.calve.internal.ledger.mirror.SourceColumn;
 import dev.calve.internal.ledger.mirror.TableLayout;
+import dev.calve.internal.ledger.rejects.Reject;
 import dev.calve.internal.schema.Keys;
 import dev.calve.internal.schema.convert.FieldLookup;
 import dev.calve.internal.source.Chunk;
@@ -41,6 +43,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.commons.io.function.Uncheck;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
@@ -57,6 +60,8 @@ import org.roaringbitmap.RoaringBitmap;
  */
 final class RowComparison implements MirrorTargets.Comparison {
   private static final long SORT_BYTES = 48L << 20;
+  private static final int MOST_UNFIT_KEYS = 100;
+  private static final ObjectMapper JSON = new ObjectMapper();
 
   /** In the order in which the entries of one key are sorted. */
   private static final int CHANGED = 0;
@@ -79,6 +84,8 @@ final class RowComparison implements MirrorTargets.Comparison {
   private final StructColumn entry;
 
   private final KeyBytes sortKey = new KeyBytes();
+  private final List<Map<String, @Nullable Object>> unfitKeys = new ArrayList<>();
+  private long unfitRows;
 
   RowComparison(
       Table table,
@@ -126,7 +133,7 @@ final class RowComparison implements MirrorTargets.Comparison {
 
   @Override
   public void addSource(RawRecords rows) throws IOException {
-    for (TableRows run : decode(rows)) {
+    for (TableRows run : decode(rows, this::addUnfit)) {
       for (int row = 0; row < run.values().size(); row++) {
         add(SOURCE, run.values(), row);
       }
@@ -136,7 +143,7 @@ final class RowComparison implements MirrorTargets.Comparison {
 
   @Override
   public void addChanged(RawRecords changes) throws IOException {
-    for (TableRows run : decode(changes)) {
+    for (TableRows run : decode(changes, reject -> {})) {
       for (Changes each : run.changes()) {
         IntStream.range(0, each.size())
             .forEach(i -> addChanged(requireNonNull(each.keys().copy(i))));
@@ -162,6 +169,11 @@ final class RowComparison implements MirrorTargets.Comparison {
         }
       }
     }
+    for (long i = 0; i < unfitRows; i++) {
+      out.accept(
+          new Difference(
+              Difference.Kind.UNFIT, i < unfitKeys.size() ? unfitKeys.get((int) i) : Map.of()));
+    }
     Group group = new Group(out);
     sorter.drain(group::add);
     group.end();
@@ -173,10 +185,22 @@ final class RowComparison implements MirrorTargets.Comparison {
     sorter.close();
   }
 
-  private List<TableRows> decode(RawRecords records) {
+  private void addUnfit(Reject reject) {
+    if (unfitRows++ < MOST_UNFIT_KEYS && reject.key() != null) {
+      unfitKeys.add(Uncheck.get(() -> JSON.readerForMapOf(Object.class).readValue(reject.key())));
+    }
+  }
+
+  private List<TableRows> decode(RawRecords records, Consumer<Reject> rejects) {
     List<TableRows> runs = new ArrayList<>();
     for (Input section : new ChunkInput(new Chunk("", records, null), codecs).sections()) {
-      decoder.decode(section, run -> Optional.ofNullable(run.rows()).ifPresent(runs::add));
+      decoder.decode(
+          section,
+          run -> {
+            Optional.ofNullable(run.rows()).ifPresent(runs::add);
+            run.badRecords()
+                .forEach((index, why) -> rejects.accept(section.reject(index, run.target(), why)));
+          });
     }
     return runs;
   }

@@ -1,10 +1,12 @@
 package dev.calve.internal.source.cdc.mysql;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.calve.internal.ledger.mirror.TableName;
 import dev.calve.internal.source.cdc.database.Database;
 import dev.calve.internal.source.cdc.database.Sql;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayDeque;
@@ -22,6 +24,7 @@ import java.util.stream.Collectors;
 final class ForeignKeys {
   private static final String ACTION = "list the foreign keys of";
 
+  private static final int TABLE_DENIED = 1142;
   private static final String COLUMNS =
       """
       SELECT k.table_schema, k.table_name, k.column_name, k.referenced_table_schema, k.referenced_table_name,
@@ -53,6 +56,45 @@ final class ForeignKeys {
   private ForeignKeys() {}
 
   static Map<TableName, Database.Cascade> read(Sql sql) {
+    Map<TableName, List<Link>> byChild = links(sql);
+    return byChild.keySet().stream()
+        .collect(Collectors.toMap(child -> child, child -> cascadeOf(child, byChild)));
+  }
+
+  /** For each table that has one, an ancestor whose own foreign keys the user may not see. */
+  static Map<TableName, TableName> hiddenAncestors(Sql sql) {
+    Map<TableName, List<Link>> byChild = links(sql);
+    Set<TableName> hidden =
+        byChild.values().stream()
+            .flatMap(List::stream)
+            .filter(link -> link.parentColumn == 0)
+            .map(Link::parent)
+            .distinct()
+            .filter(parent -> sql.with(ACTION, connection -> isDenied(connection, parent)))
+            .collect(toSet());
+    Map<TableName, TableName> found = new HashMap<>();
+    byChild
+        .keySet()
+        .forEach(
+            child ->
+                cascadeOf(child, byChild)
+                    .parents()
+                    .filter(hidden::contains)
+                    .forEach(parent -> found.put(child, parent)));
+    return found;
+  }
+
+  /** False also for a table that does not exist. */
+  private static boolean isDenied(Connection connection, TableName table) {
+    try {
+      Sql.execute(connection, "SELECT 1 FROM " + Connections.quote(table) + " LIMIT 0");
+      return false;
+    } catch (SQLException e) {
+      return e.getErrorCode() == TABLE_DENIED;
+    }
+  }
+
+  private static Map<TableName, List<Link>> links(Sql sql) {
     // From 9.6 on the server carries them out, unless it is told not to.
     if (sql.first(
             ACTION,
@@ -61,11 +103,8 @@ final class ForeignKeys {
         .equals(Optional.of("OFF"))) {
       return Map.of();
     }
-    Map<TableName, List<Link>> byChild =
-        sql.query(ACTION, COLUMNS, ForeignKeys::link).stream()
-            .collect(Collectors.groupingBy(Link::child));
-    return byChild.keySet().stream()
-        .collect(Collectors.toMap(child -> child, child -> cascadeOf(child, byChild)));
+    return sql.query(ACTION, COLUMNS, ForeignKeys::link).stream()
+        .collect(Collectors.groupingBy(Link::child));
   }
 
   private static Link link(ResultSet row) throws SQLException {

@@ -81,7 +81,19 @@ public final class MySql implements Database {
 
   @Override
   public List<FoundTable> tables(Predicate<TableName> wanted) {
-    return catalog.tables(wanted);
+    Map<TableName, TableName> hidden = ForeignKeys.hiddenAncestors(sql);
+    return catalog.tables(wanted).stream()
+        .map(
+            table ->
+                table.with(
+                    table.definition(),
+                    hidden.containsKey(table.name())
+                        ? "changes cascade to it from a table that the user may not see. Grant"
+                            + " SELECT on "
+                            + Connections.quote(hidden.get(table.name()))
+                            + "."
+                        : null))
+        .toList();
   }
 
   @Override

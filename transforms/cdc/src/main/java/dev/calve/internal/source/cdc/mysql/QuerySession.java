@@ -10,19 +10,22 @@ import dev.calve.internal.ledger.mirror.SourceColumn;
 import dev.calve.internal.ledger.mirror.TableName;
 import dev.calve.internal.source.cdc.database.Session;
 import dev.calve.internal.source.cdc.database.Sql;
+import dev.calve.internal.source.cdc.database.TableBusyException;
 import java.math.BigDecimal;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
  * Reads rows with queries whose results are streamed, each value as the server's own text or bytes.
  */
 final class QuerySession implements Session {
-  private static final int ACCESS_DENIED = 1044;
+  private static final Set<Integer> NO_RIGHT = Set.of(1044, 1045, 1227);
 
   private final Connections connections;
   private final Server server;
@@ -52,10 +55,10 @@ final class QuerySession implements Session {
                       .map(table -> Connections.quote(table) + " READ")
                       .collect(joining(", ", "LOCK TABLES ", "")));
             } catch (SQLException e) {
-              if (e.getErrorCode() != ACCESS_DENIED) {
+              if (!NO_RIGHT.contains(e.getErrorCode())) {
                 throw e;
               }
-              return Sql.execute(connection, "FLUSH TABLES WITH READ LOCK");
+              return lockServer(connection, tables);
             }
           });
       sql.execute(
@@ -126,6 +129,22 @@ final class QuerySession implements Session {
       case BYTES -> "X'" + HexFormat.of().formatHex(HexFormat.of().parseHex(value)) + "'";
       default -> "_utf8mb4 X'" + HexFormat.of().formatHex(value.getBytes(UTF_8)) + "'";
     };
+  }
+
+  /** Managed servers do not allow this. */
+  private static Connection lockServer(Connection connection, List<TableName> tables)
+      throws SQLException {
+    try {
+      return Sql.execute(connection, "FLUSH TABLES WITH READ LOCK");
+    } catch (SQLException e) {
+      if (!NO_RIGHT.contains(e.getErrorCode())) {
+        throw e;
+      }
+      throw new TableBusyException(
+          "Cannot copy "
+              + tables
+              + " without a lock. Grant the user LOCK TABLES on their database.");
+    }
   }
 
   private static boolean next(ResultSet result, int columns, Cells to) throws SQLException {

@@ -47,6 +47,10 @@ record Catalog(Sql sql, String publication) {
       parts AS (
         SELECT root, count(*) AS count,
           array_agg(format('file %s %s', p.oid, relfilenode)) FILTER (WHERE relkind = 'r') AS files,
+          array_agg((SELECT format('attached %s %s', p.oid, min(xmin::text)) FROM pg_inherits
+            WHERE inhrelid = p.oid)) FILTER (WHERE relispartition) AS attachments,
+          bool_or(relreplident = 'f' AND EXISTS (SELECT FROM pg_attribute
+            WHERE attrelid = p.oid AND attgenerated <> '' AND NOT attisdropped)) AS known_by_generated,
           min(p.oid::regclass::text) FILTER (WHERE relpersistence = 'u') AS unlogged,
           min(p.oid::regclass::text) FILTER (WHERE relkind = 'f') AS remote,
           min(p.oid::regclass::text) FILTER (WHERE relreplident <> 'f') AS not_whole,
@@ -54,7 +58,7 @@ record Catalog(Sql sql, String publication) {
             SELECT FROM pg_index WHERE indrelid = p.oid AND indisprimary AND indisreplident)) AS not_by_key
         FROM tree JOIN pg_class p ON p.oid = tree.oid GROUP BY root)
       SELECT c.oid, nspname, relname, concat(c.oid, '/', member.oid, '/', pk.conkey), pk.conkey::int[], relnatts,
-        coalesce(files, '{}') || concat('publication ', pub.xmin), not_whole, published,
+        files || attachments || concat('publication ', pub.xmin), not_whole, published,
         CASE
           WHEN unlogged IS NOT NULL THEN format('it is unlogged. Run ALTER TABLE %s SET LOGGED.', unlogged)
           WHEN remote IS NOT NULL THEN format('its partition %s is a foreign table, which has no log.', remote)
@@ -69,6 +73,9 @@ record Catalog(Sql sql, String publication) {
             THEN format('row security would hide rows from its copy. Run ALTER ROLE %I BYPASSRLS.', current_user)
           WHEN pk.oid IS NOT NULL AND not_by_key IS NOT NULL
             THEN format('the log would not say which row a change is for. Run ALTER TABLE %s REPLICA IDENTITY DEFAULT.', not_by_key)
+          WHEN known_by_generated AND current_setting('server_version_num')::int >= 180000
+            THEN 'once it is published, PostgreSQL would refuse to update it, for its generated columns. '
+              'Give it a primary key and REPLICA IDENTITY DEFAULT.'
           WHEN coalesce(to_jsonb(member) ->> 'prqual', to_jsonb(member) ->> 'prattrs') IS NOT NULL
             THEN 'the publication has only some of its rows or columns. Choose another --publicationName.'
           WHEN relkind = 'p' AND NOT pubviaroot
