@@ -1,6 +1,7 @@
 package dev.calve;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.calve.internal.config.LibraryErrors;
 import dev.calve.internal.config.Retry;
@@ -173,6 +174,10 @@ public final class Events implements PInput, POutput {
   /** The transform that read these events, whose methods the write's errors may name. */
   Class<?> reader() {
     return reader;
+  }
+
+  Events readAgain() {
+    return read(getPipeline().begin(), requireNonNull(source).connector().forAnotherRead());
   }
 
   boolean followsALedger() {

@@ -23,7 +23,9 @@ import dev.calve.option.Maintenance;
 import dev.calve.option.OnDataLoss;
 import dev.calve.option.SchemaChanges;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -32,6 +34,7 @@ import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.io.iceberg.IcebergCatalogConfig;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.transforms.display.DisplayData;
+import org.apache.beam.sdk.values.PBegin;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.PInput;
 import org.apache.iceberg.Schema;
@@ -106,8 +109,8 @@ public abstract sealed class TableWrite<
   }
 
   /**
-   * Writes the result of a query over the input, which is the table {@code events}: a row for each
-   * record that it keeps, or with {@code GROUP BY} a live row for each group. It needs calve-sql.
+   * Writes the result of a query over the input, which is the table {@code events}: its rows, or
+   * with {@code GROUP BY} a live row for each group. It needs calve-sql.
    */
   public SelfT withSql(String query) {
     return with(
@@ -257,9 +260,9 @@ public abstract sealed class TableWrite<
   }
 
   /**
-   * Gives one routed table its own schema, column types, schema changes, key, partitioning, sort
-   * order, properties or format version: {@code withTable("db.orders", t ->
-   * t.withPartitionBy("day(ts)"))}.
+   * Gives one routed or listed table its own schema, column types, schema changes, key,
+   * partitioning, sort order, properties or format version, and a listed one its own query: {@code
+   * withTable("db.orders", t -> t.withPartitionBy("day(ts)"))}.
    */
   @ForFlags("tables")
   public SelfT withTable(String table, UnaryOperator<SelfT> own) {
@@ -315,7 +318,7 @@ public abstract sealed class TableWrite<
   public String dryRun(InputT input) {
     SinkSettings settings = suitedTo(input).config.resolve(input.getPipeline().getOptions());
     stages(input, settings).check(elements(input));
-    return Launch.dryRun(settings, facts(input, settings));
+    return Launch.dryRun(settings, read -> facts(input, read));
   }
 
   @Override
@@ -328,9 +331,28 @@ public abstract sealed class TableWrite<
   private WriteResult launch(InputT input) {
     SinkSettings settings = suitedTo(input).config.resolve(input.getPipeline().getOptions());
     stages(input, settings).check(elements(input));
-    Launch.Prepared launch = Launch.prepare(settings, facts(input, settings));
+    List<SinkSettings> reads = Launch.reads(settings, read -> facts(input, read));
+    List<Stages.Outputs> outputs = new ArrayList<>(List.of(launch(input, reads.get(0))));
+    for (SinkSettings read : reads.subList(1, reads.size())) {
+      PTransform<PBegin, WriteResult> again =
+          new PTransform<>() {
+            private static final long serialVersionUID = 1L;
+
+            @Override
+            public WriteResult expand(PBegin begin) {
+              return new WriteResult(launch(readAgain(input), read));
+            }
+          };
+      WriteResult result = input.getPipeline().apply("Read" + (outputs.size() + 1), again);
+      outputs.add(new Stages.Outputs(result.rejects(), result.commits()));
+    }
+    return new WriteResult(Stages.Outputs.together(outputs));
+  }
+
+  private Stages.Outputs launch(InputT input, SinkSettings read) {
+    Launch.Prepared launch = Launch.prepare(read, facts(input, read));
     SinkSettings planned = launch.settings();
-    return new WriteResult(write(input, stages(input, planned), planned, launch.origin()));
+    return write(input, stages(input, planned), planned, launch.origin());
   }
 
   @Override
@@ -350,6 +372,11 @@ public abstract sealed class TableWrite<
   /** This write, with the settings that the input implies. */
   TableWrite<InputT, SelfT> suitedTo(InputT input) {
     return this;
+  }
+
+  /** Another read of the same source. Only an input with positions is asked for one. */
+  InputT readAgain(InputT input) {
+    throw new IllegalStateException("Cannot read this input again.");
   }
 
   abstract InputFacts facts(InputT input, SinkSettings settings);

@@ -36,6 +36,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.jspecify.annotations.Nullable;
@@ -82,7 +83,7 @@ final class WriteConfig extends TransformConfig {
   @Nullable String sql;
   String inputTypes = "";
 
-  /** For each routed table with settings of its own, how they differ from the common ones. */
+  /** For each table with settings of its own, how they differ from the common ones. */
   Map<String, UnaryOperator<WriteConfig>> tables = Map.of();
 
   @Nullable Format format;
@@ -99,37 +100,57 @@ final class WriteConfig extends TransformConfig {
   DateOrder dateOrder = DateOrder.AUTO;
 
   WriteConfig(String table) {
-    Destination.checkNameOrPattern(table);
+    Destination.checkText(table);
     this.table = table;
     this.rejectsTable = Destination.defaultRejectsTable(table);
-    this.pipelineId = table;
+    this.pipelineId = Destination.defaultPipelineId(table);
   }
 
   /** Checks the values together. */
   SinkSettings resolve(PipelineOptions options) {
     RulesByTable none = new RulesByTable(rules(), Map.of());
-    SinkSettings shared = settings(none, options);
+    SinkSettings shared = settings(none, Map.of(), options);
+    Destination to = shared.destination();
+    Map<String, QueryText> queries = new HashMap<>();
+    to.targets().forEach(target -> query().ifPresent(text -> queries.put(target, text)));
     Map<String, TableRules> byTable = new HashMap<>();
     Problems problems = new Problems();
     tables.forEach(
         (name, change) -> {
           WriteConfig own = change.apply(this);
           String failure = "Cannot use the settings for " + name + " in --tables: ";
-          if (!(shared.destination() instanceof Destination.Routed routed
-              && routed.includes(name))) {
+          if (!(to instanceof Destination.Many && Destination.matches(table, name))) {
             problems.add(
                 failure
                     + "--table="
                     + table
-                    + " routes to no such name. Routed names are in lower case.");
-          } else if (!own.settings(none, options).equals(shared)) {
+                    + (to instanceof Destination.Listed
+                        ? " has no such name."
+                        : " routes to no such name. Routed names are in lower case."));
+          } else if (!own.settings(none, Map.of(), options).equals(shared)) {
             problems.add(
-                failure + "only a table's schema, key, layout and properties can be its own.");
+                failure
+                    + "only a table's schema, key, layout, properties and query can be its own.");
+          } else if (to instanceof Destination.Listed) {
+            own.query().ifPresent(text -> queries.put(name, text));
+          } else if (!own.query().equals(query())) {
+            problems.add(
+                failure
+                    + "routed tables share one query. For a query each, list the tables in"
+                    + " --table.");
           }
           byTable.put(name, own.rules());
         });
+    if (queries.isEmpty() && !inputTypes.isBlank()) {
+      problems.add(
+          "Cannot use --inputTypes without --sql. For the table's columns, use --columnTypes.");
+    }
     problems.throwIfAny();
-    return settings(new RulesByTable(rules(), byTable), options);
+    return settings(new RulesByTable(rules(), byTable), queries, options);
+  }
+
+  private Optional<QueryText> query() {
+    return Optional.ofNullable(sql).map(text -> new QueryText(text, inputTypes));
   }
 
   FormatSettings format() {
@@ -177,16 +198,19 @@ final class WriteConfig extends TransformConfig {
     return Destination.of(catalog.onBranch(branch), table, rejectsTable, pipelineId);
   }
 
-  private SinkSettings settings(RulesByTable rules, PipelineOptions options) {
+  private SinkSettings settings(
+      RulesByTable rules, Map<String, QueryText> queries, PipelineOptions options) {
     Destination destination = destination();
     Duration interval = Calve.commitInterval(options);
     Problems problems = new Problems();
-    if (rejectsTable.equalsIgnoreCase(table)
+    if (destination.targets().stream().anyMatch(rejectsTable::equalsIgnoreCase)
         || rejectsTable.equalsIgnoreCase(destination.archiveTable())) {
       problems.add("Cannot keep rejects in " + rejectsTable + ": they need a table of their own.");
     }
-    if (branch != null && destination instanceof Destination.Routed) {
-      problems.add("Cannot use --branch with routing: the tables could not be published together.");
+    if (branch != null && destination instanceof Destination.Many) {
+      problems.add(
+          "Cannot use --branch with routing or a list: the tables could not be published"
+              + " together.");
     }
     if (maxPendingAge.compareTo(interval.multipliedBy(3)) < 0) {
       problems.add(
@@ -198,10 +222,7 @@ final class WriteConfig extends TransformConfig {
           "Cannot use --allowedLateness without --eventTime: name the column that has the events'"
               + " time.");
     }
-    if (sql == null && !inputTypes.isBlank()) {
-      problems.add(
-          "Cannot use --inputTypes without --sql. For the table's columns, use --columnTypes.");
-    }
+
     problems.throwIfAny();
     CommitSettings commit =
         new CommitSettings(
@@ -216,7 +237,7 @@ final class WriteConfig extends TransformConfig {
             eventTime == null
                 ? null
                 : new EventTime(eventTime, requireNonNullElse(allowedLateness, DEFAULT_LATENESS)),
-            null);
+            Map.of());
     return new SinkSettings(
         destination,
         rules,
@@ -235,7 +256,7 @@ final class WriteConfig extends TransformConfig {
         targetFileSize,
         commitBytes,
         interval,
-        sql == null ? null : new QueryText(sql, inputTypes),
-        null);
+        queries,
+        Map.of());
   }
 }

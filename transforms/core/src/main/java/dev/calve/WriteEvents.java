@@ -39,7 +39,8 @@ public final class WriteEvents extends TableWrite<Events, WriteEvents> {
   }
 
   /**
-   * Writes to a table such as {@code db.clicks}, or routes by fields or the topic, as in <code>
+   * Writes to a table such as {@code db.clicks}, or to each of a list such as {@code
+   * db.raw,db.items}, or routes by fields or the topic, as in <code>
    * db.{kind}</code> and <code>db.{topic}</code>.
    */
   @ForFlags("table")
@@ -163,6 +164,11 @@ public final class WriteEvents extends TableWrite<Events, WriteEvents> {
         config().format == null || config().format == only,
         "--format with this source, which has a format of its own. Leave it out.");
     return withFormat(only);
+  }
+
+  @Override
+  Events readAgain(Events events) {
+    return events.readAgain();
   }
 
   @Override

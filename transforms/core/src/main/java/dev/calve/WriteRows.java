@@ -26,7 +26,8 @@ public final class WriteRows extends TableWrite<PCollection<Row>, WriteRows> {
   }
 
   /**
-   * Writes to a table such as {@code db.orders}, or routes by fields, as in <code>db.{kind}</code>.
+   * Writes to a table such as {@code db.orders}, or to each of a list such as {@code
+   * db.orders,db.items}, or routes by fields, as in <code>db.{kind}</code>.
    */
   @ForFlags("table")
   public static WriteRows to(String table) {

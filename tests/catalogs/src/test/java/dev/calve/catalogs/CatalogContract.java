@@ -369,6 +369,7 @@ abstract class CatalogContract {
         files.rejects(),
         files.firstReject(),
         files.latest(),
+        null,
         null);
   }
 

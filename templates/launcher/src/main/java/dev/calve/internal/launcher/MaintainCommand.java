@@ -73,7 +73,7 @@ final class MaintainCommand {
     PinnedTable anchor = lookup.require(to.anchor());
     Set<String> names =
         new LinkedHashSet<>(List.of(to.anchor(), to.rejectsTable(), to.archiveTable()));
-    if (to instanceof Destination.Routed) {
+    if (to instanceof Destination.Many) {
       Ledger.pipelines(anchor.table().properties()).stream()
           .flatMap(id -> RoutedTables.read(anchor, id).uuids().keySet().stream())
           .filter(to::includes)

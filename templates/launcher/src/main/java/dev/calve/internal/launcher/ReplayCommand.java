@@ -42,16 +42,18 @@ final class ReplayCommand {
         askForRows(to);
         return;
       }
-      SinkSettings planned = Launch.prepare(settings, new InputFacts.Rejects()).settings();
-      try (Replay replay =
-          new Replay(
-              planned.decode(), planned.write(), planned.commit(), options.getReplaceNewer())) {
-        report(replay.run(), to);
+      for (SinkSettings part : Launch.replays(settings)) {
+        SinkSettings planned = Launch.prepare(part, new InputFacts.Rejects()).settings();
+        try (Replay replay =
+            new Replay(
+                planned.decode(), planned.write(), planned.commit(), options.getReplaceNewer())) {
+          report(replay.run(), planned.destination());
+        }
       }
       try (SharedCatalog catalog = new SharedCatalog(to.catalog())) {
         FullPass.changeTypes(
             catalog::get,
-            planned.maintenance(),
+            settings.maintenance(),
             MaintainCommand.tables(lookup, to).stream().map(PinnedTable::name).toList());
       }
     } catch (IOException e) {

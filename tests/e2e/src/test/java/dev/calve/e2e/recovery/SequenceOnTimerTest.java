@@ -79,6 +79,7 @@ class SequenceOnTimerTest {
         Map.of(),
         "x".repeat(4 << 20),
         Map.of(),
+        null,
         null);
   }
 }

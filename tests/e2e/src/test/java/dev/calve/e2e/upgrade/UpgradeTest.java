@@ -39,6 +39,7 @@ import java.nio.file.Path;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.CoderException;
@@ -212,6 +213,7 @@ class UpgradeTest extends Scenario {
         19,
         21,
         22L,
+        Set.of("db.users@7", "db.shops@8"),
         SPAN,
         20,
         true);

@@ -13,6 +13,8 @@ import java.io.DataOutput;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param records how many records the whole chunk had. Like {@code inputBytes}, it is zero except
  *     in the chunk's last batch.
  * @param eventTime the newest event time, in epoch milliseconds
+ * @param lookups the snapshots that its records were looked up in
  * @param span the whole chunk's span; null if the input has no positions
  * @param part counts the chunk's batches from zero
  * @param last whether the chunk has no more batches
@@ -38,6 +41,7 @@ public record ColumnBatch(
     long inputBytes,
     int records,
     @Nullable Long eventTime,
+    Set<String> lookups,
     @Nullable Span span,
     int part,
     boolean last) {
@@ -78,11 +82,16 @@ public record ColumnBatch(
     private static final int NO_ROWS = 0;
     private static final int ROWS = 1;
     private static final int ROWS_OF_COPY = 2;
+    private static final int HAS_LOOKUPS = 4;
 
     @Override
     protected void write(ColumnBatch batch, DataOutput out) throws IOException {
       out.writeUTF(batch.anchor);
-      out.writeByte(batch.rows == null ? NO_ROWS : batch.rows.part() == null ? ROWS : ROWS_OF_COPY);
+      int kind = batch.rows == null ? NO_ROWS : batch.rows.part() == null ? ROWS : ROWS_OF_COPY;
+      out.writeByte(batch.lookups.isEmpty() ? kind : kind | HAS_LOOKUPS);
+      if (!batch.lookups.isEmpty()) {
+        writeText(String.join("\n", new TreeSet<>(batch.lookups)), out);
+      }
       if (batch.rows != null) {
         if (batch.rows.part() != null) {
           writeText(StoredJson.write(Bundle.VERSION, batch.rows.part()), out);
@@ -114,7 +123,10 @@ public record ColumnBatch(
     @Override
     protected ColumnBatch read(DataInput in) throws IOException {
       String anchor = in.readUTF();
-      int kind = in.readByte();
+      int marks = in.readByte();
+      int kind = marks & ~HAS_LOOKUPS;
+      Set<String> lookups =
+          marks == kind ? Set.of() : Set.of(requireNonNull(readText(in)).split("\n"));
       TableRows rows = kind == NO_ROWS ? null : readRows(in, kind == ROWS_OF_COPY);
       List<Reject> rejects = new ArrayList<>();
       for (int left = in.readInt(); left > 0; left--) {
@@ -127,6 +139,7 @@ public record ColumnBatch(
           in.readLong(),
           in.readInt(),
           in.readBoolean() ? in.readLong() : null,
+          lookups,
           Span.read(in),
           in.readInt(),
           in.readBoolean());

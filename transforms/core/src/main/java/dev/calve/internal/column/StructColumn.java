@@ -32,6 +32,11 @@ public final class StructColumn extends Column {
     return rows;
   }
 
+  /** How many fields it has. */
+  public int width() {
+    return fields.length;
+  }
+
   public Column field(int index) {
     Column field = fields[index];
     if (field.size < size) {

@@ -147,7 +147,7 @@ public class CommitFn extends DoFn<Pending, Row> {
         CommitMetrics.tables(outcome).forEach(note);
       }
       samples.addAll(ProgressGauges.of(outcome.view(), pending.progress()));
-      local.ifPresent(open -> open.saw(outcome.view()));
+      local.ifPresent(open -> open.saw(destination.pipelineId(), outcome.view()));
       return outcome;
     } finally {
       local.ifPresent(LocalMetrics::commitEnded);

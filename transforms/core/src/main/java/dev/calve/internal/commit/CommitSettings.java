@@ -9,7 +9,10 @@ import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What the committer needs beside the tables' names. */
+/**
+ * What the committer needs beside the tables' names. {@code totals} has the query of each table of
+ * totals.
+ */
 public record CommitSettings(
     Duration commitInterval,
     Duration heartbeatInterval,
@@ -20,9 +23,23 @@ public record CommitSettings(
     OnDataLoss onTableLoss,
     DeleteMode deleteMode,
     @Nullable EventTime eventTime,
-    @Nullable Aggregation aggregation)
+    Map<String, Aggregation> totals)
     implements Serializable {
-  public CommitSettings withAggregation(Aggregation planned) {
+  public CommitSettings withoutEventTime() {
+    return new CommitSettings(
+        commitInterval,
+        heartbeatInterval,
+        maxPendingAge,
+        jobName,
+        snapshotProperties,
+        maxRejectRate,
+        onTableLoss,
+        deleteMode,
+        null,
+        totals);
+  }
+
+  public CommitSettings withTotals(Map<String, Aggregation> planned) {
     return new CommitSettings(
         commitInterval,
         heartbeatInterval,

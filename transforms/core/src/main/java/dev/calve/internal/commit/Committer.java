@@ -16,6 +16,7 @@ import dev.calve.internal.ledger.OwedFiles;
 import dev.calve.internal.ledger.Pending;
 import dev.calve.internal.ledger.ReadersProgress;
 import dev.calve.internal.ledger.Receipt;
+import dev.calve.internal.ledger.RoutedTables;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.ledger.rejects.RejectsTable;
 import dev.calve.internal.table.CommitPriority;
@@ -27,6 +28,7 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -329,7 +331,7 @@ public final class Committer implements AutoCloseable {
       summary.putAll(
           Freshness.ofRouted(view.anchor().metadata().snapshot(owing.id()), clock.millis()));
       payments.payUsersTables(
-          new OwedFiles(view.anchor().uuid(), owing.sequence(), routed(view.ledger().owed()), null),
+          new OwedFiles(view.anchor().uuid(), owing.sequence(), routed(stillOwed(view)), null),
           judged,
           Receipt.OfRows.key(destination),
           summary,
@@ -337,9 +339,19 @@ public final class Committer implements AutoCloseable {
     }
   }
 
+  /** A table that has left a list is owed nothing, so it may be dropped and filled anew. */
+  private List<Staged> stillOwed(LedgerView view) {
+    if (!(destination instanceof Destination.Listed)) {
+      return view.ledger().owed();
+    }
+    Collection<String> listed =
+        RoutedTables.read(view.anchor(), destination.pipelineId()).uuids().values();
+    return view.ledger().owed().stream().filter(staged -> listed.contains(staged.uuid())).toList();
+  }
+
   /** The part of what is owed that is for users' tables. */
   private List<Staged> routed(List<Staged> owed) {
-    return destination instanceof Destination.Routed
+    return destination instanceof Destination.Many
         ? owed.stream()
             .filter(staged -> !staged.table().equals(destination.archiveTable()))
             .toList()

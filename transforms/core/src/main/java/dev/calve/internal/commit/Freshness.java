@@ -1,5 +1,6 @@
 package dev.calve.internal.commit;
 
+import dev.calve.internal.ledger.Basis;
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.Completeness;
 import dev.calve.internal.ledger.ReadersProgress;
@@ -21,6 +22,9 @@ public final class Freshness {
   /** From the opening of the oldest bundle's files to the commit. */
   public static final String COMMIT_DELAY = "calve.commit-delay-ms";
 
+  /** The snapshots of other tables that its records were looked up in, each as {@code TABLE@ID}. */
+  static final String LOOKUPS = "calve.lookups";
+
   private Freshness() {}
 
   static Map<String, String> ofAnchor(
@@ -28,6 +32,10 @@ public final class Freshness {
     Map<String, String> summary = new HashMap<>();
     if (completeUntil != null) {
       summary.put(Completeness.KEY, Instant.ofEpochMilli(completeUntil).toString());
+    }
+    Set<String> lookups = Basis.lookupsOf(selection.bundles);
+    if (!lookups.isEmpty()) {
+      summary.put(LOOKUPS, String.join(",", lookups));
     }
     progress.lag(selection).ifPresent(lag -> summary.put(SOURCE_LAG, Long.toString(lag)));
 
@@ -48,7 +56,7 @@ public final class Freshness {
         .shownUntil()
         .filter(
             any ->
-                destination instanceof Destination.Routed
+                destination instanceof Destination.Many
                     || selection.incoming.containsKey(anchor.name()))
         .map(point -> Map.of(SummaryKeys.SOURCE_POSITION, point.toString()))
         .orElseGet(() -> SummaryKeys.unchanged(anchor.table()));
@@ -64,7 +72,12 @@ public final class Freshness {
       summary
           .keySet()
           .retainAll(
-              Set.of(Completeness.KEY, SOURCE_LAG, COMMIT_DELAY, SummaryKeys.SOURCE_POSITION));
+              Set.of(
+                  Completeness.KEY,
+                  SOURCE_LAG,
+                  COMMIT_DELAY,
+                  LOOKUPS,
+                  SummaryKeys.SOURCE_POSITION));
       long since = Math.max(0, now - owing.timestampMillis());
       summary.computeIfPresent(
           COMMIT_DELAY, (key, delay) -> Long.toString(Long.parseLong(delay) + since));

@@ -50,9 +50,11 @@ final class RejectRate {
   /** Refuses bundles that would pass the rate. A smaller input is judged whole when it ends. */
   void check(List<Bundle> bundles, boolean last) {
     Counts counts = since.plus(bundles);
+    // Each of a list's tables may reject a record.
+    long records = counts.records() * destination.targets().size();
     long rejected = counts.rejects().values().stream().mapToLong(Long::longValue).sum();
     boolean enough = counts.records() >= LEAST_RECORDS || (last && !judgedBefore);
-    if (enough && rejected > most * counts.records()) {
+    if (enough && rejected > most * records) {
       throw new RefusedException(
           String.format(
               Locale.ROOT,
@@ -60,7 +62,7 @@ final class RejectRate {
                   + " above --maxRejectRate=%s. %s %s",
               destination.table(),
               rejected,
-              counts.records(),
+              records,
               counts.rejects().entrySet().stream()
                   .map(e -> e.getKey() + ": " + e.getValue())
                   .collect(joining(", ")),

@@ -17,6 +17,7 @@ import dev.calve.internal.ledger.Position;
 import dev.calve.internal.ledger.Positions;
 import dev.calve.internal.ledger.Range;
 import dev.calve.internal.ledger.Receipt;
+import dev.calve.internal.ledger.RoutedTables;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.ledger.StreamKind;
 import dev.calve.internal.ledger.TableLoss;
@@ -31,6 +32,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import org.apache.iceberg.DataFile;
@@ -90,6 +92,14 @@ final class Selection implements Positions {
   }
 
   void takeFrom(List<Bundle> candidates) {
+    if (destination instanceof Destination.Listed
+        && candidates.stream().anyMatch(Selection::isForList)
+        && !RoutedTables.read(view.anchor(), destination.pipelineId())
+            .uuids()
+            .keySet()
+            .equals(Set.copyOf(destination.targets()))) {
+      throw RoutedTables.changed(destination.table());
+    }
     readAhead(candidates);
     Chain.follow(candidates, this, this::take);
     if (held != null) {
@@ -153,6 +163,7 @@ final class Selection implements Positions {
             rejects,
             firstReject,
             Map.of(),
+            null,
             null));
     if (bundles.size() == before) {
       throw new IllegalStateException(
@@ -177,9 +188,22 @@ final class Selection implements Positions {
     if (!bundle.anchor().equals(view.anchor().uuid())) {
       return Optional.of("the table was dropped and re-created after they were written");
     }
+    if (isForList(bundle)
+        && !Set.copyOf(requireNonNull(bundle.basis()).tables())
+            .equals(Set.copyOf(destination.targets()))) {
+      return Optional.of("they were written for another list of tables");
+    }
     return bundle.olderThan(settings.maxPendingAge(), now) && !bundle.staged().isEmpty()
         ? Optional.of("they have waited for longer than --maxPendingAge")
         : Optional.empty();
+  }
+
+  /**
+   * Records that cannot be read again commit to the tables that they were written for, whatever the
+   * list is now.
+   */
+  private static boolean isForList(Bundle bundle) {
+    return bundle.replayable() && bundle.basis() != null && !bundle.basis().tables().isEmpty();
   }
 
   private boolean isAnchors(Staged staged) {
@@ -216,7 +240,7 @@ final class Selection implements Positions {
     // After a rollback, only its list being gone shows that a bundle was committed once, and that
     // its files may have expired since. A routing job's ledger goes back only with a whole Nessie
     // branch, and a list is trusted only the first time.
-    return destination instanceof Destination.Routed && !bundle.olderThan(TRUSTED_LIST_AGE, now)
+    return destination instanceof Destination.Many && !bundle.olderThan(TRUSTED_LIST_AGE, now)
         ? StagedFiles.Check.NONE
         : StagedFiles.Check.LISTS;
   }
@@ -231,7 +255,7 @@ final class Selection implements Positions {
     for (Staged staged : bundle.staged()) {
       if (tableOf(staged).isEmpty() && !bundle.replayable()) {
         TableLoss.report(
-            destination instanceof Destination.Routed ? settings.onTableLoss() : OnDataLoss.SKIP,
+            destination instanceof Destination.Many ? settings.onTableLoss() : OnDataLoss.SKIP,
             staged.table(),
             TableLoss.DROPPED_IN_FLIGHT,
             "Restore it.");

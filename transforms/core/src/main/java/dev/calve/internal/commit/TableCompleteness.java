@@ -7,6 +7,7 @@ import dev.calve.internal.ledger.Completeness;
 import dev.calve.internal.ledger.History;
 import dev.calve.internal.ledger.LastRead;
 import dev.calve.internal.ledger.Ledger;
+import dev.calve.internal.ledger.RoutedTables;
 import dev.calve.internal.table.PinnedTable;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,7 +34,7 @@ final class TableCompleteness {
     List<Completeness> all = new ArrayList<>();
     Optional.ofNullable(own).ifPresent(all::add);
     Ledger.pipelines(properties).stream()
-        .filter(id -> !id.equals(pipelineId))
+        .filter(id -> !id.equals(pipelineId) && !RoutedTables.areGone(anchor, id))
         .forEach(id -> of(anchor, id).ifPresent(all::add));
 
     Long shown = null;

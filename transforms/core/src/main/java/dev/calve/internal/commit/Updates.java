@@ -53,7 +53,7 @@ public final class Updates implements AutoCloseable {
                         new Receipt.OfRows(
                                 receipt.debtor(), receipt.sequence(), Ledger.SnapshotMark.of(made))
                             .toJson()));
-    Aggregation totals = settings.aggregation();
+    Aggregation totals = settings.totals().get(table.name());
     SnapshotUpdate<?> update =
         withRoom(
             table, () -> upserts(table).update(table, incoming, settings.deleteMode(), totals));

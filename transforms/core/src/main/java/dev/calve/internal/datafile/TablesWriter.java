@@ -114,7 +114,7 @@ public final class TablesWriter implements Closeable {
     if (!table.uuid().equals(rows.uuid())) {
       return null;
     }
-    boolean routed = settings.destination() instanceof Destination.Routed;
+    boolean routed = settings.destination() instanceof Destination.Many;
     TableWriter writer =
         new TableWriter(
             table,

@@ -9,13 +9,16 @@ import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.ledger.Completeness;
 import dev.calve.internal.ledger.History;
 import dev.calve.internal.ledger.Origin;
-import dev.calve.internal.ledger.rejects.Reason;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.query.Aggregation;
+import dev.calve.internal.schema.query.LookupDeletes;
+import dev.calve.internal.schema.query.Lookups;
 import dev.calve.internal.table.CurrentTable;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.SharedCatalog;
+import java.util.BitSet;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
@@ -27,21 +30,30 @@ final class AggregatingDecoder extends RecordDecoder {
   private final DecodeSettings settings;
   private final String name;
   private final CurrentTable current;
+  private final CurrentTable anchor;
+  private final Lookups lookups;
   private @Nullable TableState known;
 
   /**
-   * What one version of the table's metadata says of this pipeline.
+   * What one version of the anchor's metadata says of this pipeline.
    *
    * @param closedMicros the event time up to which windows take no more records
    * @param skippedRows whether the totals began after the start of their source
    */
   private record TableState(PinnedTable table, long closedMicros, boolean skippedRows) {}
 
-  AggregatingDecoder(Aggregation query, DecodeSettings settings, SharedCatalog catalog) {
+  AggregatingDecoder(
+      String name,
+      Aggregation query,
+      DecodeSettings settings,
+      Lookups lookups,
+      SharedCatalog catalog) {
+    this.lookups = lookups;
     this.query = query;
     this.settings = settings;
-    this.name = settings.destination().table();
+    this.name = name;
     this.current = new CurrentTable(catalog, name, settings.refresh());
+    this.anchor = new CurrentTable(catalog, settings.destination().anchor(), settings.refresh());
   }
 
   @Override
@@ -50,23 +62,26 @@ final class AggregatingDecoder extends RecordDecoder {
       throw new BadOptionException("Cannot sum up changes that lack their old rows.");
     }
     PinnedTable table = current.recent();
-    TableState state = stateOf(table);
+    TableState state = stateOf(anchor.recent());
     Schema schema = table.table().schema();
     RowKey key =
         new RowKey(
             List.of(Aggregation.column(table.table(), Aggregation.GROUP).fieldId()), true, null);
     long until = input.canBeLate() ? state.closedMicros() : Long.MIN_VALUE;
-    EventRows.forEach(
+    QueryRows.forEach(
         input,
         query,
         settings,
+        lookups,
         events -> {
-          if (state.skippedRows() && !events.deletes.isEmpty()) {
-            throw mayLackRows();
+          if (!events.deletes.isEmpty()) {
+            LookupDeletes.check(query, name, List::of);
+            if (state.skippedRows()) {
+              throw mayLackRows();
+            }
           }
-          Aggregation.Groups groups = query.newGroups();
-          events.reject(groups.add(events.rows, events.deletes, until));
-          events.rowless.stream().forEach(index -> events.badRecords.put(index, tombstone()));
+          Aggregation.Groups groups = sum(events, until);
+          events.rejectRowless("Cannot take a tombstone out of a total: it has no row.");
           Changes folds = new Changes(key, schema);
           groups.forEach(folds::addFold);
           TableRows rows =
@@ -78,7 +93,7 @@ final class AggregatingDecoder extends RecordDecoder {
                       schema,
                       StructColumn.of(schema.columns()),
                       List.of(folds));
-          out.accept(new DecodedRun(name, rows, events.badRecords, events.rows));
+          out.accept(new DecodedRun(name, rows, events.badRecords, events.read));
         });
   }
 
@@ -90,6 +105,31 @@ final class AggregatingDecoder extends RecordDecoder {
   @Override
   void expire() {
     current.expire();
+    anchor.expire();
+  }
+
+  /**
+   * A record counts with all its rows or with none, so if only some fail, the rest are summed
+   * again.
+   */
+  private Aggregation.Groups sum(QueryRows events, long until) {
+    Aggregation.Groups groups = query.newGroups();
+    Map<Integer, BadRecord> failures = groups.add(events.rows, events.deletes, until);
+    events.reject(failures);
+    if (failures.keySet().stream().noneMatch(events::hasSiblings)) {
+      return groups;
+    }
+    StructColumn sound = StructColumn.of(query.from().type().fields());
+    BitSet deletes = new BitSet();
+    for (int row = 0; row < events.rows.size(); row++) {
+      if (!events.isRejected(row)) {
+        deletes.set(sound.size(), events.deletes.get(row));
+        sound.add(events.rows, row);
+      }
+    }
+    groups = query.newGroups();
+    groups.add(sound, deletes, until);
+    return groups;
   }
 
   @SuppressWarnings("ReferenceEquality") // It only saves parsing the same properties again.
@@ -104,11 +144,6 @@ final class AggregatingDecoder extends RecordDecoder {
               Origin.read(table, pipelineId).filter(Origin::skippedRows).isPresent());
     }
     return known;
-  }
-
-  private static BadRecord tombstone() {
-    return new BadRecord(
-        Reason.TOMBSTONE, "Cannot take a tombstone out of a total: it has no row.");
   }
 
   private RefusedException mayLackRows() {

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -80,6 +81,7 @@ final class BatchDecoder implements AutoCloseable {
               last ? input.bytes() : 0,
               last ? input.size() : 0,
               EventTimes.newest(settings, run, System.currentTimeMillis()),
+              run.read() == null ? Set.of() : run.read().lookups(),
               input.span(),
               sent++,
               last));

@@ -9,6 +9,7 @@ import dev.calve.option.EpochUnit;
 import dev.calve.option.OnDataLoss;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What decoding needs to know. {@code refresh} is how old its view of a table may get. */
@@ -20,5 +21,11 @@ public record DecodeSettings(
     OnDataLoss onTableLoss,
     Duration refresh,
     @Nullable EventTime eventTime,
-    @Nullable Query query)
-    implements Serializable {}
+    Map<String, Query> queries)
+    implements Serializable {
+
+  /** The query whose rows go to a table. */
+  public @Nullable Query queryOf(String table) {
+    return queries.get(destination.targetOf(table));
+  }
+}

@@ -4,9 +4,11 @@ import dev.calve.internal.batch.TableRows;
 import dev.calve.internal.column.StructColumn;
 import dev.calve.internal.schema.convert.BadRecord;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,13 +17,19 @@ import org.jspecify.annotations.Nullable;
  * @param target the table that they were for, or the pattern if they named none
  * @param rows null if none of them fit
  * @param badRecords why each bad record cannot be written, by its index
- * @param events the records as a query read them. Only one of their runs has them
+ * @param read what a query read for them. Only one of their runs has it
  */
 public record DecodedRun(
     String target,
     @Nullable TableRows rows,
     SortedMap<Integer, BadRecord> badRecords,
-    @Nullable StructColumn events) {
+    @Nullable Read read) {
+
+  /**
+   * The records in the columns of a query's input, and the snapshots that they were looked up in.
+   */
+  record Read(Schema columns, StructColumn events, Set<String> lookups) {}
+
   public DecodedRun(
       String target, @Nullable TableRows rows, SortedMap<Integer, BadRecord> badRecords) {
     this(target, rows, badRecords, null);

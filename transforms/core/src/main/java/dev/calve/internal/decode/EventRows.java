@@ -9,7 +9,6 @@ import dev.calve.internal.schema.convert.StructSlot;
 import dev.calve.internal.schema.query.Query;
 import dev.calve.internal.schema.query.SourceColumns;
 import java.util.BitSet;
-import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -86,10 +85,5 @@ final class EventRows {
       each.accept(events);
       from = events.end;
     }
-  }
-
-  /** Notes why the query left some rows out. */
-  void reject(Map<Integer, BadRecord> byRow) {
-    byRow.forEach((row, why) -> badRecords.put(indexes[row], why));
   }
 }

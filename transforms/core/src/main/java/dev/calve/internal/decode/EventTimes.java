@@ -24,15 +24,13 @@ final class EventTimes {
   /** In epoch milliseconds, like {@code now}. */
   static @Nullable Long newest(DecodeSettings settings, DecodedRun run, long now) {
     EventTime eventTime = settings.eventTime();
-    Query query = settings.query();
+    DecodedRun.Read read = run.read();
     TableRows rows = run.rows();
     if (eventTime == null) {
       return null;
-    } else if (query != null) {
-      return run.events() == null
-          ? null
-          : newest(eventTime, Query.EVENTS, query.input(), run.events(), now);
-    } else if (rows == null) {
+    } else if (read != null) {
+      return newest(eventTime, Query.EVENTS, read.columns(), read.events(), now);
+    } else if (rows == null || settings.queryOf(run.target()) != null) {
       return null;
     }
     try {

@@ -7,8 +7,10 @@ import dev.calve.internal.ledger.rejects.Reject;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.convert.StructSlot;
+import dev.calve.internal.schema.convert.TypedColumns;
 import java.util.List;
 import java.util.function.IntPredicate;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Types.StructType;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +37,23 @@ public interface Input {
     Shortcut NONE = (indexes, from, to) -> 0;
 
     int take(int[] indexes, int from, int to);
+
+    /** Copies runs of rows that are already columns. {@code rowOf} gives a record's, or -1. */
+    static Shortcut copying(TypedColumns.Copier copier, IntUnaryOperator rowOf) {
+      return (indexes, from, to) -> {
+        int first = rowOf.applyAsInt(indexes[from]);
+        int count = 0;
+        while (first >= 0
+            && from + count < to
+            && rowOf.applyAsInt(indexes[from + count]) == first + count) {
+          count++;
+        }
+        if (count > 0) {
+          copier.copy(first, first + count);
+        }
+        return count;
+      };
+    }
   }
 
   /** A faster way to append the rows that {@link #decoder} would. */

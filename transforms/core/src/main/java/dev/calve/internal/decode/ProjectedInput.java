@@ -2,6 +2,7 @@ package dev.calve.internal.decode;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.calve.internal.column.Column;
 import dev.calve.internal.format.Change;
 import dev.calve.internal.format.RowChanges;
 import dev.calve.internal.ledger.rejects.Reason;
@@ -9,9 +10,11 @@ import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.convert.StructSlot;
 import dev.calve.internal.schema.convert.TypedColumns;
+import dev.calve.internal.schema.query.Lookups;
 import dev.calve.internal.schema.query.Projection;
 import java.util.Arrays;
 import java.util.BitSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -28,22 +31,28 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ProjectedInput extends ForwardingInput {
   private final Projection query;
-  private final EventRows events;
+  private final QueryRows events;
   private final TypedColumns output;
   private final List<String> names;
+  private final boolean looksUp;
   private final BitSet kept;
+  private final List<Column> patches;
+  private final IdentityHashMap<StructSlot, RecordFiller> fillers = new IdentityHashMap<>();
 
   /** The row of each record of the run, or -1. */
   private final int[] rowOf;
 
-  ProjectedInput(Input source, Projection query, EventRows events) {
+  ProjectedInput(Input source, Projection query, QueryRows events) {
     super(source);
     this.query = query;
     this.events = events;
     Projection.Result result = query.apply(events.rows);
     events.reject(result.failures());
-    output = new TypedColumns(query.output(), result.columns());
+    int computed = query.output().fields().size();
+    output = new TypedColumns(query.output(), result.columns().subList(0, computed));
+    patches = result.columns().subList(computed, result.columns().size());
     names = output.names();
+    looksUp = !query.from().lookups().isEmpty();
     kept = result.kept();
     rowOf = new int[events.end - events.start];
     Arrays.fill(rowOf, -1);
@@ -52,11 +61,22 @@ public final class ProjectedInput extends ForwardingInput {
     }
   }
 
-  /** The records that the query fails on are left out. */
+  /**
+   * For a sample or a comparison: the records that the query fails on are left out, and lookups
+   * find nulls.
+   */
   public static void forEach(
       Input source, Projection query, DecodeSettings settings, Consumer<Input> each) {
-    EventRows.forEach(
-        source, query, settings, events -> each.accept(new ProjectedInput(source, query, events)));
+    QueryRows.forEach(
+        source,
+        query,
+        settings,
+        Lookups.BLANK,
+        rows ->
+            each.accept(
+                query.from().unnests()
+                    ? new UnnestedInput(source, query, rows)
+                    : new ProjectedInput(source, query, rows)));
   }
 
   /** An update that the filter drops still has to take its old row out. */
@@ -69,14 +89,16 @@ public final class ProjectedInput extends ForwardingInput {
                 isKept(index)
                     || events.rowless.get(index)
                     || (byKey && row(index) >= 0 && !events.badRecords.containsKey(index))
-                    || (byKey && isRejectedUpdate(index)))
+                    || (byKey && isRejectedUpdate(index))
+                    || isDeleteByKey(index))
         .toArray();
   }
 
   @Override
   public IntPredicate decoder(StructSlot row) {
     IntConsumer computed = output.filler(row);
-    IntPredicate record = source.decoder(row);
+    RecordFiller filler = fillerOf(row);
+    IntPredicate record = source.decoder(filler.slot);
     boolean keepsRecord = query.keepsRecord();
     return index -> {
       if (!isKept(index)) {
@@ -84,10 +106,13 @@ public final class ProjectedInput extends ForwardingInput {
         return (keepsRecord || !source.hasChanges()) && record.test(index);
       }
       computed.accept(row(index));
-      if (keepsRecord) {
-        return record.test(index);
+      if (!keepsRecord) {
+        row.endRow();
+      } else if (record.test(index)) {
+        filler.patch(row.rows().size() - 1, row(index));
+      } else {
+        return false;
       }
-      row.endRow();
       return true;
     };
   }
@@ -98,19 +123,7 @@ public final class ProjectedInput extends ForwardingInput {
     if (copier == null) {
       return Shortcut.NONE;
     }
-    return (indexes, from, to) -> {
-      int first = row(indexes[from]);
-      int count = 0;
-      while (from + count < to
-          && isKept(indexes[from + count])
-          && row(indexes[from + count]) == first + count) {
-        count++;
-      }
-      if (count > 0) {
-        copier.copy(first, first + count);
-      }
-      return count;
-    };
+    return Shortcut.copying(copier, index -> isKept(index) ? row(index) : -1);
   }
 
   @Override
@@ -121,6 +134,14 @@ public final class ProjectedInput extends ForwardingInput {
     Change change = source.change(index);
     if (change == null) {
       return null;
+    } else if (isDeleteByKey(index)) {
+      return new Change(
+          Change.Operation.DELETE,
+          keyOf(change.before()),
+          null,
+          Set.of(),
+          change.key(),
+          change.source());
     } else if (source.hasWholeRows()) {
       return whole(requireNonNull(change.row()), row(index));
     }
@@ -147,12 +168,21 @@ public final class ProjectedInput extends ForwardingInput {
   @Override
   public void observe(int index, Draft draft) {
     if (query.keepsRecord()) {
-      source.observe(index, draft);
+      draft.hiding(query.hidden(), () -> source.observe(index, draft));
     }
   }
 
   private int row(int index) {
     return rowOf[index - events.start];
+  }
+
+  /** A lookup may no longer find what it did for a deleted row, so that goes by its key alone. */
+  private boolean isDeleteByKey(int index) {
+    return looksUp && source.hasWholeRows() && row(index) >= 0 && events.deletes.get(row(index));
+  }
+
+  private RecordFiller fillerOf(StructSlot row) {
+    return fillers.computeIfAbsent(row, any -> new RecordFiller(row, query, patches));
   }
 
   /** A mirror loses the old row of such a record. */
@@ -171,11 +201,17 @@ public final class ProjectedInput extends ForwardingInput {
     boolean keepsRecord = query.keepsRecord();
     return RowChanges.of(
         events.deletes.get(row),
-        keepsRecord ? Stream.concat(record.names().stream(), names.stream()).toList() : names,
+        keepsRecord
+            ? Stream.concat(
+                    record.names().stream().filter(name -> !query.hidden().hides(name)),
+                    names.stream())
+                .toList()
+            : names,
         slot -> {
           output.filler(slot).accept(row);
           if (keepsRecord) {
-            record.fill(slot);
+            record.fill(fillerOf(slot).slot);
+            fillerOf(slot).patch(slot.rows().size(), row);
           }
         });
   }

@@ -1,15 +1,26 @@
 package dev.calve.internal.decode;
 
+import dev.calve.internal.schema.query.LookupDeletes;
+import dev.calve.internal.schema.query.Lookups;
 import dev.calve.internal.schema.query.Projection;
 import java.util.function.Consumer;
 
 /** Runs a query over records, and decodes its rows as any others. */
 final class ProjectingDecoder extends RecordDecoder {
   private final Projection query;
+  private final String target;
   private final DecodeSettings settings;
+  private final Lookups lookups;
   private final RecordDecoder tables;
 
-  ProjectingDecoder(Projection query, DecodeSettings settings, RecordDecoder tables) {
+  ProjectingDecoder(
+      String target,
+      Projection query,
+      DecodeSettings settings,
+      Lookups lookups,
+      RecordDecoder tables) {
+    this.target = target;
+    this.lookups = lookups;
     this.query = query;
     this.settings = settings;
     this.tables = tables;
@@ -20,14 +31,21 @@ final class ProjectingDecoder extends RecordDecoder {
     if (input.size() == 0 && input.mirror() != null) {
       tables.decode(input, out);
     }
-    EventRows.forEach(
+    QueryRows.forEach(
         input,
         query,
         settings,
-        events -> {
-          tables.decode(new ProjectedInput(input, query, events), out);
-          out.accept(
-              new DecodedRun(settings.destination().table(), null, events.badRecords, events.rows));
+        lookups,
+        rows -> {
+          if (!rows.deletes.isEmpty()) {
+            LookupDeletes.check(query, target, tables::key);
+          }
+          if (query.from().unnests()) {
+            new UnnestedInput(input, query, rows).decodeWith(tables, out);
+          } else {
+            tables.decode(new ProjectedInput(input, query, rows), out);
+          }
+          out.accept(new DecodedRun(target, null, rows.badRecords, rows.read));
         });
   }
 

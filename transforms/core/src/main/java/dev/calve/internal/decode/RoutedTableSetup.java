@@ -34,7 +34,9 @@ import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.ForbiddenException;
 
-/** Readies tables for a routing pipeline, and lists them in its anchor. Not thread-safe. */
+/**
+ * Readies tables for a pipeline that has several, and lists them in its anchor. Not thread-safe.
+ */
 public record RoutedTableSetup(
     Supplier<Catalog> catalog,
     Destination destination,
@@ -47,15 +49,22 @@ public record RoutedTableSetup(
 
     /** Also gives the table the columns that {@code input} describes. */
     static Preparation withColumns(Consumer<Draft> input) {
-      // Tables are prepared together, but their records are read with one codec.
-      Consumer<Draft> alone =
-          draft -> {
-            synchronized (Preparation.class) {
-              input.accept(draft);
-            }
-          };
       return (rules, handle) ->
-          rules.prepare(handle, () -> rules.plan(handle.name(), alone), alone);
+          planned(() -> rules.plan(handle.name(), alone(input)), input).run(rules, handle);
+    }
+
+    /** The same, for a table that has been planned. */
+    static Preparation planned(Supplier<TableRules.Planned> plan, Consumer<Draft> input) {
+      return (rules, handle) -> rules.prepare(handle, plan, alone(input));
+    }
+
+    /** Tables are prepared together, but their records are read with one codec. */
+    private static Consumer<Draft> alone(Consumer<Draft> input) {
+      return draft -> {
+        synchronized (Preparation.class) {
+          input.accept(draft);
+        }
+      };
     }
   }
 

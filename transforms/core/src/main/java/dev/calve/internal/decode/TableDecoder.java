@@ -5,6 +5,7 @@ import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Retry;
 import dev.calve.internal.schema.Evolution;
 import dev.calve.internal.schema.TableRules;
+import dev.calve.internal.schema.WriteMode;
 import dev.calve.internal.schema.WriteSupport;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.convert.Conversion;
@@ -76,6 +77,13 @@ final class TableDecoder extends RecordDecoder {
   @Override
   String anchor(DecodedRun run) {
     return run.rows() != null ? run.rows().uuid() : current.recent().uuid();
+  }
+
+  @Override
+  List<String> key() {
+    return rules.writeMode() instanceof WriteMode.Upsert upsert
+        ? upsert.keyIn(current.recent().table().schema())
+        : List.of();
   }
 
   @Override

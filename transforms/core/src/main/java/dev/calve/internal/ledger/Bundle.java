@@ -33,7 +33,8 @@ public record Bundle(
     Map<String, Long> rejects,
     @Nullable String firstReject,
     Map<String, LastRead> latest,
-    @JsonProperty("sighting") @Nullable SourceProgress progress) {
+    @JsonProperty("sighting") @Nullable SourceProgress progress,
+    @Nullable Basis basis) {
   public static final int VERSION = 1;
 
   /** A bundle that only moves positions. */
@@ -49,6 +50,7 @@ public record Bundle(
         Map.of(),
         null,
         Map.of(),
+        null,
         null);
   }
 
@@ -102,6 +104,7 @@ public record Bundle(
         rejects,
         firstReject,
         latest,
-        progress);
+        progress,
+        basis);
   }
 }

@@ -1,14 +1,21 @@
 package dev.calve.internal.ledger;
 
+import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.config.StoredJson;
 import dev.calve.internal.table.PinnedTable;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.util.PropertyUtil;
 
 /**
- * The tables that a pipeline routes to, kept in a property of its anchor. A table is listed before
- * its first row is written, so that it is noticed if the table is later dropped or re-created.
+ * The tables that a pipeline routes to or lists, kept in a property of its anchor. A table is
+ * listed before its first row is written, so that it is noticed if the table is later dropped or
+ * re-created.
  *
  * @param uuids by the table's name
  */
@@ -27,13 +34,48 @@ public record RoutedTables(SortedMap<String, String> uuids) {
             "the list of tables in " + anchor.name(), VERSION, RoutedTables.class, json);
   }
 
-  /** Adds tables to the list, with an empty snapshot so that a racing change is noticed. */
-  public void add(PinnedTable anchor, String pipelineId, Map<String, String> more) {
+  /** Whether a pipeline had tables and has none left, so that its ledger will never move again. */
+  public static boolean areGone(PinnedTable anchor, String pipelineId) {
+    return anchor.metadata().properties().containsKey(key(pipelineId))
+        && read(anchor, pipelineId).uuids.isEmpty();
+  }
+
+  /** For a job that finds its listed tables other than it left them at its launch. */
+  public static RefusedException changed(String tables) {
+    return new RefusedException(
+        "Cannot go on writing to %s: a table of the job was dropped, or another launch has changed their list. Start the job again, unless that one has replaced it."
+            .formatted(tables));
+  }
+
+  /** The pipelines that have a list in this anchor. */
+  public static Set<String> pipelines(PinnedTable anchor) {
+    return PropertyUtil.propertiesWithPrefix(anchor.metadata().properties(), key("")).keySet();
+  }
+
+  public RoutedTables only(Predicate<String> names) {
+    SortedMap<String, String> some = new TreeMap<>(uuids);
+    some.keySet().removeIf(names.negate());
+    return new RoutedTables(some);
+  }
+
+  public RoutedTables and(RoutedTables others) {
     SortedMap<String, String> all = new TreeMap<>(uuids);
-    all.putAll(more);
-    if (!all.equals(uuids)) {
-      String json = StoredJson.write(VERSION, new RoutedTables(all));
-      anchor.commit(anchor.table().newAppend(), snapshot -> Map.of(key(pipelineId), json));
+    all.putAll(others.uuids);
+    return new RoutedTables(all);
+  }
+
+  public void add(PinnedTable anchor, String pipelineId, Map<String, String> more) {
+    RoutedTables all = and(new RoutedTables(new TreeMap<>(more)));
+    if (!all.equals(this)) {
+      store(anchor, anchor.table().newAppend(), Map.of(pipelineId, all));
     }
+  }
+
+  /** Sets some pipelines' lists. It takes a snapshot, so that a racing change is noticed. */
+  public static void store(
+      PinnedTable anchor, SnapshotUpdate<?> update, Map<String, RoutedTables> byPipeline) {
+    Map<String, String> properties = new HashMap<>();
+    byPipeline.forEach((id, tables) -> properties.put(key(id), StoredJson.write(VERSION, tables)));
+    anchor.commit(update, snapshot -> properties);
   }
 }

@@ -6,12 +6,15 @@ import dev.calve.internal.ledger.SourceProgress;
 import dev.calve.internal.ledger.rejects.Reason;
 import dev.calve.internal.table.Destination;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -32,8 +35,18 @@ public final class LocalMetrics implements AutoCloseable {
   private final Map<Series, Long> values = new HashMap<>();
   private final Set<Supplier<List<Sample>>> watched = new HashSet<>();
   private final Map<Thread, Long> committingSince = new HashMap<>();
-  private ReadersProgress readers = ReadersProgress.NONE;
-  private @Nullable LedgerView newest;
+
+  /** By pipeline id. Only a list of tables can have more than one. */
+  private final SortedMap<String, Progress> reads = new TreeMap<>();
+
+  private static final class Progress {
+    private ReadersProgress readers = ReadersProgress.NONE;
+    private @Nullable LedgerView newest;
+
+    long lag() {
+      return newest == null ? -1 : readers.lag(newest).orElse(0);
+    }
+  }
 
   private LocalMetrics(Destination destination) {
     this.destination = destination;
@@ -50,12 +63,19 @@ public final class LocalMetrics implements AutoCloseable {
     if (destination instanceof Destination.Single) {
       metrics.post(Metric.ROWS.of(0, destination.table()));
     }
-    OPEN.put(destination, metrics);
+    OPEN.put(keyOf(destination), metrics);
     return metrics;
   }
 
   public static Optional<LocalMetrics> of(Destination destination) {
-    return Optional.ofNullable(OPEN.get(destination));
+    return Optional.ofNullable(OPEN.get(keyOf(destination)));
+  }
+
+  /** The reads of a list share their metrics. */
+  private static Destination keyOf(Destination destination) {
+    return destination instanceof Destination.Listed list
+        ? list.withRead(1, List.of())
+        : destination;
   }
 
   public synchronized void post(Sample sample) {
@@ -70,16 +90,19 @@ public final class LocalMetrics implements AutoCloseable {
   /**
    * Ignores a view older than the last one: a commit can overtake a reader's load of the ledger.
    */
-  public synchronized void saw(LedgerView view) {
+  public synchronized void saw(String pipelineId, LedgerView view) {
+    Progress read = reads.computeIfAbsent(pipelineId, any -> new Progress());
+    LedgerView newest = read.newest;
     if (newest == null
         || !view.anchor().uuid().equals(newest.anchor().uuid())
         || view.history().lastCommit() >= newest.history().lastCommit()) {
-      newest = view;
+      read.newest = view;
     }
   }
 
-  public synchronized void saw(SourceProgress progress) {
-    readers = readers.with(progress);
+  public synchronized void saw(String pipelineId, SourceProgress progress) {
+    Progress read = reads.computeIfAbsent(pipelineId, any -> new Progress());
+    read.readers = read.readers.with(progress);
   }
 
   /** Says that this thread is committing, until it calls {@link #commitEnded}. */
@@ -107,15 +130,19 @@ public final class LocalMetrics implements AutoCloseable {
     long running =
         committingSince.values().stream().mapToLong(since -> now - since).max().orElse(0);
     samples.add(Metric.COMMIT_RUNNING_MILLIS.of(TimeUnit.NANOSECONDS.toMillis(running)));
-    if (newest != null) {
-      samples.addAll(ProgressGauges.of(newest, readers));
+    Progress last =
+        reads.values().stream()
+            .max(Comparator.comparingLong(Progress::lag))
+            .orElseGet(Progress::new);
+    if (last.newest != null) {
+      samples.addAll(ProgressGauges.of(last.newest, last.readers));
     }
     return samples;
   }
 
   @Override
   public void close() {
-    OPEN.remove(destination, this);
+    OPEN.remove(keyOf(destination), this);
   }
 
   private synchronized void unwatch(Supplier<List<Sample>> source) {

@@ -4,6 +4,7 @@ import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.schema.StoredQuery;
 import dev.calve.internal.schema.convert.BadRecord;
+import dev.calve.internal.schema.convert.HiddenFields;
 import dev.calve.internal.schema.query.Projection;
 import dev.calve.internal.schema.query.Query;
 import dev.calve.internal.source.iceberg.SourceNames;
@@ -11,9 +12,12 @@ import dev.calve.internal.source.iceberg.TableConnector;
 import dev.calve.internal.table.Destination;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.Replacements;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -21,6 +25,7 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.types.TypeUtil;
 
 /**
  * Holds a chain's target to the columns of its source table. A plain copy follows a rename, and any
@@ -41,7 +46,7 @@ final class ChainLaunch {
     this.source = source;
     this.anchor = anchor;
     this.pipelineId = destination.pipelineId();
-    this.isRouted = destination instanceof Destination.Routed;
+    this.isRouted = destination instanceof Destination.Many;
     Table table = source.load();
     Replacements replacements = Replacements.of(table);
     this.current = replacements.identities(source.metadata());
@@ -64,13 +69,20 @@ final class ChainLaunch {
 
   /** Refuses what the job cannot go on from, and writes nothing. */
   void check(SinkSettings settings) {
-    Query query = settings.query();
+    settings.destination().targets().forEach(target -> check(settings, target));
+  }
+
+  private void check(SinkSettings settings, String target) {
+    Query query = settings.queryOf(target);
     if (query != null) {
-      checkQuery(query);
+      checkQuery(query, StoredQuery.read(anchor, settings.destination(), target));
     }
     if (query == null || (query instanceof Projection projection && projection.keepsRecord())) {
+      HiddenFields hidden =
+          query instanceof Projection projection ? projection.hidden() : HiddenFields.NONE;
       Map<String, Integer> renamed = renamed();
-      checkCopy(renamed);
+      renamed.values().removeIf(id -> isHidden(hidden, id));
+      checkCopy(renamed, hidden);
       if (!renamed.isEmpty() && (query != null || isRouted)) {
         Map.Entry<String, Integer> first = renamed.entrySet().iterator().next();
         String name = current.findColumnName(first.getValue());
@@ -85,10 +97,10 @@ final class ChainLaunch {
   /** Gives a plain copy's columns the names that they have in the source. */
   void followRenames(SinkSettings settings) {
     Map<String, Integer> renamed = renamed();
-    if (renamed.isEmpty() || settings.sql() != null || isRouted) {
+    if (renamed.isEmpty() || !settings.sql().isEmpty() || isRouted) {
       return;
     }
-    checkCopy(renamed);
+    checkCopy(renamed, HiddenFields.NONE);
     Schema target = anchor.table().schema();
     UpdateSchema update = anchor.table().updateSchema();
     renamed.forEach(
@@ -149,9 +161,23 @@ final class ChainLaunch {
     return renamed;
   }
 
-  private void checkCopy(Map<String, Integer> renamed) {
+  private boolean isHidden(HiddenFields hidden, int id) {
+    Map<Integer, Integer> parents = TypeUtil.indexParents(current.asStruct());
+    List<String> path = new ArrayList<>();
+    for (Integer each = id; each != null; each = parents.get(each)) {
+      if (!parents.containsKey(each) || current.findType(parents.get(each)).isStructType()) {
+        path.add(0, current.findField(each).name());
+      }
+    }
+    return hidden.hides(path);
+  }
+
+  private void checkCopy(Map<String, Integer> renamed, HiddenFields hidden) {
     String remedy = "Give it another name in --sql, as in SELECT * EXCLUDE (v), v AS v2,";
     for (Map.Entry<String, Integer> column : now.ids().entrySet()) {
+      if (!hidden.isEmpty() && isHidden(hidden, column.getValue())) {
+        continue;
+      }
       String path = column.getKey();
       boolean isRenamed = renamed.containsValue(column.getValue());
       boolean isOccupied =
@@ -178,9 +204,9 @@ final class ChainLaunch {
   }
 
   /** The rows and totals so far were made of the columns that the last query read. */
-  private void checkQuery(Query query) {
+  private void checkQuery(Query query, Optional<StoredQuery> stored) {
     Set<String> read = SourceNames.of(query.input()).ids().keySet();
-    StoredQuery.read(anchor, pipelineId).stream()
+    stored.stream()
         .flatMap(
             last -> SourceNames.of(SchemaParser.fromJson(last.columns())).ids().keySet().stream())
         .filter(path -> read.contains(path) && known.isTaken(path, now))

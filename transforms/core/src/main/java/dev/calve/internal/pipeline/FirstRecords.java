@@ -13,6 +13,7 @@ import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.RulesByTable;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.query.Projection;
+import dev.calve.internal.schema.query.Query;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.table.Destination;
@@ -44,21 +45,30 @@ final class FirstRecords {
     return columns;
   }
 
-  /** The columns of each table for which the sample has any values. */
+  /** The columns of each of a target's tables for which the sample has any values. */
   static Map<String, InferredColumns> infer(
-      SinkSettings settings, Connector connector, List<Chunk> sample, Codecs codecs) {
+      String target,
+      SinkSettings settings,
+      Connector connector,
+      List<Chunk> sample,
+      Codecs codecs) {
     Destination to = settings.destination();
     boolean isRouted = to instanceof Destination.Routed;
+    Query planned = settings.queryOf(target);
+    if (isRouted && planned != null && !planned.from().lookups().isEmpty()) {
+      // The names may come from the lookups, which a launch does not make.
+      return Map.of();
+    }
     Function<Input, Router.Routes> route =
         isRouted
             ? new Router(to, settings.format().format() == Format.DEBEZIUM)::route
-            : input -> new Router.Routes(Map.of(to.table(), input.all()), new TreeMap<>());
+            : input -> new Router.Routes(Map.of(target, input.all()), new TreeMap<>());
     Map<String, InferredColumns> inferred = new LinkedHashMap<>();
     List<BadRecord> unrouted = new ArrayList<>();
     List<Input> inputs = new ArrayList<>();
     for (Chunk chunk : sample) {
       Input records = new ChunkInput(chunk, codecs);
-      if (settings.query() instanceof Projection query) {
+      if (planned instanceof Projection query) {
         ProjectedInput.forEach(records, query, settings.decode(), inputs::add);
       } else {
         inputs.add(records);
@@ -87,11 +97,11 @@ final class FirstRecords {
     if (inferred.isEmpty()
         && first.isPresent()
         && connector.isBounded()
-        && (isRouted || settings.rules().common().declared().isEmpty())) {
+        && (isRouted || settings.rules().of(target).declared().isEmpty())) {
       throw new BadOptionException(
           ("Cannot find the columns of %s: none of the input's first records can be written. The"
                   + " first says: %s Check --format%s.")
-              .formatted(to.table(), first.get().message(), isRouted ? " and --table" : ""));
+              .formatted(target, first.get().message(), isRouted ? " and --table" : ""));
     }
     if (isRouted) {
       dropUnfit(inferred, settings.rules());

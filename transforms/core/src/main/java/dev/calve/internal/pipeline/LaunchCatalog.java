@@ -45,7 +45,11 @@ final class LaunchCatalog implements Supplier<Catalog>, AutoCloseable {
   }
 
   Committer committer(CommitSettings settings) {
-    return new Committer(this, destination, settings, Clock.systemUTC(), Retry.LAUNCH);
+    return committer(destination, settings);
+  }
+
+  Committer committer(Destination of, CommitSettings settings) {
+    return new Committer(this, of, settings, Clock.systemUTC(), Retry.LAUNCH);
   }
 
   void run(Runnable work) {

@@ -4,6 +4,7 @@ import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.TableRules;
 import dev.calve.internal.table.Destination;
+import java.util.Collection;
 import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,7 @@ record LaunchPlan(
     SinkSettings settings,
     Map<String, TablePlan> tables,
     Origin origin,
-    @Nullable QueryLaunch query,
+    Collection<QueryLaunch> queries,
     @Nullable Resumption resumption) {
 
   /**
@@ -33,9 +34,14 @@ record LaunchPlan(
   String describe() {
     Destination to = settings.destination();
     String rejects = ", with rejects in " + to.rejectsTable() + ".\n";
-    boolean isRouted = to instanceof Destination.Routed;
+    boolean isRouted = to instanceof Destination.Many;
     StringBuilder text =
-        new StringBuilder(isRouted ? "Would route to " + to.table() + rejects : "");
+        new StringBuilder(
+            !isRouted
+                ? ""
+                : (to instanceof Destination.Routed ? "Would route to " : "Would write to ")
+                    + to.table()
+                    + rejects);
     tables.forEach(
         (name, plan) ->
             text.append(isRouted ? "\n" : "")

@@ -25,6 +25,7 @@ import dev.calve.internal.schema.Layout;
 import dev.calve.internal.schema.TableRules;
 import dev.calve.internal.schema.TimeColumn;
 import dev.calve.internal.schema.query.Aggregation;
+import dev.calve.internal.schema.query.Query;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.source.MirrorTargets;
@@ -34,6 +35,7 @@ import dev.calve.internal.table.NameRules;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.option.Format;
 import dev.calve.option.SchemaChanges;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -41,6 +43,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.regex.Matcher;
 import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -54,7 +58,7 @@ final class LaunchPlanner {
   private final LaunchCatalog catalog;
   private final Codecs codecs;
   private SinkSettings settings;
-  private @Nullable QueryLaunch query;
+  private final Map<String, QueryLaunch> queries = new LinkedHashMap<>();
   private @Nullable List<Chunk> sample;
 
   /** Those of a database's tables, by the name of their mirror. */
@@ -75,8 +79,8 @@ final class LaunchPlanner {
 
   /** The users' tables that the pipeline is known to write, whether or not they exist. */
   static Set<String> knownTables(Destination to, Optional<PinnedTable> anchor) {
-    return to instanceof Destination.Single
-        ? Set.of(to.table())
+    return !(to instanceof Destination.Routed)
+        ? new LinkedHashSet<>(to.targets())
         : anchor
             .<Set<String>>map(table -> RoutedTables.read(table, to.pipelineId()).uuids().keySet())
             .orElse(Set.of());
@@ -96,32 +100,57 @@ final class LaunchPlanner {
         connector == null || anchor.isEmpty()
             ? null
             : new Resumption(connector, () -> catalog.call(ledger::read), origin);
-    planQuery(anchor, origin);
+    planQueries(anchor, origin);
     ChainLaunch.ifChain(facts, destination, catalog, chain -> chain.check(settings));
     Map<String, TablePlan> tables =
         facts instanceof InputFacts.Database ? planMirrors(anchor) : planTables(anchor, origin);
-    return new LaunchPlan(settings, tables, origin, query, resumption);
+    return new LaunchPlan(settings, tables, origin, queries.values(), resumption);
   }
 
-  private void planQuery(Optional<PinnedTable> anchor, Origin origin) {
-    if (settings.sql() == null) {
-      anchor.ifPresent(QueryLaunch::checkHasNoTotals);
-      return;
-    }
+  private void planQueries(Optional<PinnedTable> anchor, Origin origin) {
     // The records at an old origin may be gone.
-    Origin from = anchor.isEmpty() ? origin : Origin.BEGINNING;
-    query =
-        new QueryLaunch(
-            settings.sql(),
-            settings,
-            factsForQuery(),
-            anchor.orElse(null),
-            origin,
-            () ->
-                facts instanceof InputFacts.Database
-                    ? new InferredColumns()
-                    : FirstRecords.ofInput(sample(from), codecs));
-    settings = settings.withQuery(query.query());
+    Origin from =
+        anchor.flatMap(table -> Origin.read(table, destination.pipelineId())).isEmpty()
+            ? origin
+            : Origin.BEGINNING;
+    Supplier<InferredColumns> sample =
+        () ->
+            facts instanceof InputFacts.Database
+                ? new InferredColumns()
+                : FirstRecords.ofInput(sample(from), codecs);
+    Problems problems = new Problems();
+    Map<String, Query> planned = new HashMap<>();
+    for (String target : destination.targets()) {
+      if (!settings.sql().containsKey(target)) {
+        catalog
+            .find(QueryLaunch.holderOf(target, destination))
+            .ifPresent(QueryLaunch::checkHasNoTotals);
+        continue;
+      }
+      try {
+        QueryLaunch query =
+            new QueryLaunch(target, settings, factsForQuery(), catalog, origin, sample);
+        queries.put(target, query);
+        planned.put(target, query.query());
+      } catch (BadOptionException e) {
+        if (!(destination instanceof Destination.Listed)) {
+          throw e;
+        }
+        problems.add(
+            String.valueOf(e.getMessage())
+                .replaceFirst(
+                    "^Cannot use --sql",
+                    Matcher.quoteReplacement("Cannot use the --sql of " + target)));
+      }
+    }
+    problems.throwIfAny();
+    settings = settings.withQueries(planned);
+    if (facts instanceof InputFacts.Database
+        && planned.values().stream().anyMatch(query -> !query.from().lookups().isEmpty())) {
+      throw new BadOptionException(
+          "Cannot join a table to a database's rows, as a mirror must stay equal to its source."
+              + " Mirror it first, and run the query on the mirror with iceberg-to-iceberg.");
+    }
   }
 
   /** A query reads one of a database's tables, whose columns are all known. */
@@ -150,7 +179,7 @@ final class LaunchPlanner {
                   MirrorRules mirror =
                       new MirrorRules(
                           rules,
-                          settings.query(),
+                          settings.queryOf(name),
                           new MirrorTargets.Wanted(name, definition, Map.of(), false));
                   tables.put(
                       name,
@@ -179,14 +208,20 @@ final class LaunchPlanner {
   private Map<String, TablePlan> planTables(Optional<PinnedTable> anchor, Origin origin) {
     Connector connector = facts.connector();
     Set<String> names = new LinkedHashSet<>(knownTables(destination, anchor));
-    boolean isFirstStart =
-        destination instanceof Destination.Routed
-            ? names.isEmpty()
-            : anchor.filter(table -> !table.table().schema().columns().isEmpty()).isEmpty();
-    Map<String, InferredColumns> inferred =
-        connector != null && isFirstStart && !(settings.query() instanceof Aggregation)
-            ? FirstRecords.infer(settings, connector, sample(origin), codecs)
-            : Map.of();
+    boolean isRouted = destination instanceof Destination.Routed;
+    Map<String, InferredColumns> inferred = new LinkedHashMap<>();
+    for (String target : destination.targets()) {
+      boolean isFirstStart =
+          isRouted
+              ? names.isEmpty()
+              : catalog
+                  .find(target)
+                  .filter(table -> !table.table().schema().columns().isEmpty())
+                  .isEmpty();
+      if (connector != null && isFirstStart && !(settings.queryOf(target) instanceof Aggregation)) {
+        inferred.putAll(FirstRecords.infer(target, settings, connector, sample(origin), codecs));
+      }
+    }
     names.addAll(inferred.keySet());
 
     Problems problems = new Problems();
@@ -196,7 +231,7 @@ final class LaunchPlanner {
           name.equals(destination.anchor()) ? anchor : catalog.find(name);
       existing.ifPresent(table -> checkOtherPipelines(anchor, table));
       // A routed table that was dropped matters only if more records come for it.
-      if (existing.isPresent() || isFirstStart) {
+      if (existing.isPresent() || !isRouted || inferred.containsKey(name)) {
         problems.check(
             () -> tables.put(name, planTable(name, existing.orElse(null), inferred.get(name))));
       }
@@ -216,17 +251,17 @@ final class LaunchPlanner {
     return sample;
   }
 
-  /** Among routed tables, it is enough that one has the column. */
+  /** Among tables with no query, it is enough that one has the column. */
   private void checkEventTime(Map<String, TablePlan> tables) {
     EventTime eventTime = settings.commit().eventTime();
-    if (eventTime == null || query != null) {
+    if (eventTime == null) {
       return;
     }
     BadOptionException first = null;
     for (Map.Entry<String, TablePlan> table : tables.entrySet()) {
       Schema schema = table.getValue().table().schema();
       try {
-        if (!schema.columns().isEmpty()) {
+        if (!schema.columns().isEmpty() && settings.queryOf(table.getKey()) == null) {
           TimeColumn.find(table.getKey(), schema, eventTime.column());
           return;
         }
@@ -247,7 +282,8 @@ final class LaunchPlanner {
       Updates.checkReplays(existing, settings.commit().onTableLoss());
     }
     ParquetFiles.check(name, existing == null ? null : existing.table(), rules.properties());
-    boolean hasAllColumns = facts.hasAllColumns() || settings.query() instanceof Aggregation;
+    QueryLaunch query = queries.get(destination.targetOf(name));
+    boolean hasAllColumns = facts.hasAllColumns() || settings.queryOf(name) instanceof Aggregation;
     checkKeyIsKnown(name, rules, existing);
     Consumer<Draft> input =
         draft -> {
@@ -266,7 +302,7 @@ final class LaunchPlanner {
     try {
       TableRules.Planned planned =
           existing != null ? rules.plan(existing, input) : rules.plan(name, input);
-      Optional.ofNullable(query).ifPresent(sql -> sql.checkColumns(planned.schema()));
+      Optional.ofNullable(query).ifPresent(sql -> sql.checkColumns(name, planned.schema()));
       return new TablePlan(existing != null, planned, input);
     } catch (Layout.MissingColumnException perhapsInFirstRecords) {
       if (inferred != null || hasAllColumns) {
@@ -282,6 +318,11 @@ final class LaunchPlanner {
     }
     Optional.ofNullable(facts.connector()).ifPresent(Connector::check);
     if (facts instanceof InputFacts.Database database) {
+      if (destination instanceof Destination.Listed) {
+        throw new BadOptionException(
+            "Cannot mirror a database to a list of tables. Give --table a pattern, such as"
+                + " db.{table}, and fill the list from a mirror with iceberg-to-iceberg.");
+      }
       definitions = database.connector().definitions();
     }
     if (destination instanceof Destination.Routed) {

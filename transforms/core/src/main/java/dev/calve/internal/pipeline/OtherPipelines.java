@@ -5,9 +5,10 @@ import dev.calve.internal.config.Causes;
 import dev.calve.internal.config.TablePattern;
 import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.LedgerReader;
-import dev.calve.internal.ledger.LedgerView;
 import dev.calve.internal.ledger.Origin;
+import dev.calve.internal.ledger.Position;
 import dev.calve.internal.ledger.Receipt;
+import dev.calve.internal.ledger.StreamKind;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.source.Cursor;
 import dev.calve.internal.table.Destination;
@@ -17,7 +18,9 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.iceberg.catalog.Catalog;
 
 /**
@@ -53,9 +56,18 @@ record OtherPipelines(Destination own, Supplier<Catalog> catalog, Connector conn
         || new TableHandle(catalog, other.anchor()).find().isEmpty()) {
       return;
     }
-    LedgerView ledger = new LedgerReader(catalog, other).read();
-    Optional<String> shared =
-        streams().stream().filter(stream -> !ledger.of(stream).isStart()).findFirst();
+    Map<String, Position> loaded = new LedgerReader(catalog, other).read().all();
+    loaded.values().removeIf(Position::isStart);
+    // The ledger tells the files of one path apart by a tag, which a sample does not give them.
+    Set<String> names =
+        loaded.keySet().stream()
+            .map(
+                stream ->
+                    StreamKind.of(stream) == StreamKind.FILE
+                        ? stream.replaceFirst("#[^@]*$", "")
+                        : stream)
+            .collect(Collectors.toSet());
+    Optional<String> shared = streams().stream().filter(names::contains).findFirst();
     if (shared.isEmpty()) {
       return;
     }

@@ -1,9 +1,13 @@
 package dev.calve.internal.pipeline;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.EventTime;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.decode.InferredColumns;
+import dev.calve.internal.ledger.History;
+import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.schema.DeclaredTypes;
 import dev.calve.internal.schema.Draft;
@@ -13,8 +17,11 @@ import dev.calve.internal.schema.StoredQuery;
 import dev.calve.internal.schema.TableRules;
 import dev.calve.internal.schema.TimeColumn;
 import dev.calve.internal.schema.WriteMode;
+import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.convert.FieldLookup;
+import dev.calve.internal.schema.convert.HiddenFields;
 import dev.calve.internal.schema.query.Aggregation;
+import dev.calve.internal.schema.query.LookupDeletes;
 import dev.calve.internal.schema.query.Projection;
 import dev.calve.internal.schema.query.Query;
 import dev.calve.internal.schema.query.QueryPlanner;
@@ -22,46 +29,53 @@ import dev.calve.internal.schema.query.QueryText;
 import dev.calve.internal.schema.query.SourceColumns;
 import dev.calve.internal.table.Destination;
 import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.Replacements;
 import dev.calve.option.ChangeMode;
 import dev.calve.option.Format;
 import dev.calve.option.SchemaChanges;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types.NestedField;
-import org.jspecify.annotations.Nullable;
+import org.apache.iceberg.types.Types.StructType;
 
-/** Plans a write's query for the input's types, and holds it to what its table already has. */
+/** Plans one target's query for the input's types, and holds it to what its table already has. */
 final class QueryLaunch {
   /** The signature of the aggregation whose states a table's rows hold. */
   private static final String SIGNATURE = "calve.aggregation";
 
   private final SinkSettings settings;
   private final Destination destination;
+  private final String target;
+  private final LaunchCatalog catalog;
   private final boolean deletes;
   private final Query query;
 
   /** {@code sample} is asked only if the types that the anchor remembers will not do. */
   QueryLaunch(
-      QueryText text,
+      String target,
       SinkSettings settings,
       InputFacts facts,
-      @Nullable PinnedTable anchor,
+      LaunchCatalog catalog,
       Origin origin,
       Supplier<InferredColumns> sample) {
     this.settings = settings;
     this.destination = settings.destination();
+    this.target = target;
+    this.catalog = catalog;
+    QueryText text = requireNonNull(settings.sql().get(target));
     Optional<StoredQuery> stored =
-        Optional.ofNullable(anchor)
-            .flatMap(table -> StoredQuery.read(table, destination.pipelineId()));
+        catalog
+            .find(destination.anchor())
+            .flatMap(anchor -> StoredQuery.read(anchor, destination, target));
     this.deletes = stored.map(StoredQuery::deletes).orElse(false) || !facts.key().isEmpty();
     boolean isOfTable = facts instanceof InputFacts.TableRows;
     String known =
@@ -82,19 +96,23 @@ final class QueryLaunch {
     }
     this.query = planned != null ? planned : plan(text, known, facts, sample.get());
     checkOptions(facts, origin);
-    if (anchor != null) {
-      checkTable(anchor);
-    }
+    catalog.find(holderOf(target, destination)).ifPresent(this::checkTable);
   }
 
   Query query() {
     return query;
   }
 
+  /** The table that would hold a target's totals. A pattern has none, so there it is the anchor. */
+  static String holderOf(String target, Destination destination) {
+    return destination instanceof Destination.Routed ? destination.anchor() : target;
+  }
+
   /** Tells a draft the columns that the table is sure to get. */
   static void describe(Query query, InputFacts facts, Draft draft) {
     if (query instanceof Projection projection && projection.keepsRecord()) {
-      draft.offer(facts.columns());
+      draft.hiding(projection.hidden(), () -> draft.offer(facts.columns()));
+      projection.patches().forEach(patch -> draft.offer(patch.asRow()));
     }
     draft.offer(query.output());
     if (query instanceof Projection projection
@@ -105,8 +123,21 @@ final class QueryLaunch {
     }
   }
 
-  /** A total has no record that could be rejected, so it must fit its column whatever it is. */
-  void checkColumns(Schema table) {
+  /** Refuses a table whose columns cannot take the query's rows. */
+  void checkColumns(String name, Schema table) {
+    if (query instanceof Projection rows) {
+      checkHidden(name, rows.hidden(), table.asStruct());
+    }
+    if ((deletes || settings.format().format() == Format.DEBEZIUM) && !table.columns().isEmpty()) {
+      LookupDeletes.check(
+          query,
+          name,
+          () ->
+              settings.rules().of(name).writeMode() instanceof WriteMode.Upsert upsert
+                  ? upsert.keyIn(table)
+                  : List.of());
+    }
+    // A total has no record that could be rejected, so it must fit its column whatever it is.
     for (NestedField total :
         query instanceof Aggregation ? query.output().fields() : List.<NestedField>of()) {
       NestedField column = FieldLookup.find(table.asStruct(), total.name());
@@ -116,22 +147,45 @@ final class QueryLaunch {
               && TypeUtil.isPromotionAllowed(total.type(), column.type().asPrimitiveType()))) {
         throw new BadOptionException(
             "Cannot write the totals: %s needs a column '%s' of type %s. CAST it in the query to the type that the column has, or give it a new name with AS."
-                .formatted(destination.table(), total.name(), total.type()));
+                .formatted(name, total.name(), total.type()));
       }
     }
   }
 
-  void store(PinnedTable anchor) {
-    checkTable(anchor);
-    Map<String, String> properties = new HashMap<>();
-    properties.put(
-        StoredQuery.key(destination.pipelineId()),
-        new StoredQuery(SchemaParser.toJson(query.input()), deletes).toJson());
-    if (query instanceof Aggregation totals) {
-      properties.put(SIGNATURE, totals.signature());
+  private static void checkHidden(String table, HiddenFields hidden, StructType columns) {
+    for (NestedField column : columns.fields()) {
+      if (hidden.wouldLeakInto(column)) {
+        throw new BadOptionException(
+            "Cannot leave out or replace a field of %s: in %s that column is no struct, so it would keep the field. Leave all of it out."
+                .formatted(BadRecord.quote(column.name()), table));
+      } else if (column.type().isStructType()) {
+        checkHidden(table, hidden.within(column.name()), column.type().asStructType());
+      }
     }
-    if (!anchor.metadata().properties().entrySet().containsAll(properties.entrySet())) {
-      anchor.commit(next -> next.setProperties(properties));
+  }
+
+  void store() {
+    if (query instanceof Aggregation totals) {
+      catalog.run(
+          () -> {
+            PinnedTable table = catalog.handle(target).load();
+            checkTable(table);
+            set(table, SIGNATURE, totals.signature());
+          });
+    }
+    StoredQuery types = new StoredQuery(SchemaParser.toJson(query.from().named()), deletes);
+    catalog.onAnchor(
+        anchor -> {
+          if (!(destination instanceof Destination.Listed)) {
+            checkTable(anchor);
+          }
+          set(anchor, StoredQuery.key(destination, target), types.toJson());
+        });
+  }
+
+  private static void set(PinnedTable table, String key, String value) {
+    if (!value.equals(table.metadata().properties().get(key))) {
+      table.commit(next -> next.setProperties(Map.of(key, value)));
     }
   }
 
@@ -175,20 +229,55 @@ final class QueryLaunch {
       TimeColumn.find(Query.EVENTS, events, eventTime.column());
     }
     return QueryPlanner.find()
-        .plan(text.sql(), events, eventTime == null ? null : eventTime.column(), deletes);
+        .plan(
+            text.sql(),
+            events,
+            eventTime == null ? null : eventTime.column(),
+            deletes,
+            this::joined);
+  }
+
+  /** The columns of a table that the query looks up. */
+  private Schema joined(String name) {
+    PinnedTable table =
+        catalog
+            .find(Destination.checkName(name))
+            .orElseThrow(
+                () -> new BadOptionException("There is no table " + name + " in the catalog."));
+    // Rows that were joined to nothing would stay so.
+    if (table.metadata().currentSnapshot() == null || (!hasRows(table) && isBeingCopied(table))) {
+      throw new BadOptionException(
+          name
+              + " has no rows yet, so no record would find any. Start this job when its first load"
+              + " has ended.");
+    }
+    return Replacements.of(table.table()).schema();
+  }
+
+  private static boolean isBeingCopied(PinnedTable mirror) {
+    return Ledger.pipelines(mirror.metadata().properties()).stream()
+        .flatMap(id -> Stream.ofNullable(History.read(mirror, id).ledger().held()))
+        .anyMatch(held -> !held.copies().isEmpty());
+  }
+
+  private static boolean hasRows(PinnedTable table) {
+    Snapshot current = table.metadata().currentSnapshot();
+    return current != null
+        && !"0".equals(current.summary().get(SnapshotSummary.TOTAL_RECORDS_PROP));
   }
 
   private void checkOptions(InputFacts facts, Origin origin) {
-    Keys keys = settings.rules().common().keys();
+    Keys keys = settings.rules().of(target).keys();
     boolean isChanges = settings.format().format() == Format.DEBEZIUM;
     Problems problems = new Problems();
     if (isChanges
         && (query instanceof Aggregation
+            || query.from().unnests()
             || destination instanceof Destination.Routed
             || WriteMode.of(keys) instanceof WriteMode.ChangeLog)) {
       problems.add(
-          "Cannot sum up, route or log a database's changes under --sql: they may lack their old"
-              + " rows. Mirror its tables first, and run the query on those with"
+          "Cannot sum up, unnest, route or log a database's changes under --sql: they may lack"
+              + " their old rows. Mirror its tables first, and run the query on those with"
               + " iceberg-to-iceberg.");
     }
     if (facts instanceof InputFacts.TableRows) {
@@ -236,10 +325,7 @@ final class QueryLaunch {
               + ": it was not made for them. Name a new --table.");
     }
     String held = table.metadata().properties().get(SIGNATURE);
-    Snapshot current = table.metadata().currentSnapshot();
-    boolean hasRows =
-        current != null && !"0".equals(current.summary().get(SnapshotSummary.TOTAL_RECORDS_PROP));
-    if (hasRows && held != null && !held.equals(totals.signature())) {
+    if (hasRows(table) && held != null && !held.equals(totals.signature())) {
       throw new BadOptionException(
           ("Cannot add to the totals in %s: they are of other groups, aggregates or types. Name a"
                + " new --table. If the query is the same, release 0.1.0 computed it otherwise: see"

@@ -16,10 +16,17 @@ import dev.calve.internal.schema.query.QueryText;
 import dev.calve.internal.table.Destination;
 import dev.calve.option.EpochUnit;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Everything that a write is told, checked and with its defaults filled in. */
+/**
+ * Everything that a write is told, checked and with its defaults filled in.
+ *
+ * @param sql by each of the {@link Destination#targets} that has a query
+ * @param queries the same, once they are planned
+ */
 public record SinkSettings(
     Destination destination,
     RulesByTable rules,
@@ -30,17 +37,24 @@ public record SinkSettings(
     @Nullable Long targetFileSize,
     @Nullable Long commitBytes,
     Duration commitInterval,
-    @Nullable QueryText sql,
-    @Nullable Query query) {
+    Map<String, QueryText> sql,
+    Map<String, Query> queries) {
 
   /** The settings once {@link #sql} is planned, which takes a look at the input. */
-  SinkSettings withQuery(Query planned) {
-    planned.output().fields().forEach(column -> ReservedNames.check("--sql", column.name()));
+  SinkSettings withQueries(Map<String, Query> planned) {
+    Map<String, Aggregation> totals = new HashMap<>();
+    planned.forEach(
+        (target, query) -> {
+          query.output().fields().forEach(column -> ReservedNames.check("--sql", column.name()));
+          if (query instanceof Aggregation aggregation) {
+            totals.put(target, aggregation);
+          }
+        });
     return new SinkSettings(
         destination,
         rules,
         format,
-        planned instanceof Aggregation totals ? commit.withAggregation(totals) : commit,
+        commit.withTotals(totals),
         maintenance,
         epochUnit,
         targetFileSize,
@@ -48,6 +62,27 @@ public record SinkSettings(
         commitInterval,
         sql,
         planned);
+  }
+
+  /** The settings for some of a list's tables. */
+  public SinkSettings withDestination(Destination.Listed some) {
+    return new SinkSettings(
+        some,
+        rules,
+        format,
+        commit,
+        maintenance,
+        epochUnit,
+        targetFileSize,
+        commitBytes,
+        commitInterval,
+        sql,
+        queries);
+  }
+
+  /** The query whose rows go to a table. */
+  @Nullable Query queryOf(String table) {
+    return queries.get(destination.targetOf(table));
   }
 
   /** The rules that tables have in common, and those of single tables. */
@@ -68,7 +103,7 @@ public record SinkSettings(
         commit.onTableLoss(),
         commitInterval.dividedBy(2),
         commit.eventTime(),
-        query);
+        queries);
   }
 
   public WriteSettings write() {

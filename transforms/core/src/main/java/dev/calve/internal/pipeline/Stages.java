@@ -22,11 +22,13 @@ import dev.calve.internal.table.CatalogSpec;
 import dev.calve.internal.write.WriteFilesFn;
 import dev.calve.option.Maintenance;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.VarIntCoder;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.Redistribute;
 import org.apache.beam.sdk.transforms.Values;
@@ -36,6 +38,7 @@ import org.apache.beam.sdk.transforms.windowing.GlobalWindows;
 import org.apache.beam.sdk.transforms.windowing.TimestampCombiner;
 import org.apache.beam.sdk.transforms.windowing.Window;
 import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.PCollectionTuple;
 import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.TupleTagList;
@@ -54,7 +57,17 @@ public record Stages(SinkSettings settings, RunnerProfile profile, @Nullable Con
   private static final long MOST_STORED_BYTES = 1L << 30;
 
   /** What a write gives back. */
-  public record Outputs(PCollection<Row> rejects, PCollection<Row> commits) {}
+  public record Outputs(PCollection<Row> rejects, PCollection<Row> commits) {
+    public static Outputs together(List<Outputs> all) {
+      return all.size() == 1
+          ? all.get(0)
+          : new Outputs(
+              PCollectionList.of(all.stream().map(Outputs::rejects).toList())
+                  .apply("AllRejects", Flatten.pCollections()),
+              PCollectionList.of(all.stream().map(Outputs::commits).toList())
+                  .apply("AllCommits", Flatten.pCollections()));
+    }
+  }
 
   /** Suits the runner to the input, and refuses what the two cannot do safely. */
   public void check(PCollection<?> input) {

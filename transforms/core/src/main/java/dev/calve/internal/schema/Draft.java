@@ -4,6 +4,7 @@ import dev.calve.internal.column.TypeChange;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.schema.convert.FormerNames;
+import dev.calve.internal.schema.convert.HiddenFields;
 import dev.calve.internal.schema.convert.ReservedNames;
 import dev.calve.internal.schema.convert.SchemaRequests;
 import dev.calve.internal.table.Replacements;
@@ -56,6 +57,7 @@ public final class Draft {
 
   private Predicate<String> isReserved = name -> false;
   private int rank;
+  private HiddenFields hidden = HiddenFields.NONE;
 
   /** Iceberg refuses a new column that has the name of a field in any of the table's specs. */
   Draft(Schema existing, Collection<PartitionSpec> specs, Predicate<String> keepsType) {
@@ -83,6 +85,20 @@ public final class Draft {
     } finally {
       isObserving = false;
     }
+  }
+
+  /** Learns nothing of these fields from what a step tells it, but their place among the others. */
+  public void hiding(HiddenFields fields, Runnable step) {
+    hidden = fields;
+    try {
+      step.run();
+    } finally {
+      hidden = HiddenFields.NONE;
+    }
+  }
+
+  HiddenFields hidden() {
+    return hidden;
   }
 
   /** Takes the types that the input declares, for the columns that nothing else has named. */
@@ -123,7 +139,9 @@ public final class Draft {
 
   /** Refuses to infer a column at the top level, unless another of its values allows that. */
   public void refuseInference(String name, String why) {
-    refusals.putIfAbsent(name.toLowerCase(Locale.ROOT), why);
+    if (!hidden.hides(name)) {
+      refusals.putIfAbsent(name.toLowerCase(Locale.ROOT), why);
+    }
   }
 
   public void allowInference(String name) {

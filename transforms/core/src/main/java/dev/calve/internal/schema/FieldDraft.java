@@ -2,6 +2,7 @@ package dev.calve.internal.schema;
 
 import dev.calve.internal.column.Containers;
 import dev.calve.internal.config.Limits;
+import dev.calve.internal.schema.convert.HiddenFields;
 import dev.calve.internal.schema.convert.JsonNumber;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -137,7 +138,14 @@ public final class FieldDraft {
     if (member.rank == Integer.MAX_VALUE) {
       member.rank = draft.nextRank();
     }
-    return member;
+    return hidden().hides(memberName) ? dropped() : member;
+  }
+
+  private HiddenFields hidden() {
+    if (parent == null || draft.hidden().isEmpty()) {
+      return equals(draft.root) ? draft.hidden() : HiddenFields.NONE;
+    }
+    return equals(parent.content) ? parent.hidden() : parent.hidden().within(name);
   }
 
   /** The draft of a list's elements or of a map's values. */

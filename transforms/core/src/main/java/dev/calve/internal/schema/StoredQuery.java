@@ -1,6 +1,7 @@
 package dev.calve.internal.schema;
 
 import dev.calve.internal.config.StoredJson;
+import dev.calve.internal.table.Destination;
 import dev.calve.internal.table.PinnedTable;
 import java.util.Optional;
 
@@ -14,12 +15,14 @@ import java.util.Optional;
 public record StoredQuery(String columns, boolean deletes) {
   private static final int VERSION = 1;
 
-  public static String key(String pipelineId) {
-    return "calve.query." + pipelineId;
+  /** A listed table keeps its types whichever read it is in. */
+  public static String key(Destination to, String target) {
+    return "calve.query."
+        + (to instanceof Destination.Listed list ? list.listId() + "/" + target : to.pipelineId());
   }
 
-  public static Optional<StoredQuery> read(PinnedTable anchor, String pipelineId) {
-    return Optional.ofNullable(anchor.metadata().properties().get(key(pipelineId)))
+  public static Optional<StoredQuery> read(PinnedTable anchor, Destination to, String target) {
+    return Optional.ofNullable(anchor.metadata().properties().get(key(to, target)))
         .map(
             json ->
                 StoredJson.read(

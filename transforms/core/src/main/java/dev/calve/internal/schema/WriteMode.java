@@ -2,8 +2,6 @@ package dev.calve.internal.schema;
 
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.schema.convert.TypeText;
-import dev.calve.internal.schema.query.Aggregation;
-import dev.calve.internal.schema.query.Query;
 import dev.calve.option.ChangeMode;
 import java.util.List;
 import java.util.TreeSet;
@@ -16,9 +14,6 @@ import org.jspecify.annotations.Nullable;
  * {@link #resolve} the one that holds for a given table and input.
  */
 public sealed interface WriteMode {
-  static WriteMode of(Keys keys, @Nullable Query query) {
-    return query instanceof Aggregation totals ? new Totals(totals) : of(keys);
-  }
 
   /** The mode of rows that are not summed up. */
   static WriteMode of(Keys keys) {
@@ -133,7 +128,4 @@ public sealed interface WriteMode {
       keyOptions.requireKey(table, schema, hasChanges);
     }
   }
-
-  /** A record adds to the totals of its group. The query decides the table's columns and key. */
-  record Totals(Aggregation query) implements WriteMode {}
 }

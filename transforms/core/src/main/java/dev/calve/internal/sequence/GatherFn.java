@@ -1,5 +1,6 @@
 package dev.calve.internal.sequence;
 
+import dev.calve.internal.ledger.Basis;
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.LastRead;
 import dev.calve.internal.ledger.Pending;
@@ -62,7 +63,8 @@ final class GatherFn extends DoFn<KV<Integer, Iterable<Bundle>>, Pending> {
             rejects,
             firstReject,
             latest,
-            null);
+            null,
+            Basis.of(List.of(), Basis.lookupsOf(all.getValue())));
     out.output(new Pending(List.of(whole), ReadersProgress.NONE, true));
   }
 }

@@ -42,6 +42,14 @@ public interface Connector extends Serializable {
     return this;
   }
 
+  /**
+   * A connector for a second read in the same job, which must not move the first one's marks at the
+   * source.
+   */
+  default Connector forAnotherRead() {
+    return this;
+  }
+
   /** A connector for sampling the first records. It ends, and changes nothing at the source. */
   default Connector forSample() {
     return untilNow();

@@ -236,7 +236,8 @@ public final class Lane {
             awaits ? tracker.unsettled() : Map.of(),
             awaits ? base : null,
             pause);
-    LocalMetrics.of(followed.destination()).ifPresent(metrics -> metrics.saw(progress));
+    LocalMetrics.of(followed.destination())
+        .ifPresent(metrics -> metrics.saw(followed.destination().pipelineId(), progress));
     Span span = Span.of(progress, run, index++);
     return new Chunk(span.stream(), RawRecords.none(), span);
   }
@@ -276,7 +277,8 @@ public final class Lane {
     if (view == null) {
       return;
     }
-    LocalMetrics.of(followed.destination()).ifPresent(metrics -> metrics.saw(view));
+    LocalMetrics.of(followed.destination())
+        .ifPresent(metrics -> metrics.saw(followed.destination().pipelineId(), view));
     Snapshot current = view.anchor().table().currentSnapshot();
     base = current == null ? null : Ledger.SnapshotMark.of(current);
     sinceCommitMillis = view.ledger().commit() == lastCommit ? sinceCommitMillis + elapsed : 0;

@@ -1,9 +1,15 @@
 package dev.calve.internal.table;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.TableList;
 import dev.calve.internal.config.TablePattern;
 import java.io.Serializable;
 import java.util.Arrays;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The tables that one pipeline writes, and the id that it goes by in them. */
@@ -26,16 +32,62 @@ public sealed interface Destination extends Serializable {
     }
   }
 
-  /** Each record names its table. Those come and go, so the rejects table holds the ledger. */
-  record Routed(CatalogSpec catalog, String table, String rejectsTable, String pipelineId)
-      implements Destination {
-    public TablePattern pattern() {
-      return TablePattern.parse(table);
+  /** The tables come and go, so the rejects table holds the ledger. */
+  sealed interface Many extends Destination {
+    @Override
+    default String anchor() {
+      return rejectsTable();
+    }
+  }
+
+  /**
+   * Each record goes to each of some tables. A table that joins a list later needs the source read
+   * again, so a list can have several reads, each with its own tables and its own ledger.
+   *
+   * @param listId the id of the whole list
+   * @param read which of its reads this is, from 1
+   */
+  record Listed(
+      CatalogSpec catalog, List<String> targets, String rejectsTable, String listId, int read)
+      implements Many {
+    /** The one of this list's reads that has this pipeline id. */
+    public OptionalInt readOf(String id) {
+      Matcher number = Pattern.compile(Pattern.quote(listId) + "(?:#(\\d{1,9}))?").matcher(id);
+      return number.matches()
+          ? OptionalInt.of(Integer.parseInt(requireNonNullElse(number.group(1), "1")))
+          : OptionalInt.empty();
+    }
+
+    public Listed withRead(int number, List<String> tables) {
+      return new Listed(catalog, List.copyOf(tables), rejectsTable, listId, number);
     }
 
     @Override
-    public String anchor() {
-      return rejectsTable;
+    public String table() {
+      return String.join(",", targets);
+    }
+
+    @Override
+    public String pipelineId() {
+      return read == 1 ? listId : listId + "#" + read;
+    }
+
+    @Override
+    public String targetOf(String table) {
+      return table;
+    }
+
+    @Override
+    public boolean includes(String name) {
+      return targets.stream().anyMatch(name::equalsIgnoreCase);
+    }
+  }
+
+  /** Each record names its table. */
+  record Routed(CatalogSpec catalog, String table, String rejectsTable, String pipelineId)
+      implements Many {
+    public TablePattern pattern() {
+      return TablePattern.parse(table);
     }
 
     @Override
@@ -44,23 +96,56 @@ public sealed interface Destination extends Serializable {
     }
   }
 
-  /** {@code table} is a name or a {@link TablePattern}. */
+  /** {@code table} is a name, a {@link TablePattern} or a {@link TableList}. */
   static Destination of(CatalogSpec catalog, String table, String rejectsTable, String pipelineId) {
+    if (TableList.isList(table)) {
+      return new Listed(catalog, TableList.parse(table), rejectsTable, pipelineId, 1);
+    }
     return TablePattern.isPattern(table)
         ? new Routed(catalog, table, rejectsTable, pipelineId)
         : new Single(catalog, table, rejectsTable, pipelineId);
   }
 
+  /** Whether a {@code --table} is a pattern or a list. */
+  static boolean isMany(String table) {
+    return TablePattern.isPattern(table) || TableList.isList(table);
+  }
+
+  /** Whether a pattern or a list has a table of this name. */
+  static boolean matches(String many, String name) {
+    return TableList.isList(many)
+        ? TableList.parse(many).contains(name)
+        : TablePattern.parse(many).matches(name);
+  }
+
   static String defaultRejectsTable(String table) {
+    if (TableList.isList(table)) {
+      return TableList.namespace(table) + ".calve_rejects";
+    }
     return TablePattern.isPattern(table)
         ? TablePattern.parse(table).namespace() + ".calve_rejects"
         : table + "_rejects";
   }
 
+  /** That of a list names no table, so that it stays when they change. */
+  static String defaultPipelineId(String table) {
+    return TableList.isList(table) ? TableList.namespace(table) + ".*" : table;
+  }
+
   CatalogSpec catalog();
 
-  /** The name or the pattern, as the user gave it. */
+  /** The name, the pattern or the list. */
   String table();
+
+  /** What each record is decoded for: the name, the pattern, or each table of the list. */
+  default List<String> targets() {
+    return List.of(table());
+  }
+
+  /** The one of the {@link #targets} that a table's rows come from. */
+  default String targetOf(String table) {
+    return table();
+  }
 
   String rejectsTable();
 
@@ -90,9 +175,13 @@ public sealed interface Destination extends Serializable {
         || name.endsWith(SOURCE_SUFFIX);
   }
 
-  /** Returns the text if it is a name or a pattern. */
-  static String checkNameOrPattern(String table) {
-    checkName(TablePattern.isPattern(table) ? defaultRejectsTable(table) : table);
+  /** Returns the text if it is a name, a pattern or a list. */
+  static String checkText(String table) {
+    if (TableList.isList(table)) {
+      TableList.parse(table).forEach(Destination::checkName);
+    } else {
+      checkName(TablePattern.isPattern(table) ? defaultRejectsTable(table) : table);
+    }
     return table;
   }
 

@@ -2,8 +2,8 @@ package dev.calve.internal.table;
 
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.TablePattern;
-import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * The names that a catalog will not have. Some of a pipeline's tables and properties are made only
@@ -46,7 +46,9 @@ public final class NameRules {
   }
 
   private static void require(Destination to, Pattern allowed, String rule) {
-    for (String name : List.of(to.table(), to.rejectsTable(), to.archiveTable())) {
+    for (String name :
+        Stream.concat(to.targets().stream(), Stream.of(to.rejectsTable(), to.archiveTable()))
+            .toList()) {
       String example =
           TablePattern.isPattern(name) ? TablePattern.parse(name).fill(any -> "x") : name;
       if (example == null || !allowed.matcher(example).matches()) {

@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.apache.commons.io.IOUtils;
 import org.apache.iceberg.catalog.Catalog;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -46,6 +48,11 @@ public final class SharedCatalog implements AutoCloseable {
   /** Connects on first use, so that a step can start while the catalog is down. */
   public Catalog get() {
     return connection.catalog(spec);
+  }
+
+  /** What all the steps of this process share under a key, until the last claim is closed. */
+  public <T extends Closeable> T share(Object key, Class<T> type, Supplier<T> make) {
+    return type.cast(connection.shared.computeIfAbsent(key, any -> make.get()));
   }
 
   CurrentTable.Copy copyOf(String table) {
@@ -120,6 +127,7 @@ public final class SharedCatalog implements AutoCloseable {
   private static final class Connection {
     private final Map<String, CurrentTable.Copy> tables = new ConcurrentHashMap<>();
     private final Map<String, LastSeen> seen = new ConcurrentHashMap<>();
+    private final Map<Object, Closeable> shared = new ConcurrentHashMap<>();
     private int claims;
     private volatile @Nullable Catalog catalog;
 
@@ -159,6 +167,7 @@ public final class SharedCatalog implements AutoCloseable {
     }
 
     synchronized void close() {
+      shared.values().forEach(IOUtils::closeQuietly);
       SharedCatalog.close(catalog);
       retired.forEach(old -> SharedCatalog.close(old.catalog()));
     }

@@ -7,6 +7,7 @@ import dev.calve.internal.batch.Span;
 import dev.calve.internal.datafile.RejectsWriter;
 import dev.calve.internal.datafile.TablesWriter;
 import dev.calve.internal.datafile.WriteSettings;
+import dev.calve.internal.ledger.Basis;
 import dev.calve.internal.ledger.Bookmark;
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.LastRead;
@@ -21,8 +22,10 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +40,7 @@ final class BundleWriter implements Closeable {
   private final Map<String, Range> ranges = new HashMap<>();
   private final RejectsWriter rejects;
   private final Map<String, LastRead> latest = new HashMap<>();
+  private final Set<String> lookups = new HashSet<>();
   private @Nullable Span last;
   private @Nullable SourceProgress progress;
   private @Nullable Long openedAt;
@@ -110,10 +114,11 @@ final class BundleWriter implements Closeable {
           LastRead::merge);
     }
     records += batch.records();
+    lookups.addAll(batch.lookups());
     inputBytes += batch.inputBytes();
     outdated |= !anchor.equals(batch.anchor());
     if (batch.rows() != null && !outdated && !rows.write(batch.rows())) {
-      if (span == null && settings.destination() instanceof Destination.Routed) {
+      if (span == null && settings.destination() instanceof Destination.Many) {
         // Nothing is read again, so the other tables' rows must not be dropped with these.
         TableLoss.report(
             settings.onTableLoss(),
@@ -146,7 +151,10 @@ final class BundleWriter implements Closeable {
         rejects.counts(),
         rejects.first(),
         latest,
-        progress);
+        progress,
+        Basis.of(
+            settings.destination() instanceof Destination.Listed list ? list.targets() : List.of(),
+            lookups));
   }
 
   @Override

@@ -16,6 +16,7 @@ import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.RawRecords;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.coders.CoderException;
 import org.apache.beam.sdk.util.CoderUtils;
@@ -48,6 +49,7 @@ class ColumnBatchTest {
           123,
           2,
           456L,
+          Set.of("db.users@7", "db.shops@8"),
           new Span(
               "file:/a@0",
               new Range(Position.START, Position.of(1, 2).withProof("ab")),

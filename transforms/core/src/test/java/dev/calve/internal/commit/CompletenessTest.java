@@ -286,6 +286,7 @@ class CompletenessTest {
         Map.of(),
         null,
         Map.of(LastRead.key(stream), new LastRead(at(newest).toEpochMilli(), world.millis())),
+        null,
         null);
   }
 

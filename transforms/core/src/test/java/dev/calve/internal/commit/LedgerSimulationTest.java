@@ -117,6 +117,7 @@ class LedgerSimulationTest {
                       b.rejects(),
                       null,
                       Map.of(),
+                      null,
                       null));
             }
             return new Pending(forged, ReadersProgress.NONE, false);

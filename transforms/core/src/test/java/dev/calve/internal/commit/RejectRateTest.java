@@ -58,6 +58,7 @@ class RejectRateTest {
     long records = rows + rejects;
     Map<String, Long> reasons = Map.of("malformed", rejects);
     return List.of(
-        new Bundle("", "", 0, Map.of(), List.of(), 0, records, reasons, null, Map.of(), null));
+        new Bundle(
+            "", "", 0, Map.of(), List.of(), 0, records, reasons, null, Map.of(), null, null));
   }
 }

@@ -173,6 +173,7 @@ final class SimulatedJob {
         b.rejects(),
         null,
         Map.of(),
-        progress);
+        progress,
+        null);
   }
 }

@@ -51,6 +51,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.catalog.Catalog.TableBuilder;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
@@ -118,7 +119,7 @@ final class World extends Clock {
             OnDataLoss.FAIL,
             DeleteMode.MERGE_ON_READ,
             eventTime,
-            null);
+            Map.of());
     return new Committer(this::catalog, destination, settings, this, Duration.ofSeconds(10));
   }
 
@@ -194,6 +195,7 @@ final class World extends Clock {
               counts,
               null,
               Map.of(),
+              null,
               null);
         });
   }

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.calve.internal.config.ColumnPath;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.convert.FieldLookup;
+import dev.calve.internal.schema.convert.HiddenFields;
 import dev.calve.internal.schema.query.Aggregation;
+import dev.calve.internal.schema.query.Projection;
 import dev.calve.internal.schema.query.Query;
 import dev.calve.internal.sql.expression.Case;
 import dev.calve.internal.sql.expression.Cast;
@@ -14,15 +16,17 @@ import dev.calve.internal.sql.expression.Expression;
 import dev.calve.internal.sql.expression.Field;
 import dev.calve.internal.sql.expression.Grid;
 import dev.calve.internal.sql.expression.Window;
+import dev.calve.internal.sql.join.Joins;
+import dev.calve.internal.sql.join.Parts;
 import dev.calve.internal.sql.totals.Aggregate;
 import dev.calve.internal.sql.totals.Grouping;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
+import org.apache.calcite.rel.BiRel;
 import org.apache.calcite.rel.RelNode;
 import org.apache.calcite.rel.RelRoot;
 import org.apache.calcite.rel.core.AggregateCall;
@@ -30,10 +34,12 @@ import org.apache.calcite.rel.core.Filter;
 import org.apache.calcite.rel.core.Project;
 import org.apache.calcite.rel.core.TableFunctionScan;
 import org.apache.calcite.rel.core.TableScan;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeField;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.rex.RexLiteral;
 import org.apache.calcite.rex.RexNode;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
@@ -45,8 +51,8 @@ import org.apache.iceberg.types.Types.StructType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Flattens a tree of filters and projections, with at most one aggregation among them, into one
- * query.
+ * Flattens a tree of joins, filters and projections, with at most one aggregation among them, into
+ * one query.
  */
 final class Plan {
   private final Schema events;
@@ -56,40 +62,71 @@ final class Plan {
   private final List<Aggregate> aggregates = new ArrayList<>();
   private final List<Expression> values = new ArrayList<>();
   private final List<NestedField> output = new ArrayList<>();
+  private final FromClause from;
+  private final List<List<String>> excluded = new ArrayList<>();
+  private final List<List<String>> replaced = new ArrayList<>();
+  private final List<Projection.Patch> patches = new ArrayList<>();
+  private final List<Expression> patchValues = new ArrayList<>();
   private boolean isGrouped;
 
-  Plan(Schema events, Statement statement, RelRoot root) {
+  Plan(Schema events, Map<String, Schema> tables, Statement statement, RelRoot root) {
+    this.from = new FromClause(events, tables);
     this.events = events;
     this.statement = statement;
     List<Expression> columns = flatten(root.rel);
     List<RelDataTypeField> fields = root.validatedRowType.getFieldList();
-    for (int i = statement.keepsRecord() ? 1 : 0; i < fields.size(); i++) {
-      addColumn(fields.get(i), columns.get(root.fields.get(i).getKey()));
+    RecordStar star = statement.star();
+    if (star != null) {
+      star.excluded()
+          .forEach(path -> excluded.add(RecordStar.resolve(path, events.asStruct(), true)));
+      star.replaced().forEach(this::noteReplaced);
+    }
+    int first = star == null ? 0 : 1;
+    for (int i = 0; first + i < fields.size(); i++) {
+      RelDataTypeField field = fields.get(first + i);
+      addColumn(
+          i < replaced.size() ? replaced.get(i) : List.of(field.getName()),
+          field.getType(),
+          columns.get(root.fields.get(first + i).getKey()),
+          statement.positionOf(i));
     }
   }
 
   Query toQuery(@Nullable String eventTime, boolean deletes) {
     Field time = eventTime == null ? null : field(ColumnPath.steps(eventTime));
-    List<Expression> perRecord =
+    if (!from.steps().isEmpty()) {
+      conditions.add(0, new Field(List.of(from.kept().name()), from.kept().type()));
+    }
+    values.addAll(patchValues);
+    List<Expression> perRow =
         Stream.concat(
                 conditions.stream(),
                 isGrouped ? aggregates.stream().map(Aggregate::value) : values.stream())
             .toList();
-    if (hops(perRecord) > 0 || hops(keys) > 1) {
+    Joins joins =
+        Joins.of(
+            events,
+            from.steps(),
+            Parts.readBy(
+                Stream.of(
+                        perRow.stream(), keys.stream(), Stream.ofNullable(isGrouped ? time : null))
+                    .flatMap(each -> each)),
+            Parts.readBy(Stream.ofNullable(time)),
+            hidden().toList(),
+            from.kept());
+    if (hops(perRow) > 0 || hops(joins.expressions().toList()) > 0 || hops(keys) > 1) {
       throw new BadQuery("A query may have one HOP, and may use its windows only to group by.");
     }
-    Schema input =
-        columnsOf(
-            Stream.of(perRecord.stream(), keys.stream(), Stream.ofNullable(time))
-                .flatMap(each -> each));
     if (!isGrouped) {
       return new Select(
-          input,
+          joins,
           withFreshIds(),
           List.copyOf(conditions),
           List.copyOf(values),
-          statement.keepsRecord());
-    } else if (statement.keepsRecord()) {
+          statement.star() != null,
+          HiddenFields.of(hidden()),
+          List.copyOf(patches));
+    } else if (statement.star() != null) {
       throw new BadQuery("* cannot stand beside an aggregate.");
     }
     output.add(NestedField.required(output.size(), Aggregation.GROUP, Types.BinaryType.get()));
@@ -99,7 +136,7 @@ final class Plan {
             ? List.of()
             : keys.stream().flatMap(key -> Times.gridOf(key, time).stream()).toList();
     return new Grouping(
-        input,
+        joins,
         withFreshIds(),
         List.copyOf(conditions),
         List.copyOf(keys),
@@ -112,12 +149,12 @@ final class Plan {
 
   /** Returns the expression for each of a relation's columns. */
   private List<Expression> flatten(RelNode relation) {
-    if (relation instanceof TableScan) {
+    if (relation instanceof TableScan scan && scan.getTable().getQualifiedName().size() == 1) {
       return events.columns().stream()
           .<Expression>map(column -> new Field(List.of(column.name()), column.type()))
           .toList();
-    } else if (relation.getInputs().size() != 1) {
-      throw new BadQuery("It must read " + Query.EVENTS + " once, and nothing else.");
+    } else if (relation.getInputs().size() != (relation instanceof BiRel ? 2 : 1)) {
+      throw new BadQuery("It must read " + Query.EVENTS + " once, before all that it joins.");
     }
     List<Expression> columns = flatten(relation.getInput(0));
     if (relation instanceof Project project) {
@@ -126,8 +163,10 @@ final class Plan {
           .toList();
     } else if (isGrouped) {
       throw new BadQuery(
-          "Totals cannot be filtered or grouped again. Do that in the query that reads the table,"
-              + " or in a job of iceberg-to-iceberg.");
+          "Totals cannot be filtered, joined or grouped again. Do that in the query that reads the"
+              + " table, or in a job of iceberg-to-iceberg.");
+    } else if (relation instanceof BiRel join) {
+      return from.join(join, columns, conditions);
     } else if (relation instanceof Filter filter) {
       conditions.add(
           Cast.to(
@@ -197,16 +236,35 @@ final class Plan {
     return new Aggregate(kind, kind == Aggregate.Kind.COUNT ? value : primitive(value));
   }
 
-  private void addColumn(RelDataTypeField field, Expression value) {
-    SqlParserPos position = statement.positionOf(values.size());
-    String name = field.getName();
-    if (SqlTypeUtil.isInterval(field.getType())
-        || field.getType().getSqlTypeName() == SqlTypeName.NULL) {
+  private void noteReplaced(SqlIdentifier written) {
+    List<String> path = RecordStar.resolve(written, events.asStruct(), false);
+    if (HiddenFields.of(hidden()).hides(path)
+        || hidden().anyMatch(HiddenFields.of(Stream.of(path))::hides)) {
+      throw new BadQuery(
+          written, "This field, or one within or around it, is already left out or replaced.");
+    }
+    replaced.add(path);
+  }
+
+  private Stream<List<String>> hidden() {
+    return Stream.concat(excluded.stream(), replaced.stream());
+  }
+
+  private void addColumn(
+      List<String> path, RelDataType type, Expression value, SqlParserPos position) {
+    String name = path.get(0);
+    if (SqlTypeUtil.isInterval(type) || type.getSqlTypeName() == SqlTypeName.NULL) {
       throw new BadQuery(
           position,
           "A table has no type for this column. Use CAST, or TIMESTAMPDIFF for a length of time.");
+    } else if (path.size() > 1) {
+      patches.add(new Projection.Patch(path, value.type()));
+      patchValues.add(value);
+      return;
     } else if (output.stream().anyMatch(other -> other.name().equalsIgnoreCase(name))
-        || (statement.keepsRecord() && FieldLookup.find(events.asStruct(), name) != null)) {
+        || (statement.star() != null
+            && FieldLookup.find(events.asStruct(), name) != null
+            && !HiddenFields.of(hidden()).hides(name))) {
       throw new BadQuery(
           position,
           "Two columns are called "
@@ -223,19 +281,6 @@ final class Plan {
   private StructType withFreshIds() {
     return TypeUtil.assignFreshIds(StructType.of(output), new AtomicInteger()::incrementAndGet)
         .asStructType();
-  }
-
-  private Schema columnsOf(Stream<? extends Expression> expressions) {
-    Set<Integer> ids = new HashSet<>();
-    expressions
-        .flatMap(Expression::parts)
-        .forEach(
-            part -> {
-              if (part instanceof Field field) {
-                ids.add(lookUp(field.path()).get(field.path().size() - 1).fieldId());
-              }
-            });
-    return TypeUtil.select(new Schema(events.columns()), ids);
   }
 
   private Field field(List<String> path) {

@@ -9,14 +9,12 @@ import java.util.List;
 import java.util.Set;
 import org.apache.calcite.avatica.util.Casing;
 import org.apache.calcite.config.CharLiteralStyle;
-import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelect;
-import org.apache.calcite.sql.SqlStarExclude;
 import org.apache.calcite.sql.SqlWith;
 import org.apache.calcite.sql.parser.SqlParseException;
 import org.apache.calcite.sql.parser.SqlParser;
@@ -27,11 +25,16 @@ import org.jspecify.annotations.Nullable;
 /**
  * A parsed query that uses only what Calve can run.
  *
- * @param keepsRecord whether it selected {@code *} from the events. A constant has taken the star's
- *     place, as the first column.
+ * @param star set if it selected whole records. A constant has taken its place, as the first
+ *     column.
+ * @param tables those that it joins
  * @param columns where each other column is written; empty if a star has to be expanded
  */
-record Statement(SqlNode query, boolean keepsRecord, List<SqlParserPos> columns) {
+record Statement(
+    SqlNode query,
+    @Nullable RecordStar star,
+    List<SqlIdentifier> tables,
+    List<SqlParserPos> columns) {
   // Babel reserves few words, so columns may be called value, user or year.
   private static final SqlParser.Config PARSER =
       SqlParser.config()
@@ -44,7 +47,8 @@ record Statement(SqlNode query, boolean keepsRecord, List<SqlParserPos> columns)
 
   static Statement parse(String sql) {
     SqlNode query = read(Keywords.hide(sql));
-    query.accept(new Restrictions());
+    Restrictions restrictions = new Restrictions();
+    query.accept(restrictions);
     if (!((query instanceof SqlWith with ? with.body : query) instanceof SqlSelect select)) {
       throw new BadQuery(query, "It must be a SELECT from " + Query.EVENTS + ".");
     }
@@ -54,26 +58,17 @@ record Statement(SqlNode query, boolean keepsRecord, List<SqlParserPos> columns)
         throw new BadQuery(item, "This column needs a name. Add AS and one.");
       }
     }
-    boolean keepsRecord =
-        !(query instanceof SqlWith)
-            && select.getGroup() == null
-            && !select.isDistinct()
-            && isEvents(select.getFrom())
-            && items.removeIf(Statement::isWholeRecord);
-    boolean expands =
-        items.stream()
-            .anyMatch(
-                item ->
-                    item instanceof SqlIdentifier name
-                        ? name.isStar()
-                        : item.getKind() != SqlKind.AS);
+    RecordStar star =
+        query instanceof SqlWith ? null : RecordStar.takeFrom(select, items).orElse(null);
+    boolean expands = items.stream().anyMatch(item -> RecordStar.starOf(item).isPresent());
     List<SqlParserPos> columns =
         expands ? List.of() : items.stream().map(SqlNode::getParserPosition).toList();
-    if (keepsRecord) {
+    if (star != null) {
       items.add(0, SqlLiteral.createBoolean(true, SqlParserPos.ZERO));
       select.setSelectList(new SqlNodeList(items, select.getSelectList().getParserPosition()));
     }
-    return new Statement(query, keepsRecord, columns);
+    restrictions.selects.forEach(each -> RecordStar.checkOthers(each.getSelectList()));
+    return new Statement(query, star, restrictions.tables, columns);
   }
 
   SqlParserPos positionOf(int column) {
@@ -95,6 +90,11 @@ record Statement(SqlNode query, boolean keepsRecord, List<SqlParserPos> columns)
         throw deep;
       }
       String message = String.valueOf(e.getMessage());
+      if (message.matches("(?is)(Encountered \"|Incorrect syntax near the keyword ')unnest.*")) {
+        throw new BadQuery(
+            requireNonNullElse(e.getPos(), SqlParserPos.ZERO),
+            "UNNEST stands after FROM, as in: FROM events e CROSS JOIN UNNEST(e.items) AS i.");
+      }
       String why =
           message.startsWith("Encountered \"<EOF>\"")
               ? "It ends too early."
@@ -111,17 +111,6 @@ record Statement(SqlNode query, boolean keepsRecord, List<SqlParserPos> columns)
   private static boolean isNamed(SqlNode item) {
     return item instanceof SqlIdentifier
         || item.getKind() == SqlKind.AS
-        || item instanceof SqlStarExclude;
-  }
-
-  private static boolean isEvents(@Nullable SqlNode from) {
-    return from instanceof SqlIdentifier
-        || (from instanceof SqlCall alias
-            && alias.getKind() == SqlKind.AS
-            && alias.operand(0) instanceof SqlIdentifier);
-  }
-
-  private static boolean isWholeRecord(SqlNode item) {
-    return item instanceof SqlIdentifier name && name.isStar() && name.names.size() == 1;
+        || RecordStar.starOf(item).isPresent();
   }
 }

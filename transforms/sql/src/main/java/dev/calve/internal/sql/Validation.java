@@ -1,12 +1,15 @@
 package dev.calve.internal.sql;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.config.Spelling;
 import dev.calve.internal.schema.query.Query;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -25,6 +28,7 @@ import org.apache.calcite.rel.type.StructKind;
 import org.apache.calcite.rex.RexBuilder;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.runtime.CalciteContextException;
+import org.apache.calcite.schema.impl.AbstractSchema;
 import org.apache.calcite.schema.impl.AbstractTable;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlIntervalQualifier;
@@ -90,16 +94,19 @@ final class Validation {
   private final CalciteCatalogReader catalog;
   private final SqlValidator validator;
 
-  Validation(Schema events) {
+  Validation(Schema events, Map<String, Schema> tables) {
     this.events = events;
     CalciteSchema root = CalciteSchema.createRootSchema(false, false);
-    root.add(
-        Query.EVENTS,
-        new AbstractTable() {
-          @Override
-          public RelDataType getRowType(RelDataTypeFactory factory) {
-            return SqlTypes.toRow(events.asStruct(), StructKind.FULLY_QUALIFIED, factory);
+    root.add(Query.EVENTS, tableOf(events));
+    tables.forEach(
+        (name, columns) -> {
+          CalciteSchema parent = root;
+          String[] parts = name.split("\\.");
+          for (String part : Arrays.copyOf(parts, parts.length - 1)) {
+            CalciteSchema known = parent.getSubSchema(part, true);
+            parent = known != null ? known : parent.add(part, new AbstractSchema());
           }
+          parent.add(parts[parts.length - 1], tableOf(columns));
         });
     SqlTypes.NAMES.forEach(
         (name, type) ->
@@ -111,6 +118,15 @@ final class Validation {
             types,
             CalciteConnectionConfig.DEFAULT.set(CalciteConnectionProperty.CASE_SENSITIVE, "false"));
     this.validator = new Validator(catalog, types);
+  }
+
+  private static AbstractTable tableOf(Schema columns) {
+    return new AbstractTable() {
+      @Override
+      public RelDataType getRowType(RelDataTypeFactory factory) {
+        return SqlTypes.toRow(columns.asStruct(), StructKind.FULLY_QUALIFIED, factory);
+      }
+    };
   }
 
   RelRoot toRelation(SqlNode query) {
@@ -265,6 +281,27 @@ final class Validation {
               name ->
                   SqlTypeName.DAY_INTERVAL_TYPES.contains(name)
                       && name != SqlTypeName.INTERVAL_DAY);
+    }
+
+    @Override
+    protected void validateFrom(SqlNode from, RelDataType target, SqlValidatorScope scope) {
+      if (from.getKind() == SqlKind.UNNEST) {
+        // This qualifies its argument, which must not happen while Calcite resolves that name.
+        validateNamespace(requireNonNull(getNamespace(from)), target);
+      }
+      super.validateFrom(from, target, scope);
+      if (from instanceof SqlCall alias
+          && alias.getKind() == SqlKind.AS
+          && alias.operandCount() == 2
+          && alias.operand(0) instanceof SqlCall unnest
+          && unnest.getKind() == SqlKind.UNNEST) {
+        // Calcite names a lone column after the alias, even if it is the field of a struct.
+        RelDataType element = getValidatedNodeType(unnest.operand(0)).getComponentType();
+        if (element != null && element.isStruct()) {
+          requireNonNull(getNamespace(alias))
+              .setType(requireNonNull(getNamespace(unnest)).getRowType());
+        }
+      }
     }
 
     /** Nothing needs a column's order, and finding it takes time exponential in the nesting. */

@@ -71,7 +71,7 @@ class QueryErrorsTest {
           SELECT a FROM events WHERE tags = tags # cannot be compared # tags =
           SELECT a FROM events WHERE a IN (SELECT b FROM events) # only after FROM #
           SELECT a FROM events WHERE a = ? # no parameters # ?
-          SELECT e.a FROM events e JOIN events f ON e.a = f.b # JOIN is not supported #
+          SELECT e.a FROM events e JOIN events f ON e.a = f.b # Only UNNEST, or a table #
           SELECT a FROM events UNION SELECT b FROM events # UNION is not supported #
           SELECT a FROM events ORDER BY a # --sortBy #
           SELECT a FROM events LIMIT 3 # LIMIT # 3

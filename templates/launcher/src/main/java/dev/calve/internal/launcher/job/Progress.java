@@ -4,13 +4,13 @@ import static java.util.stream.Collectors.joining;
 
 import dev.calve.internal.commit.Committed;
 import dev.calve.internal.config.Causes;
-import dev.calve.internal.config.TablePattern;
 import dev.calve.internal.config.Units;
 import dev.calve.internal.launcher.options.Catalogs;
 import dev.calve.internal.launcher.options.RejectsOptions;
 import dev.calve.internal.launcher.options.SinkOptions;
 import dev.calve.internal.launcher.terminal.Terminal;
 import dev.calve.internal.ledger.rejects.Reason;
+import dev.calve.internal.table.Destination;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.SharedCatalog;
 import dev.calve.internal.table.SummaryKeys;
@@ -91,7 +91,7 @@ final class Progress implements AutoCloseable {
                 Terminal.count(snapshots, "snapshot"),
                 options.getTable(),
                 Units.format(Duration.ofNanos(System.nanoTime() - startedAt))));
-    if (compacted > 0 && !TablePattern.isPattern(options.getTable())) {
+    if (compacted > 0 && !Destination.isMany(options.getTable())) {
       Terminal.note(
           "Compacted %s into %s."
               .formatted(Terminal.count(compacted, "file"), Terminal.count(compactedInto, "file")));
@@ -141,7 +141,7 @@ final class Progress implements AutoCloseable {
       compactedInto += commit.files();
       return;
     }
-    boolean routed = TablePattern.isPattern(options.getTable());
+    boolean routed = Destination.isMany(options.getTable());
     Committed.Routed added =
         routed ? commit.routed() : new Committed.Routed(commit.rows(), commit.files(), 1);
     if (routed && added.tables() == 0 && commit.rejected() == 0) {

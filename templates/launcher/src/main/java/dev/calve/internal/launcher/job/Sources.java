@@ -22,6 +22,7 @@ import dev.calve.internal.launcher.options.PulsarOptions;
 import dev.calve.internal.launcher.options.SinkOptions;
 import dev.calve.internal.pubsub.Names;
 import dev.calve.internal.schema.convert.TimeText;
+import dev.calve.internal.table.Destination;
 import dev.calve.kafka.ReadKafka;
 import dev.calve.kinesis.ReadKinesis;
 import dev.calve.pubsub.ReadPubsub;
@@ -164,7 +165,9 @@ public final class Sources {
       String subscription = options.getSubscription();
       String topic = options.getTopic();
       if (topic != null) {
-        String pipelineId = requireNonNullElse(options.getPipelineId(), options.getTable());
+        String pipelineId =
+            requireNonNullElse(
+                options.getPipelineId(), Destination.defaultPipelineId(options.getTable()));
         return ReadPubsub.fromTopic(
             topic,
             requireNonNullElseGet(subscription, () -> Names.subscriptionTo(topic, pipelineId)));

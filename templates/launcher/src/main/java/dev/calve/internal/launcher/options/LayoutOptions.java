@@ -6,7 +6,7 @@ import org.apache.beam.sdk.options.Description;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.jspecify.annotations.Nullable;
 
-/** A table's schema, key and layout. Under {@code --tables}, each routed table can have its own. */
+/** A table's schema, key, layout and query. Under {@code --tables}, each table can have its own. */
 public interface LayoutOptions extends PipelineOptions {
   @Description("A file with an Iceberg schema in JSON. Columns that it lacks are inferred.")
   @Nullable String getSchema();
@@ -67,4 +67,18 @@ public interface LayoutOptions extends PipelineOptions {
   @Nullable ChangeMode getChangeMode();
 
   void setChangeMode(@Nullable ChangeMode value);
+
+  @Description(
+      "A query over the input, which is the table events. Its rows are written, or with GROUP BY a"
+          + " live row for each group.")
+  @Nullable String getSql();
+
+  void setSql(@Nullable String value);
+
+  @Description(
+      "Types for columns of events, in the form of --columnTypes. The others are inferred at the"
+          + " first start.")
+  @Nullable String getInputTypes();
+
+  void setInputTypes(@Nullable String value);
 }

@@ -2,7 +2,6 @@ package dev.calve.internal.launcher.options;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.calve.internal.config.TablePattern;
 import dev.calve.internal.table.Destination;
 import org.apache.beam.sdk.options.Description;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** A table and its rejects table. */
 public interface RejectsOptions extends TableOptions {
   @Description(
-      "Where rejected records go. By default the table's name and _rejects, or when routing"
+      "Where rejected records go. By default the table's name and _rejects, or for several tables"
           + " NAMESPACE.calve_rejects.")
   @Nullable String getRejectsTable();
 
@@ -24,6 +23,6 @@ public interface RejectsOptions extends TableOptions {
 
   /** The table that holds the positions. */
   static String anchorOf(RejectsOptions options) {
-    return TablePattern.isPattern(options.getTable()) ? rejectsOf(options) : options.getTable();
+    return Destination.isMany(options.getTable()) ? rejectsOf(options) : options.getTable();
   }
 }

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 /** Which table, in which catalog. */
 public interface TableOptions extends ConfigOptions {
   @Description(
-      "The table, as NAMESPACE.NAME. With {FIELD} or {topic} in NAME, records are routed to many.")
+      "The table, as NAMESPACE.NAME. With {FIELD} or {topic} in NAME, records are routed to many."
+          + " With commas, each record goes to each table of the list.")
   @Validation.Required
   String getTable();
 

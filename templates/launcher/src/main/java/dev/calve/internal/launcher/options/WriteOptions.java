@@ -10,19 +10,21 @@ import org.jspecify.annotations.Nullable;
 public interface WriteOptions
     extends RejectsOptions, FormatOptions, LayoutOptions, FileSizeOptions {
   @Description(
-      "The name under which the table keeps this job's positions. By default the --table text.")
+      "The name under which the table keeps this job's positions. By default the --table text, or"
+          + " for a list NAMESPACE.*.")
   @Nullable String getPipelineId();
 
   void setPipelineId(@Nullable String value);
 
   @Description(
-      "Flags for single routed tables, as JSON such as"
+      "Flags for single tables of a pattern or a list, as JSON such as"
           + " {\"db.orders\":{\"partitionBy\":\"day(ts)\"}}.")
   @Nullable String getTables();
 
   void setTables(@Nullable String value);
 
-  @Description("What to do when a routed table was dropped or rolled back, or lost replayed rows.")
+  @Description(
+      "What to do when a routed or listed table was dropped or rolled back, or lost replayed rows.")
   @Default.Enum("FAIL")
   OnDataLoss getOnTableLoss();
 
@@ -38,20 +40,6 @@ public interface WriteOptions
   DeleteMode getDeleteMode();
 
   void setDeleteMode(DeleteMode value);
-
-  @Description(
-      "A query over the input, which is the table events. Its result is written: a row for each"
-          + " record that it keeps, or with GROUP BY a live row for each group.")
-  @Nullable String getSql();
-
-  void setSql(@Nullable String value);
-
-  @Description(
-      "Types for columns of events, in the form of --columnTypes. The others are inferred at the"
-          + " first start.")
-  @Nullable String getInputTypes();
-
-  void setInputTypes(@Nullable String value);
 
   @Description(
       "The timestamp or date column that says when a row happened, which under --sql is one of"

@@ -1,10 +1,10 @@
 package dev.calve.internal.launcher.status;
 
-import dev.calve.internal.config.TablePattern;
 import dev.calve.internal.launcher.status.StatusTables.Writer;
 import dev.calve.internal.ledger.History;
 import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.Receipt;
+import dev.calve.internal.table.Destination;
 import dev.calve.internal.table.PinnedTable;
 import java.time.Instant;
 import java.util.List;
@@ -49,8 +49,7 @@ public sealed interface Completeness {
       StatusTables tables, Writer pipeline, Completeness table) {
     var own = pipeline.history().ledger().completeness();
     // Of several pipelines that write to one table, those with no event time are not waited for.
-    if (!(table instanceof Until shown)
-        || (own == null && !TablePattern.isPattern(tables.name()))) {
+    if (!(table instanceof Until shown) || (own == null && !Destination.isMany(tables.name()))) {
       return table;
     }
     Long until = own == null ? null : own.until();

@@ -2,13 +2,13 @@ package dev.calve.internal.launcher.status;
 
 import dev.calve.internal.config.Parallel;
 import dev.calve.internal.config.RefusedException;
-import dev.calve.internal.config.TablePattern;
 import dev.calve.internal.launcher.options.RejectsOptions;
 import dev.calve.internal.launcher.options.StatusOptions;
 import dev.calve.internal.ledger.History;
 import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.Receipt;
 import dev.calve.internal.ledger.RoutedTables;
+import dev.calve.internal.table.Destination;
 import dev.calve.internal.table.PinnedTable;
 import java.time.Instant;
 import java.util.List;
@@ -69,9 +69,9 @@ public record StatusTables(
                 writer ->
                     only != null
                         || writer.id().equals(name)
-                        || !TablePattern.isPattern(name)
+                        || !Destination.isMany(name)
                         || writer.routes().keySet().stream()
-                            .anyMatch(TablePattern.parse(name)::matches))
+                            .anyMatch(table -> Destination.matches(name, table)))
             .toList();
     SortedMap<String, PinnedTable> routed = new ConcurrentSkipListMap<>();
     Parallel.forEach(
@@ -83,16 +83,18 @@ public record StatusTables(
 
   /** The tables that hold the rows. */
   List<PinnedTable> dataTables() {
-    if (!TablePattern.isPattern(name)) {
+    if (!Destination.isMany(name)) {
       return List.of(anchor);
     }
-    TablePattern pattern = TablePattern.parse(name);
-    return routed.values().stream().filter(table -> pattern.matches(table.name())).toList();
+
+    return routed.values().stream()
+        .filter(table -> Destination.matches(name, table.name()))
+        .toList();
   }
 
   /** Whether the anchor's own rows are rejects. */
   boolean isRouted() {
-    return TablePattern.isPattern(name) || !routed.isEmpty();
+    return Destination.isMany(name) || !routed.isEmpty();
   }
 
   /** The routed tables that have been dropped, or dropped and created again. */

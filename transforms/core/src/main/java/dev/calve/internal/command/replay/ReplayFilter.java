@@ -48,6 +48,9 @@ final class ReplayFilter {
       return false;
     }
     String pipeline = String.valueOf(row.getField("pipeline"));
+    if (destination instanceof Destination.Listed list) {
+      return list.readOf(pipeline).isPresent();
+    }
     boolean wasRouted = rejects.metadata().properties().containsKey(Ledger.key(pipeline));
     return wasRouted
         || !RejectsTable.isUndone(row, of(pipeline), ledgers.computeIfAbsent(pipeline, this::read));
@@ -68,7 +71,7 @@ final class ReplayFilter {
   /** The table's snapshot, if rolling it back would make its job read records again. */
   Ledger.@Nullable SnapshotMark head() {
     Snapshot current =
-        destination instanceof Destination.Routed
+        destination instanceof Destination.Many
             ? null
             : new TableHandle(catalog, destination.table()).load().metadata().currentSnapshot();
     return current == null ? null : Ledger.SnapshotMark.of(current);

@@ -8,12 +8,12 @@ import java.nio.ByteOrder;
  * SipHash-2-4 with 128 bits, which stands for a key in the index. Without its secret nobody can
  * make two keys collide, and by chance that takes some 10^19 of them.
  */
-record KeyHash(long secretLow, long secretHigh) {
+public record KeyHash(long secretLow, long secretHigh) {
   private static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
   /** Puts the hash of some bytes into two places of an array. */
-  void of(byte[] data, int start, int end, long[] into, int at) {
+  public void of(byte[] data, int start, int end, long[] into, int at) {
     long a = secretLow ^ 0x736f6d6570736575L;
     long b = secretHigh ^ 0x646f72616e646f6dL ^ 0xee;
     long c = secretLow ^ 0x6c7967656e657261L;

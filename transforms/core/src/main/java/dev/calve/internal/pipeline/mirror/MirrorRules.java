@@ -77,7 +77,7 @@ public record MirrorRules(TableRules rules, @Nullable Query query, MirrorTargets
               });
     }
     if (keepsRecord()) {
-      source
+      (query instanceof Projection projection ? projection.hidden().removeFrom(source) : source)
           .fields()
           .forEach(
               field -> columns.add(NestedField.from(field).withName(nameOf(field.name())).build()));
@@ -198,7 +198,12 @@ public record MirrorRules(TableRules rules, @Nullable Query query, MirrorTargets
 
   private MirrorSchema.Lineage lineage(NestedField field, @Nullable TableLayout last) {
     boolean isNamed = rules.namesTypeOf(field.name());
-    SourceColumn column = keepsRecord() ? columnFor(field, wanted.definition()).orElse(null) : null;
+    SourceColumn column =
+        keepsRecord()
+                && !(query instanceof Projection projection
+                    && projection.hidden().hides(field.name()))
+            ? columnFor(field, wanted.definition()).orElse(null)
+            : null;
     if (last == null || column == null) {
       return new MirrorSchema.Lineage(
           field.name(),

@@ -180,7 +180,8 @@ public final class MirrorTables implements MirrorTargets {
   }
 
   private MirrorRules rulesFor(Wanted wanted) {
-    return new MirrorRules(settings.rules().of(wanted.table()), settings.query(), wanted);
+    return new MirrorRules(
+        settings.rules().of(wanted.table()), settings.queryOf(wanted.table()), wanted);
   }
 
   private void create(String name, TableRules.Planned planned) {

@@ -102,7 +102,7 @@ final class RowComparison implements MirrorTargets.Comparison {
         fields(whole, layout.definition().mirrored().stream().map(SourceColumn::name).toList());
     List<NestedField> linked = fields(whole, linkNames);
     List<NestedField> compared = new ArrayList<>(read);
-    Optional.ofNullable(settings.query())
+    Optional.ofNullable(settings.queryOf(layout.target().table()))
         .ifPresent(
             query ->
                 compared.addAll(

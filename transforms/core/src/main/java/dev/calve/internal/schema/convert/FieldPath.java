@@ -16,11 +16,21 @@ import org.jspecify.annotations.Nullable;
  *
  * @param text the names from the table's row down to the field, joined by dots
  * @param parent null for the table's row
+ * @param hidden what records may not fill inside it
  */
 record FieldPath(
-    NestedField field, String text, @Nullable FieldPath parent, Conversion conversion) {
+    NestedField field,
+    String text,
+    @Nullable FieldPath parent,
+    Conversion conversion,
+    HiddenFields hidden) {
   FieldPath child(NestedField child) {
-    return new FieldPath(child, childText(child.name()), this, conversion);
+    return new FieldPath(
+        child,
+        childText(child.name()),
+        this,
+        conversion,
+        field.type().isStructType() ? hidden.within(child.name()) : hidden);
   }
 
   String childText(String name) {

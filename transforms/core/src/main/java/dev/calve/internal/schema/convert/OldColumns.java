@@ -112,7 +112,9 @@ public final class OldColumns {
   public static Column narrowed(Column values, Type type, NestedField to) {
     Conversion conversion = new Conversion(SchemaChanges.REJECT);
     Column narrow = Column.of(to.type());
-    Slot slot = Slot.of(new FieldPath(to.asOptional(), to.name(), null, conversion), narrow);
+    Slot slot =
+        Slot.of(
+            new FieldPath(to.asOptional(), to.name(), null, conversion, HiddenFields.NONE), narrow);
     boolean isJson = type.typeId() == TypeID.STRING && !to.type().isPrimitiveType();
     for (int row = 0; row < values.size(); row++) {
       conversion.startRecord();

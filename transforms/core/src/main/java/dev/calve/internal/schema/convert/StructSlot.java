@@ -1,5 +1,6 @@
 package dev.calve.internal.schema.convert;
 
+import dev.calve.internal.column.Column;
 import dev.calve.internal.column.Containers;
 import dev.calve.internal.column.StructColumn;
 import dev.calve.internal.column.TypeChange;
@@ -8,9 +9,11 @@ import dev.calve.internal.ledger.rejects.Reason;
 import dev.calve.option.DateOrder;
 import dev.calve.option.SchemaChanges;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
@@ -34,6 +37,10 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
   /** The indexes of the fields that the end of a row fills, if the record has not. */
   private final int[] filled;
 
+  /** The fields that would keep hidden values, if there are any. */
+  private final @Nullable BitSet leaking;
+
+  private final Map<StructType, StructType> withoutHidden = new IdentityHashMap<>();
   private int ownFields = -1;
   private final Set<String> dropped = new HashSet<>();
   private final Map<String, Integer> byName = new HashMap<>();
@@ -43,8 +50,12 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
     super(path, column);
     List<NestedField> members = type().asStructType().fields();
     fields = new Slot[members.size()];
+    leaking = path.hidden().isEmpty() ? null : new BitSet();
     for (int i = 0; i < fields.length; i++) {
       fields[i] = Slot.of(path.child(members.get(i)), column.field(i));
+      if (leaking != null) {
+        leaking.set(i, path.hidden().wouldLeakInto(members.get(i)));
+      }
       byName.put(members.get(i).name(), i);
       byLowerCase.putIfAbsent(members.get(i).name().toLowerCase(Locale.ROOT), i);
     }
@@ -66,7 +77,7 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
       if (renamed == null) {
         dropped.add(name);
       } else {
-        byLowerCase.put(name, indexOf(renamed.name()));
+        byLowerCase.put(name, find(renamed.name()));
       }
     }
   }
@@ -75,7 +86,15 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
   public static StructSlot forRows(Schema schema, Conversion conversion) {
     NestedField row = NestedField.required(FormerNames.ROW, "row", schema.asStruct());
     return new StructSlot(
-        new FieldPath(row, "", null, conversion), StructColumn.of(schema.columns()));
+        new FieldPath(row, "", null, conversion, HiddenFields.NONE),
+        StructColumn.of(schema.columns()));
+  }
+
+  /** Slots for the same rows, which pass over these fields of a record. */
+  public StructSlot hiding(HiddenFields hidden) {
+    return hidden.isEmpty()
+        ? this
+        : new StructSlot(new FieldPath(path.field(), "", null, conversion, hidden), column);
   }
 
   public StructColumn rows() {
@@ -99,6 +118,10 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
 
   /** The index of the field that has this name, or had it until it was renamed; or -1. */
   public int indexOf(String name) {
+    return path.hidden().hides(name) ? -1 : find(name);
+  }
+
+  private int find(String name) {
     // Another engine may have made columns that differ only by case.
     Integer index = byName.get(name);
     return index != null ? index : byLowerCase.getOrDefault(name.toLowerCase(Locale.ROOT), -1);
@@ -115,6 +138,11 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
     Slot field = fields[index];
     if (column.field(index).size() != column.size()) {
       throw twice(field.path.field().name());
+    } else if (leaking != null && leaking.get(index)) {
+      throw new BadRecord(
+          Reason.WRONG_TYPE,
+          "Cannot leave a field out of the column %s: it is no struct, so it would keep that field. Leave all of it out."
+              .formatted(BadRecord.quote(field.path.text())));
     }
     return field;
   }
@@ -124,7 +152,10 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
    * not the record has values for them. Pass the same object for the same schema.
    */
   public void declare(StructType written) {
-    conversion.declare(written);
+    conversion.declare(
+        leaking == null
+            ? written
+            : withoutHidden.computeIfAbsent(written, path.hidden()::removeFrom));
   }
 
   /** Says how the records that follow write their dates, unless the user has said it. */
@@ -149,7 +180,7 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
    * Notes that the current row has a value with no column, and says whether to add a column for it.
    */
   public boolean unknown(String name) {
-    if (conversion.policy.changes() == SchemaChanges.IGNORE) {
+    if (conversion.policy.changes() == SchemaChanges.IGNORE || path.hidden().hides(name)) {
       return false;
     }
     if (!dropped.isEmpty() && dropped.contains(name.toLowerCase(Locale.ROOT))) {
@@ -258,6 +289,23 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
     }
     column.field(index).truncate(column.size() - 1);
     fields[index].put(value);
+  }
+
+  /** Replaces a nested field of the last row, unless a struct around it is null or missing. */
+  public void patch(int row, List<String> steps, Column from, int index, Type type) {
+    int at = indexOf(steps.get(0));
+    if (at < 0) {
+      if (!from.isNull(index)) {
+        unknown(steps.get(0));
+      }
+    } else if (steps.size() == 1) {
+      column.field(at).truncate(row);
+      fields[at].put(from, index, type);
+    } else if (fields[at] instanceof StructSlot struct
+        && column.field(at).size() > row
+        && !struct.column.isNull(row)) {
+      struct.patch(row, steps.subList(1, steps.size()), from, index, type);
+    }
   }
 
   @Override

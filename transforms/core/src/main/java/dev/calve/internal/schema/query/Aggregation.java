@@ -22,7 +22,7 @@ public interface Aggregation extends Query {
   /** Some groups and their totals, or changes to their totals. Not thread-safe. */
   interface Groups {
     /**
-     * Adds rows of the input, and returns why some were left out.
+     * Adds rows of {@link From#type}, and returns why some were left out.
      *
      * @param deletes the rows to take out instead
      * @param closed the event time, in microseconds, up to which windows take no more rows

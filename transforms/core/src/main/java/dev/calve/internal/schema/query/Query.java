@@ -9,8 +9,12 @@ public interface Query extends Serializable {
   /** The name of the table that stands for the input in SQL. */
   String EVENTS = "events";
 
+  From from();
+
   /** The columns of the input that it reads. */
-  Schema input();
+  default Schema input() {
+    return from().input();
+  }
 
   /** The columns that it makes, without those of a {@code *} that stands for the whole record. */
   StructType output();

@@ -107,6 +107,12 @@ public record KafkaConnector(
   }
 
   @Override
+  public Connector forAnotherRead() {
+    return new KafkaConnector(
+        clients, topics, start, newCluster, ends, onDataLoss, null, metadataColumns, isKeyed);
+  }
+
+  @Override
   public @Nullable PositionListener positionListener() {
     return mirrorGroup == null ? null : new GroupMirror(clients, topics, mirrorGroup);
   }

@@ -70,6 +70,11 @@ public record PulsarConnector(
   }
 
   @Override
+  public Connector forAnotherRead() {
+    return new PulsarConnector(cluster, null, start, ends, onDataLoss, metadataColumns);
+  }
+
+  @Override
   public Connector writingTo(Destination destination, Duration commitInterval) {
     String name =
         requireNonNullElse(

@@ -47,7 +47,7 @@ final class GroupTable implements Aggregation.Groups {
 
   @Override
   public Map<Integer, BadRecord> add(StructColumn events, BitSet deletes, long closed) {
-    Frame frame = new Frame(TypedColumns.of(query.input().asStruct(), events), events.size());
+    Frame frame = new Frame(TypedColumns.of(query.from().type(), events), events.size());
     BitSet rows = frame.filter(query.conditions());
     rejectLate(frame, rows, closed);
     refuseDeletes(rows, deletes);

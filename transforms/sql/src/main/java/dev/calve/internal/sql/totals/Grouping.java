@@ -5,11 +5,11 @@ import dev.calve.internal.sql.expression.Expression;
 import dev.calve.internal.sql.expression.Field;
 import dev.calve.internal.sql.expression.Grid;
 import dev.calve.internal.sql.expression.Window;
+import dev.calve.internal.sql.join.Joins;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.commons.codec.digest.DigestUtils;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.StructType;
@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param deletes whether MIN and MAX keep all values, so that one can be taken out
  */
 public record Grouping(
-    Schema input,
+    Joins from,
     StructType output,
     List<Expression> conditions,
     List<Expression> keys,
@@ -71,6 +71,7 @@ public record Grouping(
         + keys.stream()
             .map(key -> key.text() + " " + key.type())
             .collect(Collectors.joining(", ", "(", ")"))
+        + from.text()
         + conditions.stream()
             .map(condition -> " where " + condition.text())
             .collect(Collectors.joining())
