@@ -37,7 +37,7 @@ final class BadQuery extends RuntimeException {
   static BadQuery unsupported(SqlOperator operator) {
     return new BadQuery(
         "This use of %s is not supported."
-            .formatted(operator.getName().replace(Functions.DATE_TRUNC, "DATE_TRUNC")));
+            .formatted(operator.getName()));
   }
 
   /** For a failure inside Calcite, whose message would mean nothing to a user. */

@@ -1,5 +1,7 @@
 package dev.calve.internal.sql;
 
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.iceberg.types.Types;
 import dev.calve.internal.sql.expression.Cast;
 import dev.calve.internal.sql.expression.Constant;
 import dev.calve.internal.sql.expression.ExactCast;
@@ -47,6 +49,10 @@ final class Casts {
   /** Casts an operand to the type that its operation needs, and fails rather than round. */
   static Expression implicit(Type type, Expression operand) {
     Type from = operand.type();
+    if (type.isNestedType() && !isSameInSql(from, type)) {
+      return Composites.cast(
+          SqlTypes.toSql(type, SqlTypes.newFactory()), operand, false, (to, part) -> implicit(SqlTypes.toIceberg(to), part));
+    }
     boolean mayRound =
         from.typeId() == TypeID.STRING
             || Numbers.isFloating(from)
@@ -56,8 +62,29 @@ final class Casts {
         : Cast.to(type, operand);
   }
 
+  static Expression text(Expression operand) {
+    checkPlain(operand);
+    return Cast.to(Types.StringType.get(), operand);
+  }
+
+  /** The functions of text and numbers take any primitive but bytes. */
+  static void checkPlain(Expression operand) {
+    if (!operand.type().isPrimitiveType() || operand.type().typeId() == TypeID.BINARY) {
+      throw new BadQuery("This takes no lists, structs or bytes.");
+    }
+  }
+
+  /** Nested types may differ in what SQL does not see, such as their fields' ids. */
+  private static boolean isSameInSql(Type one, Type other) {
+    RelDataTypeFactory types = SqlTypes.newFactory();
+    return SqlTypes.toSql(one, types).equals(SqlTypes.toSql(other, types));
+  }
+
   private static Expression explicit(RelDataType to, Expression operand, boolean isTry) {
     Type type = SqlTypes.toIceberg(to);
+    if (type.isNestedType() && !operand.type().isVariantType()) {
+      return Composites.cast(to, operand, true, (partType, part) -> explicit(partType, part, isTry));
+    }
     Expression cast =
         operand instanceof WideTotal total && Numbers.isNumber(type)
             ? total.as(type, isTry)

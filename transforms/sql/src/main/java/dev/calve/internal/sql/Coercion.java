@@ -1,5 +1,8 @@
 package dev.calve.internal.sql;
 
+import org.apache.calcite.sql.SqlCollectionTypeNameSpec;
+import org.apache.calcite.sql.SqlRowTypeNameSpec;
+import org.apache.calcite.sql.SqlTypeNameSpec;
 import dev.calve.internal.sql.expression.ExactCast;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,10 +73,10 @@ record Coercion(SqlValidator validator, SqlValidatorScope scope) {
 
   /** Gives a bare DECIMAL a scale, as Calcite's default of zero would drop the fraction. */
   private void keepFraction(SqlCall cast) {
-    if (cast.operand(1) instanceof SqlDataTypeSpec spec
-        && spec.getTypeNameSpec() instanceof SqlBasicTypeNameSpec name
-        && name.getTypeName().getSimple().equals(SqlTypeName.DECIMAL.name())
-        && name.getPrecision() == RelDataType.PRECISION_NOT_SPECIFIED) {
+    if (cast.operand(1) instanceof SqlDataTypeSpec spec && hasBareDecimal(spec.getTypeNameSpec())) {
+      if (!(spec.getTypeNameSpec() instanceof SqlBasicTypeNameSpec)) {
+        throw new BadQuery(spec, "In a list or a struct, a DECIMAL needs its digits, as in DECIMAL(9,2).");
+      }
       RelDataType from = validator.deriveType(scope, cast.operand(0));
       int scale = SqlTypeUtil.isExactNumeric(from) ? from.getScale() : ExactCast.OF_TEXT.scale();
       SqlParserPos position = spec.getParserPosition();
@@ -82,6 +85,17 @@ record Coercion(SqlValidator validator, SqlValidatorScope scope) {
               SqlTypeName.DECIMAL, ExactCast.OF_TEXT.precision(), scale, position);
       cast.setOperand(1, new SqlDataTypeSpec(scaled, position));
     }
+  }
+
+  private static boolean hasBareDecimal(SqlTypeNameSpec type) {
+    if (type instanceof SqlCollectionTypeNameSpec list) {
+      return hasBareDecimal(list.getElementTypeName());
+    } else if (type instanceof SqlRowTypeNameSpec struct) {
+      return struct.getFieldTypes().stream().anyMatch(field -> hasBareDecimal(field.getTypeNameSpec()));
+    }
+    return type instanceof SqlBasicTypeNameSpec name
+        && name.getTypeName().getSimple().equals(SqlTypeName.DECIMAL.name())
+        && name.getPrecision() == RelDataType.PRECISION_NOT_SPECIFIED;
   }
 
   /** Calcite would take every number but zero to equal TRUE. */

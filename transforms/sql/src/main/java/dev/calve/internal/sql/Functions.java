@@ -36,9 +36,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The functions that a query may call, as Calcite's validator needs them. */
 final class Functions {
-  /** The name under which {@link Keywords} hides DATE_TRUNC from the parser. */
-  static final String DATE_TRUNC = "DATE$TRUNC";
-
   private static final Map<String, Scalar> ALIASES =
       Map.of(
           "CHAR_LENGTH", Scalar.LENGTH,
@@ -46,13 +43,15 @@ final class Functions {
           "SUBSTR", Scalar.SUBSTRING,
           "||", Scalar.JOIN);
 
-  /** The supported functions that are not a {@link Scalar}. */
+  /** The supported functions that are neither a {@link Scalar} nor a {@link Builtin}. */
   private static final List<String> OTHER_FUNCTIONS =
       List.of(
           "CAST",
           "TRY_CAST",
           "COALESCE",
           "NULLIF",
+          "IF",
+          "IFNULL",
           "GREATEST",
           "LEAST",
           "CARDINALITY",
@@ -105,9 +104,10 @@ final class Functions {
                 SqlLibraryOperators.INFIX_CAST));
     all.add(
         SqlBasicFunction.create(
-            DATE_TRUNC,
+            "DATE_TRUNC",
             ReturnTypes.ARG1_NULLABLE,
             OperandTypes.family(SqlTypeFamily.CHARACTER, SqlTypeFamily.DATETIME)));
+    Stream.of(Builtin.values()).map(Builtin::operator).forEach(all::add);
     scalarNames()
         .filter(name -> !taken.contains(name))
         .forEach(name -> all.add(declare(name, scalar(name).orElseThrow())));
@@ -123,15 +123,15 @@ final class Functions {
   static void check(String written, SqlCall call) {
     // The parser marks a window in GROUP BY with a dollar sign.
     String name = written.toUpperCase(Locale.ROOT).replaceFirst("^\\$(?=TUMBLE|HOP|SESSION)", "");
-    List<String> known = Stream.concat(scalarNames(), OTHER_FUNCTIONS.stream()).toList();
+    List<String> known = Stream.of(scalarNames(), Builtin.callableNames(), OTHER_FUNCTIONS.stream()).flatMap(names -> names).toList();
     if (NONDETERMINISTIC.contains(name)) {
       throw nondeterministic(name, call);
     } else if (name.equals("SESSION")) {
       throw new BadQuery(
           call, "SESSION is not supported in SQL. The transform WindowEvents has sessions.");
-    } else if (!known.contains(name) && !name.equals(DATE_TRUNC)) {
+    } else if (!known.contains(name)) {
       throw new BadQuery(
-          call, "There is no function " + name + "." + Spelling.suggest(name, known));
+          call, Alternatives.refusal(name).orElse("There is no function " + name + "." + Spelling.suggest(name, known)));
     }
   }
 
@@ -184,7 +184,7 @@ final class Functions {
   }
 
   /**
-   * Calcite's operators, without those like USER and CURRENT_DATE that would hide a column's name.
+   * Calcite's operators, without those like USER and CURRENT_DATE that would hide a column's name, and those that Calve declares anew.
    */
   private static final class Standard implements SqlOperatorTable {
     @Override
@@ -199,7 +199,8 @@ final class Functions {
       found.removeIf(
           operator ->
               operator.getSyntax() == SqlSyntax.FUNCTION_ID
-                  || operator.getSyntax() == SqlSyntax.FUNCTION_ID_CONSTANT);
+                  || operator.getSyntax() == SqlSyntax.FUNCTION_ID_CONSTANT
+                  || Builtin.named(operator.getName()).isPresent());
     }
 
     @Override

@@ -6,19 +6,27 @@ import java.util.regex.Pattern;
 
 /** Rewrites the words that the parser would misread as keywords. */
 final class Keywords {
+  /** Matches text, quoted names and comments, in which no word is a keyword. */
+  static final String QUOTED = "'[^']*+'|\"[^\"]*+\"|--[^\\n]*+|/\\*.*?\\*/";
+
+  /** The grammar lacks AT TIME ZONE. It gets {@code % this %}, which binds as tightly. */
+  static final String ZONE_MARK = "AT$Z";
+
   private static final Pattern WORDS =
       Pattern.compile(
-          // Text, quoted names, comments and the types of casts stay as they are.
-          "'[^']*+'|\"[^\"]*+\"|--[^\\n]*+|/\\*.*?\\*/|::\\s*+\\w++|\\bAS\\s++\\w++\\s*+\\)"
-              + "|\\b(DATE_TRUNC)(?=\\s*+\\()"
-              + "|\\b(TIMESTAMP|TIME|DATE|USER)\\b(?!\\s*+(?:['($]|ZONE\\b|WITH))",
+          // The types of casts stay as they are too.
+          QUOTED
+              + "|::\\s*+\\w++|\\bAS\\s++\\w++\\s*+\\)"
+              + "|\\bAT(\\s++)TIME(\\s++)ZONE\\b"
+              + "|\\b((?:DATE_TRUNC|DATE_PART|DATE_DIFF|IF)(?=\\s*+\\()"
+              + "|(?:TIMESTAMP|TIME|DATE|USER)\\b(?!\\s*+(?:['($]|ZONE\\b|WITH)))",
           Pattern.CASE_INSENSITIVE | Pattern.DOTALL | Pattern.UNICODE_CHARACTER_CLASS);
 
   private Keywords() {}
 
   /**
-   * Renames DATE_TRUNC, whose unit the grammar wants last, and quotes common names of columns that
-   * are keywords.
+   * Quotes the functions that the grammar knows with other arguments, and common names of columns that
+   * are keywords. It adds no characters but quotes.
    */
   static String hide(String sql) {
     return WORDS.matcher(sql).replaceAll(match -> Matcher.quoteReplacement(hide(match)));
@@ -41,8 +49,8 @@ final class Keywords {
 
   private static String hide(MatchResult match) {
     if (match.group(1) != null) {
-      return Functions.DATE_TRUNC;
+      return "% " + match.group(1) + ZONE_MARK + match.group(2) + "%   ";
     }
-    return match.group(2) == null ? match.group() : '"' + match.group() + '"';
+    return match.group(3) == null ? match.group() : '"' + match.group() + '"';
   }
 }

@@ -1,5 +1,6 @@
 package dev.calve.internal.sql;
 
+import dev.calve.internal.sql.expression.EventWindows;
 import static java.util.Objects.requireNonNull;
 
 import dev.calve.internal.config.ColumnPath;
@@ -94,10 +95,10 @@ final class Plan {
     }
     output.add(NestedField.required(output.size(), Aggregation.GROUP, Types.BinaryType.get()));
     output.add(NestedField.optional(output.size(), Aggregation.STATE, Types.BinaryType.get()));
-    List<Grid> eventTimeGrids =
+    List<Expression> eventTimeWindows =
         time == null
             ? List.of()
-            : keys.stream().flatMap(key -> Times.gridOf(key, time).stream()).toList();
+            : keys.stream().filter(key -> EventWindows.isWindowOf(key, time)).toList();
     return new Grouping(
         input,
         withFreshIds(),
@@ -105,8 +106,8 @@ final class Plan {
         List.copyOf(keys),
         List.copyOf(aggregates),
         List.copyOf(values),
-        time == null || eventTimeGrids.isEmpty() ? null : Times.timestamp(time),
-        eventTimeGrids,
+        time == null || eventTimeWindows.isEmpty() ? null : Times.timestamp(time),
+        eventTimeWindows,
         deletes);
   }
 

@@ -21,7 +21,7 @@ final class Restrictions extends SqlBasicVisitor<@Nullable Void> {
 
   /** Calcite writes the first operand of these out twice, so nesting them doubles its work. */
   private static final Pattern DOUBLING =
-      Pattern.compile("(?i)COALESCE|NULLIF|(NOT )?(BETWEEN.*|IN)|IS (NOT )?DISTINCT FROM");
+      Pattern.compile("(?i)COALESCE|IFNULL|NULLIF|(NOT )?(BETWEEN.*|IN)|IS (NOT )?DISTINCT FROM");
 
   private int calls;
 
@@ -56,6 +56,7 @@ final class Restrictions extends SqlBasicVisitor<@Nullable Void> {
                   + USE_IN_READER);
       case OVER ->
           refuse(call, "OVER is not supported. Use GROUP BY with DATE_TRUNC, TUMBLE or HOP.");
+      case LAMBDA -> refuse(call, Alternatives.NO_ARROWS);
       case ROLLUP, CUBE, GROUPING_SETS ->
           refuse(call, call.getKind() + " is not supported." + USE_IN_READER);
       default -> {

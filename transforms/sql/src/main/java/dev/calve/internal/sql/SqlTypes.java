@@ -1,5 +1,15 @@
 package dev.calve.internal.sql;
 
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import dev.calve.internal.schema.convert.BadRecord;
+import java.util.HashSet;
+import dev.calve.internal.config.Limits;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.apache.iceberg.types.TypeUtil;
+import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.calve.internal.sql.expression.Arithmetic;
@@ -29,12 +39,15 @@ import org.jspecify.annotations.Nullable;
 final class SqlTypes {
   static final int MICROS = 6;
 
-  /** Type names that a query may use beside those of standard SQL. */
+  /** Type names that a query may use beside those of standard SQL, and those that {@link Keywords} may have quoted. */
   static final Map<String, Type> NAMES =
       Map.of(
           "STRING", Types.StringType.get(),
           "TEXT", Types.StringType.get(),
           "LONG", Types.LongType.get(),
+          "DATE", Types.DateType.get(),
+          "TIME", Types.TimeType.get(),
+          "TIMESTAMP", Types.TimestampType.withoutZone(),
           "TIMESTAMPTZ", Types.TimestampType.withZone());
 
   private SqlTypes() {}
@@ -91,7 +104,7 @@ final class SqlTypes {
     return types.createTypeWithNullability(plain, true);
   }
 
-  /** Takes only primitive types. An interval becomes a count of microseconds or months. */
+  /** An interval becomes a count of microseconds or months. */
   static Type toIceberg(RelDataType type) {
     return switch (type.getSqlTypeName()) {
       case BOOLEAN -> Types.BooleanType.get();
@@ -108,6 +121,16 @@ final class SqlTypes {
       case CHAR, VARCHAR, NULL -> Types.StringType.get();
       case UUID -> Types.UUIDType.get();
       case BINARY, VARBINARY -> Types.BinaryType.get();
+      case VARIANT -> Types.VariantType.get();
+      case ARRAY -> listOf(toIceberg(requireNonNull(type.getComponentType())));
+      case ROW ->
+          structOf(
+              type.getFieldNames(),
+              type.getFieldList().stream().map(field -> toIceberg(field.getType())).toList());
+      case MAP ->
+          withFreshIds(
+              Types.MapType.ofOptional(
+                  0, 1, toIceberg(requireNonNull(type.getKeyType())), toIceberg(requireNonNull(type.getValueType()))));
       default -> {
         if (!SqlTypeUtil.isInterval(type)) {
           throw new BadQuery("A value of type " + type.getSqlTypeName() + " cannot be computed.");
@@ -115,6 +138,41 @@ final class SqlTypes {
         yield Types.LongType.get();
       }
     };
+  }
+
+  static Type listOf(Type element) {
+    return withFreshIds(Types.ListType.ofOptional(0, element));
+  }
+
+  static StructType structOf(List<String> names, List<Type> types) {
+    Set<String> seen = new HashSet<>();
+    List<NestedField> fields = new ArrayList<>();
+    for (String name : names) {
+      if (name.isEmpty() || name.length() > Limits.NAME_LENGTH || !seen.add(name.toLowerCase(Locale.ROOT))) {
+        throw new BadQuery(
+            "A struct cannot have the field " + BadRecord.quote(name) + ": each needs a name of its own, of 1 to " + Limits.NAME_LENGTH + " characters. NAMED_STRUCT gives names.");
+      }
+      fields.add(NestedField.optional(fields.size(), name, types.get(fields.size())));
+    }
+    return withFreshIds(StructType.of(fields)).asStructType();
+  }
+
+  private static Type withFreshIds(Type type) {
+    if (depth(type) > Limits.NESTING) {
+      throw BadQuery.tooDeep();
+    }
+    AtomicInteger ids = new AtomicInteger();
+    Type fresh = TypeUtil.assignFreshIds(type, ids::incrementAndGet);
+    if (ids.get() > Limits.COLUMNS) {
+      throw new BadQuery("A value may have at most " + Limits.COLUMNS + " fields.");
+    }
+    return fresh;
+  }
+
+  private static int depth(Type type) {
+    return type.isNestedType()
+        ? 1 + type.asNestedType().fields().stream().mapToInt(field -> depth(field.type())).max().orElse(0)
+        : 0;
   }
 
   /** Whether a type is a decimal of 38 digits, which Calcite may have cut to fit. */

@@ -94,6 +94,7 @@ record Statement(SqlNode query, boolean keepsRecord, List<SqlParserPos> columns)
       if (e.getCause() instanceof StackOverflowError deep) {
         throw deep;
       }
+      Alternatives.checkUnparsed(sql);
       String message = String.valueOf(e.getMessage());
       String why =
           message.startsWith("Encountered \"<EOF>\"")

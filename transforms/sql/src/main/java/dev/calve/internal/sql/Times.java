@@ -1,5 +1,16 @@
 package dev.calve.internal.sql;
 
+import dev.calve.internal.sql.expression.AtZone;
+import dev.calve.internal.schema.convert.BadRecord;
+import dev.calve.internal.sql.expression.Epoch;
+import dev.calve.internal.sql.expression.FormatTime;
+import dev.calve.internal.sql.expression.Numbers;
+import dev.calve.internal.sql.expression.ParseTime;
+import dev.calve.internal.config.Spelling;
+import dev.calve.internal.sql.expression.TimePattern;
+import org.apache.iceberg.types.Types.TimestampType;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import dev.calve.internal.sql.expression.Arithmetic;
 import dev.calve.internal.sql.expression.Cast;
 import dev.calve.internal.sql.expression.Constant;
@@ -99,6 +110,62 @@ final class Times {
     return new Difference(named(Unit.class, unit), timestamp(from), timestamp(to));
   }
 
+  /** How many starts of a unit lie between two times. Weeks are counted as whole sevens of days. */
+  static Expression boundaries(Expression unitName, Expression from, Expression to) {
+    Unit unit = named(Unit.class, unitName);
+    Grid grid = (unit == Unit.WEEK ? Unit.DAY : unit).grid();
+    return new Difference(
+        unit,
+        Constant.fold(new Window.Floor(grid, timestamp(from))),
+        Constant.fold(new Window.Floor(grid, timestamp(to))));
+  }
+
+  static Expression atZone(Expression time, Expression zone) {
+    if (zone.type().typeId() != TypeID.STRING) {
+      throw new BadQuery("AT TIME ZONE needs a text, such as 'Europe/Paris'.");
+    } else if (zone instanceof Constant constant && constant.value() instanceof String name) {
+      ZoneId id =
+          AtZone.find(name)
+              .orElseThrow(
+                  () ->
+                      new BadQuery(
+                          "There is no time zone %s.%s Give a name like 'Europe/Paris', or an offset like '+05:30'."
+                              .formatted(
+                                  BadRecord.quote(name),
+                                  Spelling.suggest(name, ZoneId.getAvailableZoneIds()))));
+      // Stored totals name the zone, and must not depend on the case that it was written in.
+      String canonical = id.equals(ZoneOffset.UTC) ? "UTC" : id.getId();
+      return new AtZone(timestamp(time), new Constant(zone.type(), canonical));
+    }
+    return new AtZone(timestamp(time), zone);
+  }
+
+  static Expression fromEpoch(Unit unit, Expression count) {
+    if (!Numbers.isNumber(count.type()) && count.type().typeId() != TypeID.STRING) {
+      throw new BadQuery("This needs a number, but has a " + count.type() + ".");
+    }
+    return new Epoch(unit, count);
+  }
+
+  static Expression format(Expression time, TimePattern pattern) {
+    if (pattern.has("z") && !time.type().equals(TimestampType.withZone())) {
+      throw new BadQuery("Only a TIMESTAMPTZ has an offset for %z.");
+    }
+    return new FormatTime(timestamp(time), pattern);
+  }
+
+  static Expression parse(Expression text, TimePattern pattern, boolean isTry) {
+    if (isTime(text.type())) {
+      throw new BadQuery(
+          "This is a " + text.type() + " already. To read it by a pattern, give its column the type string in --inputTypes.");
+    } else if (!pattern.has("Yy")) {
+      throw new BadQuery("The pattern needs a year. If the text has none, put one before it with ||.");
+    } else if (pattern.has("I") != pattern.has("p")) {
+      throw new BadQuery("%I and %p are read only together. The hour of 24 is %H.");
+    }
+    return new ParseTime(Casts.text(text), pattern, isTry);
+  }
+
   /**
    * The start of a window. {@code intervals} are its size, after its slide if it {@code hops}, and
    * perhaps an offset.
@@ -133,31 +200,6 @@ final class Times {
         Constant.of(
             grid.months() + grid.micros() * (start instanceof Window.Hop hop ? hop.windows() : 1)),
         grid.months() > 0);
-  }
-
-  /**
-   * The grid of an expression that is the same for all times in one window of {@code time}, and
-   * differs between windows.
-   */
-  static Optional<Grid> gridOf(Expression key, Expression time) {
-    if (key instanceof Window window) {
-      return isSame(window.operand(), time) ? Optional.of(window.grid()) : Optional.empty();
-    } else if (key instanceof Shift shift && shift.amount() instanceof Constant) {
-      return gridOf(shift.time(), time);
-    } else if (key instanceof Cast cast && isTime(cast.type()) && !isSame(key, time)) {
-      return isSame(cast.operand(), time)
-          ? Optional.of(Unit.DAY.grid())
-          : gridOf(cast.operand(), time);
-    }
-    return time.type().typeId() == TypeID.DATE && isSame(key, time)
-        ? Optional.of(Unit.DAY.grid())
-        : Optional.empty();
-  }
-
-  private static boolean isSame(Expression one, Expression time) {
-    return (one instanceof Cast cast && cast.type().typeId() == TypeID.TIMESTAMP)
-        ? isSame(cast.operand(), time)
-        : one.text().equals(time.text());
   }
 
   private static long length(RexNode interval, boolean inMonths) {

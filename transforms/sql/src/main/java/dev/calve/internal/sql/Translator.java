@@ -1,5 +1,6 @@
 package dev.calve.internal.sql;
 
+import java.util.Optional;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.sql.expression.Arithmetic;
 import dev.calve.internal.sql.expression.Call;
@@ -108,7 +109,10 @@ record Translator(List<Expression> columns, boolean isGrouped) {
           trim, List.of(translate(call.operands.get(2)), translate(call.operands.get(1))));
     }
     List<Expression> all = call.operands.stream().map(this::translate).toList();
-    if (all.isEmpty()) {
+    Optional<Builtin> builtin = Builtin.named(call.getOperator().getName());
+    if (builtin.isPresent()) {
+      return builtin.get().build(all);
+    } else if (all.isEmpty()) {
       throw BadQuery.unsupported(call.getOperator());
     }
     Expression first = all.get(0);
@@ -153,7 +157,7 @@ record Translator(List<Expression> columns, boolean isGrouped) {
     String name = call.getOperator().getName();
     Expression first = all.get(0);
     return switch (name) {
-      case Functions.DATE_TRUNC -> Times.truncate(first, all.get(1));
+      case "DATE_TRUNC" -> Times.truncate(first, all.get(1));
       case "GREATEST", "LEAST" -> {
         if (call.operands.stream().anyMatch(each -> SqlTypeUtil.isInterval(each.getType()))) {
           throw BadQuery.unsupported(call.getOperator());
@@ -198,11 +202,7 @@ record Translator(List<Expression> columns, boolean isGrouped) {
   }
 
   private static Expression scalar(Scalar function, List<Expression> operands) {
-    if (operands.stream()
-        .anyMatch(
-            each -> !each.type().isPrimitiveType() || each.type().typeId() == TypeID.BINARY)) {
-      throw new BadQuery("This takes no lists, structs or bytes.");
-    }
+    operands.forEach(Casts::checkPlain);
     return new Call(
             function,
             IntStream.range(0, operands.size())
@@ -256,7 +256,7 @@ record Translator(List<Expression> columns, boolean isGrouped) {
   }
 
   /** The common type. Null literals do not count, unless all values are. */
-  private static Type common(List<Expression> values) {
+  static Type common(List<Expression> values) {
     return values.stream()
         .filter(each -> !(each instanceof Constant constant && constant.value() == null))
         .map(Expression::type)
@@ -321,7 +321,7 @@ record Translator(List<Expression> columns, boolean isGrouped) {
     Type type = container.type();
     if (!type.isListType() && !(type.isMapType() && type.asMapType().keyType().isPrimitiveType())) {
       throw new BadQuery(
-          "Only a list or a map takes brackets. A struct's field is named after a dot.");
+          "Only a list or a map takes brackets. A struct's field is named after a dot, and JSON_VALUE reads a variant.");
     }
     return new Item(
         container,

@@ -1,5 +1,6 @@
 package dev.calve.internal.sql;
 
+import dev.calve.internal.schema.convert.BadRecord;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.config.Spelling;
@@ -138,7 +139,6 @@ final class Validation {
   private String reword(Throwable failure) {
     String message =
         String.valueOf(failure.getMessage())
-            .replace(Functions.DATE_TRUNC, "DATE_TRUNC")
             .replaceAll("\\s+", " ");
     Matcher column = UNKNOWN_COLUMN.matcher(message);
     if (column.matches() && !message.contains("ambiguous")) {
@@ -222,6 +222,12 @@ final class Validation {
           Config.DEFAULT.withConformance(CONFORMANCE).withIdentifierExpansion(true));
     }
 
+    @Override
+    protected @Nullable SqlNode performUnconditionalRewrites(@Nullable SqlNode node, boolean underFrom) {
+      return super.performUnconditionalRewrites(
+          node instanceof SqlCall call ? Rewrites.apply(call) : node, underFrom);
+    }
+
     /** Calcite casts values to the types that it derives, so those must be as wide as Calve's. */
     @Override
     public RelDataType deriveType(SqlValidatorScope scope, SqlNode node) {
@@ -251,8 +257,12 @@ final class Validation {
       try {
         new Coercion(this, scope).apply(call);
         return super.deriveType(scope, call);
-      } catch (CalciteContextException | BadQuery e) {
+      } catch (CalciteContextException e) {
         throw e;
+      } catch (BadQuery e) {
+        throw e.orAt(call.getParserPosition());
+      } catch (BadRecord failure) {
+        throw new BadQuery(call, failure.message());
       } catch (RuntimeException | AssertionError e) {
         throw BadQuery.unsupported(call.getOperator(), e).orAt(call.getParserPosition());
       }

@@ -71,12 +71,16 @@ final class Arguments {
     return regex;
   }
 
-  /** Refuses a result so long that a few records could fill the heap. */
   void checkLength(long length) {
     long given = 0;
     for (Column column : columns) {
       given += column instanceof BytesColumn text ? text.length(row) : 0;
     }
+    checkLength(length, given);
+  }
+
+  /** Refuses a result so long that a few records could fill the heap. */
+  static void checkLength(long length, long given) {
     if (length > EXTRA_LENGTH + MAX_GROWTH * given) {
       throw new RowFailure(
           "a text would be more than %d times as long as what it is made of, plus %d characters"

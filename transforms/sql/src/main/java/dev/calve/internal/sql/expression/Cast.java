@@ -33,10 +33,10 @@ public record Cast(Expression operand, Type type, boolean isTry) implements Expr
       throw new BadRecord(
           Reason.EXPRESSION,
           "A number cannot be cast to a time, as it has no unit. Give its column that type in"
-              + " --inputTypes, or use TIMESTAMPADD(SECOND, n, TIMESTAMP '1970-01-01 00:00:00').");
+              + " --inputTypes, or use TIMESTAMP_SECONDS or TIMESTAMP_MILLIS.");
     } else if (isTime(from) && Numbers.isNumber(type)) {
       throw new BadRecord(
-          Reason.EXPRESSION, "A time cannot be cast to a number. Use EXTRACT(EPOCH FROM ...).");
+          Reason.EXPRESSION, "A time cannot be cast to a number. Use UNIX_SECONDS or UNIX_MILLIS.");
     } else if (!family(from).equals(family(type))
         && Stream.of(from, type).noneMatch(each -> CASTS_TO_ANY.contains(each.typeId()))) {
       throw new BadRecord(

@@ -35,6 +35,9 @@ public enum Scalar {
   REGEXP_LIKE("b:tt|t"),
   REGEXP_EXTRACT("t:tt|w"),
   REGEXP_REPLACE("t:ttt|t"),
+  PARSE_URL("t:tt|t"),
+  URL_DECODE("t:t"),
+  TRY_URL_DECODE("t:t"),
   MD5("t:t"),
   SHA256("t:t"),
   POWER("f:ff"),
@@ -104,6 +107,8 @@ public enum Scalar {
       case REGEXP_LIKE -> a.regex(a.text(2, "")).isIn(a.text(0));
       case REGEXP_EXTRACT -> a.regex("").extract(a.text(0), a.count() > 2 ? a.whole(2) : 0);
       case REGEXP_REPLACE -> a.regex(a.text(3, "")).replace(a.text(0), a.text(2), a::checkLength);
+      case PARSE_URL -> Urls.part(a.text(0), a.text(1), a.count() > 2 ? a.text(2) : null);
+      case URL_DECODE, TRY_URL_DECODE -> Urls.decode(a.text(0), this == TRY_URL_DECODE);
       case MD5 -> DigestUtils.md5Hex(a.text(0));
       case SHA256 -> DigestUtils.sha256Hex(a.text(0));
       // StrictMath gives the same on every machine, so a replay does too.

@@ -37,7 +37,7 @@ public record Shift(Expression time, Expression amount, boolean inMonths) implem
     return inMonths ? "plus_months" : "plus_micros";
   }
 
-  private long shift(long micros, long by) {
+  long shift(long micros, long by) {
     if (!inMonths) {
       return Math.addExact(micros, by);
     }

@@ -1,5 +1,6 @@
 package dev.calve.internal.sql.totals;
 
+import dev.calve.internal.sql.expression.EventWindows;
 import dev.calve.internal.batch.KeyBytes;
 import dev.calve.internal.column.Column;
 import dev.calve.internal.column.LongColumn;
@@ -156,13 +157,6 @@ final class GroupTable implements Aggregation.Groups {
     if (eventTime == null) {
       return;
     }
-    long open =
-        closed == Long.MIN_VALUE
-            ? closed
-            : query.eventTimeGrids().stream()
-                .mapToLong(grid -> grid.floor(closed))
-                .max()
-                .orElseThrow();
     BadRecord noTime =
         new BadRecord(
             Reason.MISSING_VALUE,
@@ -174,9 +168,23 @@ final class GroupTable implements Aggregation.Groups {
                 + " all the same with 'calve replay'.");
     LongColumn times = (LongColumn) frame.compute("the event time", eventTime, rows);
     for (int row = rows.nextSetBit(0); row >= 0; row = rows.nextSetBit(row + 1)) {
-      if (times.isNull(row) || times.get(row) < open) {
-        frame.fail(row, times.isNull(row) ? noTime : late);
+      if (times.isNull(row)) {
+        frame.fail(row, noTime);
         rows.clear(row);
+      }
+    }
+    if (closed == Long.MIN_VALUE) {
+      return;
+    }
+    frame.hop(query.hops() - 1);
+    for (Expression window : query.eventTimeWindows()) {
+      long open = EventWindows.firstOpen(window, closed);
+      LongColumn keys = (LongColumn) frame.compute("the GROUP BY clause", window, rows);
+      for (int row = rows.nextSetBit(0); row >= 0; row = rows.nextSetBit(row + 1)) {
+        if (keys.get(row) < open) {
+          frame.fail(row, late);
+          rows.clear(row);
+        }
       }
     }
   }

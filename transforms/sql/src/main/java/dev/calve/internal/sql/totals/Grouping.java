@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param results one for each of the query's own columns in {@code output}. They read {@link #key}
  *     and {@link #total}.
  * @param eventTime the event time as a timestamp; null if no key is a window of it
- * @param eventTimeGrids those windows of the keys that are of the event time, and so can close
+ * @param eventTimeWindows those keys that are windows of the event time, and so can close
  * @param deletes whether MIN and MAX keep all values, so that one can be taken out
  */
 public record Grouping(
@@ -33,7 +33,7 @@ public record Grouping(
     List<Aggregate> aggregates,
     List<Expression> results,
     @Nullable Expression eventTime,
-    List<Grid> eventTimeGrids,
+    List<Expression> eventTimeWindows,
     boolean deletes)
     implements Aggregation {
   /** A group's row is in the heap several times over while it is read, merged and written. */
