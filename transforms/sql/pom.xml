@@ -64,6 +64,12 @@
       <version>1.8</version>
     </dependency>
     <dependency>
+      <groupId>org.apache.datasketches</groupId>
+      <artifactId>datasketches-java</artifactId>
+      <!-- This release runs on both Java 17 and 21, with no flags. -->
+      <version>6.2.0</version>
+    </dependency>
+    <dependency>
       <groupId>commons-codec</groupId>
       <artifactId>commons-codec</artifactId>
     </dependency>

@@ -1,16 +1,18 @@
 package dev.calve.internal.sql;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
 import java.util.Optional;
-import java.util.regex.Pattern;
 import java.util.Set;
-import org.apache.calcite.sql.parser.SqlParserPos;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNullElse;
+import org.apache.calcite.sql.parser.SqlParserPos;
+
 /** Refuses the well-known functions of other engines, and says what to write instead. */
 final class Alternatives {
   static final String NO_ARROWS =
@@ -73,7 +75,8 @@ final class Alternatives {
   }
 
   static Optional<String> refusal(String name) {
-    return Optional.ofNullable(all().get(name)).map(instead -> name + " is not supported. Write it like " + instead + ".");
+    return Optional.ofNullable(all().get(name))
+        .map(instead -> name + " is not supported. Write it like " + instead + ".");
   }
 
   /** Names the likely cause of a syntax error: some functions have a syntax of their own. */

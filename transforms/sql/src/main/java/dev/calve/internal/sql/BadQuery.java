@@ -35,9 +35,7 @@ final class BadQuery extends RuntimeException {
   }
 
   static BadQuery unsupported(SqlOperator operator) {
-    return new BadQuery(
-        "This use of %s is not supported."
-            .formatted(operator.getName()));
+    return new BadQuery("This use of %s is not supported.".formatted(operator.getName()));
   }
 
   /** For a failure inside Calcite, whose message would mean nothing to a user. */

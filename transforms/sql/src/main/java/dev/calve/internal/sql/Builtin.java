@@ -1,33 +1,35 @@
 package dev.calve.internal.sql;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
 import dev.calve.internal.sql.expression.Case;
 import dev.calve.internal.sql.expression.Cast;
 import dev.calve.internal.sql.expression.Constant;
 import dev.calve.internal.sql.expression.Epoch;
 import dev.calve.internal.sql.expression.Expression;
 import dev.calve.internal.sql.expression.Field;
-import java.util.stream.IntStream;
 import dev.calve.internal.sql.expression.JsonLookup;
 import dev.calve.internal.sql.expression.JsonPath;
-import java.util.List;
-import org.apache.calcite.sql.type.OperandTypes;
-import java.util.Optional;
-import org.apache.calcite.rel.type.RelDataType;
 import dev.calve.internal.sql.expression.Split;
+import dev.calve.internal.sql.expression.TimePattern;
+import dev.calve.internal.sql.expression.ToJson;
+import dev.calve.internal.sql.expression.Unit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlBasicFunction;
-import org.apache.calcite.sql.type.SqlOperandCountRanges;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorBinding;
+import org.apache.calcite.sql.type.OperandTypes;
+import org.apache.calcite.sql.type.SqlOperandCountRanges;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import java.util.stream.Stream;
-import dev.calve.internal.sql.expression.TimePattern;
-import org.apache.iceberg.types.Types.TimestampType;
-import dev.calve.internal.sql.expression.ToJson;
 import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types;
-import dev.calve.internal.sql.expression.Unit;
-import static java.util.Objects.requireNonNull;
+import org.apache.iceberg.types.Types.TimestampType;
+
 /**
  * The functions whose types depend on their arguments, or that need constants. One method checks a
  * call and builds its expression. Calcite learns the result's type from a trial with stand-ins.
@@ -94,7 +96,9 @@ enum Builtin {
     return switch (this) {
       case JSON_VALUE, JSON_QUERY, JSON_EXISTS, JSON_VALUE_ARRAY, JSON_QUERY_ARRAY, IS_JSON ->
           new JsonLookup(
-              JsonLookup.Kind.valueOf(name()), json(a.get(0)), a.size() > 1 ? path(a.get(1)) : JsonPath.ROOT);
+              JsonLookup.Kind.valueOf(name()),
+              json(a.get(0)),
+              a.size() > 1 ? path(a.get(1)) : JsonPath.ROOT);
       case JSON_OR_NULL ->
           new Case(List.of(IS_JSON.build(a), a.get(0), new Constant(a.get(0).type(), null)));
       case TO_JSON -> new ToJson(a.get(0));
@@ -116,8 +120,7 @@ enum Builtin {
       case ARRAY_CONTAINS -> Composites.contains(a.get(0), a.get(1));
       case ARRAY_JOIN -> Composites.join(a.get(0), a.get(1));
       case NAMED_STRUCT ->
-          Composites.struct(
-              everyOther(a, 0).map(this::quoted).toList(), everyOther(a, 1).toList());
+          Composites.struct(everyOther(a, 0).map(this::quoted).toList(), everyOther(a, 1).toList());
     };
   }
 
@@ -158,8 +161,8 @@ enum Builtin {
         .orElseThrow(
             () ->
                 new BadQuery(
-                    "A JSON path is like '$.items[0].\"unit price\"', and has no wildcards or filters."
-                        + " JSON_QUERY_ARRAY gives all the elements of an array."));
+                    "A JSON path is like '$.items[0].\"unit price\"', and has no wildcards or"
+                        + " filters. JSON_QUERY_ARRAY gives all the elements of an array."));
   }
 
   private static Expression json(Expression document) {
@@ -173,7 +176,9 @@ enum Builtin {
 
   /** A constant text keeps its offset this way. */
   private static Expression instant(Expression time) {
-    return time instanceof Constant ? Cast.to(TimestampType.withZone(), time) : Times.timestamp(time);
+    return time instanceof Constant
+        ? Cast.to(TimestampType.withZone(), time)
+        : Times.timestamp(time);
   }
 
   private static Expression text(String value) {

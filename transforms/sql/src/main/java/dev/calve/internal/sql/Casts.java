@@ -1,7 +1,5 @@
 package dev.calve.internal.sql;
 
-import org.apache.calcite.rel.type.RelDataTypeFactory;
-import org.apache.iceberg.types.Types;
 import dev.calve.internal.sql.expression.Cast;
 import dev.calve.internal.sql.expression.Constant;
 import dev.calve.internal.sql.expression.ExactCast;
@@ -10,6 +8,7 @@ import dev.calve.internal.sql.expression.Narrow;
 import dev.calve.internal.sql.expression.Numbers;
 import dev.calve.internal.sql.totals.WideTotal;
 import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rex.RexCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
@@ -18,6 +17,7 @@ import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.Types;
 
 /** Builds explicit and implicit casts. Only an explicit one may round. */
 final class Casts {
@@ -51,7 +51,10 @@ final class Casts {
     Type from = operand.type();
     if (type.isNestedType() && !isSameInSql(from, type)) {
       return Composites.cast(
-          SqlTypes.toSql(type, SqlTypes.newFactory()), operand, false, (to, part) -> implicit(SqlTypes.toIceberg(to), part));
+          SqlTypes.toSql(type, SqlTypes.newFactory()),
+          operand,
+          false,
+          (to, part) -> implicit(SqlTypes.toIceberg(to), part));
     }
     boolean mayRound =
         from.typeId() == TypeID.STRING
@@ -83,7 +86,8 @@ final class Casts {
   private static Expression explicit(RelDataType to, Expression operand, boolean isTry) {
     Type type = SqlTypes.toIceberg(to);
     if (type.isNestedType() && !operand.type().isVariantType()) {
-      return Composites.cast(to, operand, true, (partType, part) -> explicit(partType, part, isTry));
+      return Composites.cast(
+          to, operand, true, (partType, part) -> explicit(partType, part, isTry));
     }
     Expression cast =
         operand instanceof WideTotal total && Numbers.isNumber(type)

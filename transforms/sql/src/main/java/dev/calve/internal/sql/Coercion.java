@@ -1,8 +1,5 @@
 package dev.calve.internal.sql;
 
-import org.apache.calcite.sql.SqlCollectionTypeNameSpec;
-import org.apache.calcite.sql.SqlRowTypeNameSpec;
-import org.apache.calcite.sql.SqlTypeNameSpec;
 import dev.calve.internal.sql.expression.ExactCast;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,11 +12,14 @@ import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlBasicTypeNameSpec;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCharStringLiteral;
+import org.apache.calcite.sql.SqlCollectionTypeNameSpec;
 import org.apache.calcite.sql.SqlDataTypeSpec;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlNumericLiteral;
+import org.apache.calcite.sql.SqlRowTypeNameSpec;
+import org.apache.calcite.sql.SqlTypeNameSpec;
 import org.apache.calcite.sql.fun.SqlCase;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.parser.SqlParserPos;
@@ -75,7 +75,8 @@ record Coercion(SqlValidator validator, SqlValidatorScope scope) {
   private void keepFraction(SqlCall cast) {
     if (cast.operand(1) instanceof SqlDataTypeSpec spec && hasBareDecimal(spec.getTypeNameSpec())) {
       if (!(spec.getTypeNameSpec() instanceof SqlBasicTypeNameSpec)) {
-        throw new BadQuery(spec, "In a list or a struct, a DECIMAL needs its digits, as in DECIMAL(9,2).");
+        throw new BadQuery(
+            spec, "In a list or a struct, a DECIMAL needs its digits, as in DECIMAL(9,2).");
       }
       RelDataType from = validator.deriveType(scope, cast.operand(0));
       int scale = SqlTypeUtil.isExactNumeric(from) ? from.getScale() : ExactCast.OF_TEXT.scale();
@@ -91,7 +92,8 @@ record Coercion(SqlValidator validator, SqlValidatorScope scope) {
     if (type instanceof SqlCollectionTypeNameSpec list) {
       return hasBareDecimal(list.getElementTypeName());
     } else if (type instanceof SqlRowTypeNameSpec struct) {
-      return struct.getFieldTypes().stream().anyMatch(field -> hasBareDecimal(field.getTypeNameSpec()));
+      return struct.getFieldTypes().stream()
+          .anyMatch(field -> hasBareDecimal(field.getTypeNameSpec()));
     }
     return type instanceof SqlBasicTypeNameSpec name
         && name.getTypeName().getSimple().equals(SqlTypeName.DECIMAL.name())

@@ -1,27 +1,27 @@
 package dev.calve.internal.sql;
 
-import java.util.Locale;
-import org.apache.iceberg.types.Types.NestedField;
-import java.util.stream.Stream;
-import java.util.ArrayList;
-import java.util.function.BiFunction;
 import dev.calve.internal.sql.expression.Case;
 import dev.calve.internal.sql.expression.Cast;
 import dev.calve.internal.sql.expression.Constant;
 import dev.calve.internal.sql.expression.Expression;
 import dev.calve.internal.sql.expression.Field;
 import dev.calve.internal.sql.expression.IsNull;
-import java.util.List;
 import dev.calve.internal.sql.expression.ListCast;
 import dev.calve.internal.sql.expression.ListContains;
 import dev.calve.internal.sql.expression.ListJoin;
 import dev.calve.internal.sql.expression.ListOf;
 import dev.calve.internal.sql.expression.Numbers;
-import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.rel.type.RelDataTypeField;
 import dev.calve.internal.sql.expression.StructOf;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+
 /** Builds the expressions of lists and structs. */
 final class Composites {
   private Composites() {}
@@ -33,7 +33,8 @@ final class Composites {
   }
 
   static Expression struct(List<String> names, List<Expression> values) {
-    return new StructOf(SqlTypes.structOf(names, values.stream().map(Expression::type).toList()), values);
+    return new StructOf(
+        SqlTypes.structOf(names, values.stream().map(Expression::type).toList()), values);
   }
 
   static Expression contains(Expression list, Expression value) {
@@ -51,7 +52,8 @@ final class Composites {
 
   /**
    * Casts a list by its elements, and a struct by its fields. Inferred fields have no order that a
-   * user knows, so those with the same names are paired. Only an explicit cast pairs others in order.
+   * user knows, so those with the same names are paired. Only an explicit cast pairs others in
+   * order.
    */
   static Expression cast(
       RelDataType to,
@@ -59,20 +61,24 @@ final class Composites {
       boolean isExplicit,
       BiFunction<RelDataType, Expression, Expression> castPart) {
     Type from = operand.type();
-    if (from.isVariantType() || (operand instanceof Constant constant && constant.value() == null)) {
+    if (from.isVariantType()
+        || (operand instanceof Constant constant && constant.value() == null)) {
       return Cast.to(SqlTypes.toIceberg(to), operand);
     } else if (from.isListType() && to.getComponentType() != null) {
       return castEach(operand, castPart.apply(to.getComponentType(), element(operand)));
-    } else if (!from.isStructType() || !to.isStruct() || from.asStructType().fields().size() != to.getFieldCount()) {
+    } else if (!from.isStructType()
+        || !to.isStruct()
+        || from.asStructType().fields().size() != to.getFieldCount()) {
       throw new BadQuery(
-          "Only a list can be cast to a list, and a struct to a struct of as many fields. For a text,"
-              + " use SPLIT or the functions of JSON.");
+          "Only a list can be cast to a list, and a struct to a struct of as many fields. For a"
+              + " text, use SPLIT or the functions of JSON.");
     }
     List<String> given = lowerCase(from.asStructType().fields().stream().map(NestedField::name));
     List<String> wanted = lowerCase(to.getFieldNames().stream());
     boolean byName = given.containsAll(wanted) && !(isExplicit && operand instanceof StructOf);
     if (!byName && !isExplicit) {
-      throw new BadQuery("These structs have different fields. Give them the same with NAMED_STRUCT.");
+      throw new BadQuery(
+          "These structs have different fields. Give them the same with NAMED_STRUCT.");
     }
     List<Expression> fields = new ArrayList<>();
     for (int i = 0; i < wanted.size(); i++) {
@@ -80,7 +86,9 @@ final class Composites {
       fields.add(
           castPart.apply(
               to.getFieldList().get(i).getType(),
-              operand instanceof StructOf made ? made.operands().get(index) : new Field.Member(operand, index)));
+              operand instanceof StructOf made
+                  ? made.operands().get(index)
+                  : new Field.Member(operand, index)));
     }
     Expression struct = struct(to.getFieldNames(), List.copyOf(fields));
     return operand instanceof StructOf
@@ -107,7 +115,10 @@ final class Composites {
   private static Type shared(List<Expression> values) {
     List<Type> types =
         values.stream()
-            .filter(each -> !(each instanceof Constant constant && (constant.value() == null || constant.value() instanceof String)))
+            .filter(
+                each ->
+                    !(each instanceof Constant constant
+                        && (constant.value() == null || constant.value() instanceof String)))
             .map(Expression::type)
             .toList();
     if (!types.stream().allMatch(Numbers::isNumber)

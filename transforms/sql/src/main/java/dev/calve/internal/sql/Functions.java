@@ -73,6 +73,7 @@ final class Functions {
           "MINUTE",
           "SECOND",
           "COUNT",
+          "APPROX_COUNT_DISTINCT",
           "SUM",
           "AVG",
           "MIN",
@@ -123,7 +124,10 @@ final class Functions {
   static void check(String written, SqlCall call) {
     // The parser marks a window in GROUP BY with a dollar sign.
     String name = written.toUpperCase(Locale.ROOT).replaceFirst("^\\$(?=TUMBLE|HOP|SESSION)", "");
-    List<String> known = Stream.of(scalarNames(), Builtin.callableNames(), OTHER_FUNCTIONS.stream()).flatMap(names -> names).toList();
+    List<String> known =
+        Stream.of(scalarNames(), Builtin.callableNames(), OTHER_FUNCTIONS.stream())
+            .flatMap(names -> names)
+            .toList();
     if (NONDETERMINISTIC.contains(name)) {
       throw nondeterministic(name, call);
     } else if (name.equals("SESSION")) {
@@ -131,7 +135,9 @@ final class Functions {
           call, "SESSION is not supported in SQL. The transform WindowEvents has sessions.");
     } else if (!known.contains(name)) {
       throw new BadQuery(
-          call, Alternatives.refusal(name).orElse("There is no function " + name + "." + Spelling.suggest(name, known)));
+          call,
+          Alternatives.refusal(name)
+              .orElse("There is no function " + name + "." + Spelling.suggest(name, known)));
     }
   }
 
@@ -184,7 +190,8 @@ final class Functions {
   }
 
   /**
-   * Calcite's operators, without those like USER and CURRENT_DATE that would hide a column's name, and those that Calve declares anew.
+   * Calcite's operators, without those like USER and CURRENT_DATE that would hide a column's name,
+   * and those that Calve declares anew.
    */
   private static final class Standard implements SqlOperatorTable {
     @Override

@@ -1,10 +1,11 @@
 package dev.calve.internal.sql;
 
+import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Rewrites the words that the parser would misread as keywords. */
+/** Rewrites the words and operators that the parser would misread. */
 final class Keywords {
   /** Matches text, quoted names and comments, in which no word is a keyword. */
   static final String QUOTED = "'[^']*+'|\"[^\"]*+\"|--[^\\n]*+|/\\*.*?\\*/";
@@ -12,11 +13,23 @@ final class Keywords {
   /** The grammar lacks AT TIME ZONE. It gets {@code % this %}, which binds as tightly. */
   static final String ZONE_MARK = "AT$Z";
 
+  /**
+   * The grammar takes {@code a + b::INT} for a cast of the sum. It gets {@code a + b[this::INT]},
+   * as brackets apply to the last operand alone.
+   */
+  static final String CAST_MARK = "AS$T";
+
+  private static final String TYPE =
+      "(?:\\w++|\"\\w++\")(?:\\s++(?:PRECISION|VARYING)\\b)?+"
+          + "(?:\\s*+\\((?:[^()]|\\([^()]*+\\))*+\\))?+"
+          + "(?:\\s++WITH(?:OUT|\\s++LOCAL)?+\\s++TIME\\s++ZONE\\b)?+(?:\\s++ARRAY\\b)*+";
+
   private static final Pattern WORDS =
       Pattern.compile(
           // The types of casts stay as they are too.
           QUOTED
-              + "|::\\s*+\\w++|\\bAS\\s++\\w++\\s*+\\)"
+              + "|\\bAS\\s++\\w++\\s*+\\)"
+              + ("|(::\\s*+" + TYPE + ")")
               + "|\\bAT(\\s++)TIME(\\s++)ZONE\\b"
               + "|\\b((?:DATE_TRUNC|DATE_PART|DATE_DIFF|IF)(?=\\s*+\\()"
               + "|(?:TIMESTAMP|TIME|DATE|USER)\\b(?!\\s*+(?:['($]|ZONE\\b|WITH)))",
@@ -25,11 +38,11 @@ final class Keywords {
   private Keywords() {}
 
   /**
-   * Quotes the functions that the grammar knows with other arguments, and common names of columns that
-   * are keywords. It adds no characters but quotes.
+   * Marks {@code ::} and AT TIME ZONE, and quotes the functions that the grammar knows with other
+   * arguments, and common names of columns that are keywords.
    */
   static String hide(String sql) {
-    return WORDS.matcher(sql).replaceAll(match -> Matcher.quoteReplacement(hide(match)));
+    return hide(sql, UnaryOperator.identity());
   }
 
   /**
@@ -37,20 +50,24 @@ final class Keywords {
    * from 1, like the line.
    */
   static int writtenColumn(String sql, int line, int column) {
-    String written = sql.lines().toList().get(line - 1);
-    String hidden = hide(sql).lines().toList().get(line - 1);
-    int at = 0;
-    for (int i = 0; i < Math.min(column - 1, hidden.length()); i++) {
-      boolean isAdded = hidden.charAt(i) == '"' && !written.startsWith("\"", at);
-      at += isAdded ? 0 : 1;
-    }
-    return at + 1;
+    String hidden = hide(sql, added -> "\0".repeat(added.length())).lines().toList().get(line - 1);
+    return 1
+        + (int) hidden.chars().limit(Math.max(0, column - 1)).filter(each -> each != 0).count();
   }
 
-  private static String hide(MatchResult match) {
+  /** All that makes the query longer goes through {@code add}. */
+  private static String hide(String sql, UnaryOperator<String> add) {
+    return WORDS.matcher(sql).replaceAll(match -> Matcher.quoteReplacement(hide(match, add)));
+  }
+
+  private static String hide(MatchResult match, UnaryOperator<String> add) {
     if (match.group(1) != null) {
-      return "% " + match.group(1) + ZONE_MARK + match.group(2) + "%   ";
+      return add.apply("[" + CAST_MARK) + match.group() + add.apply("]");
+    } else if (match.group(2) != null) {
+      return "% " + match.group(2) + ZONE_MARK + match.group(3) + "%   ";
     }
-    return match.group(3) == null ? match.group() : '"' + match.group() + '"';
+    return match.group(4) == null
+        ? match.group()
+        : add.apply("\"") + match.group() + add.apply("\"");
   }
 }

@@ -1,6 +1,5 @@
 package dev.calve.internal.sql;
 
-import dev.calve.internal.sql.expression.EventWindows;
 import static java.util.Objects.requireNonNull;
 
 import dev.calve.internal.config.ColumnPath;
@@ -11,9 +10,9 @@ import dev.calve.internal.schema.query.Query;
 import dev.calve.internal.sql.expression.Case;
 import dev.calve.internal.sql.expression.Cast;
 import dev.calve.internal.sql.expression.Constant;
+import dev.calve.internal.sql.expression.EventWindows;
 import dev.calve.internal.sql.expression.Expression;
 import dev.calve.internal.sql.expression.Field;
-import dev.calve.internal.sql.expression.Grid;
 import dev.calve.internal.sql.expression.Window;
 import dev.calve.internal.sql.totals.Aggregate;
 import dev.calve.internal.sql.totals.Grouping;
@@ -92,6 +91,10 @@ final class Plan {
           statement.keepsRecord());
     } else if (statement.keepsRecord()) {
       throw new BadQuery("* cannot stand beside an aggregate.");
+    } else if (deletes && aggregates.stream().anyMatch(Aggregate::isSketch)) {
+      throw new BadQuery(
+          "APPROX_COUNT_DISTINCT cannot take out the rows that a source with a key updates or"
+              + " deletes. Use COUNT(DISTINCT ...).");
     }
     output.add(NestedField.required(output.size(), Aggregation.GROUP, Types.BinaryType.get()));
     output.add(NestedField.optional(output.size(), Aggregation.STATE, Types.BinaryType.get()));
@@ -189,6 +192,7 @@ final class Plan {
           call.getParserPosition(), "An aggregate takes one value, and only COUNT takes DISTINCT.");
     }
     kind = kind == Aggregate.Kind.COUNT && call.isDistinct() ? Aggregate.Kind.COUNT_DISTINCT : kind;
+    kind = call.isApproximate() ? Aggregate.Kind.APPROX_COUNT_DISTINCT : kind;
     Expression value =
         call.getArgList().isEmpty() ? Constant.of(true) : columns.get(call.getArgList().get(0));
     if (call.hasFilter()) {
@@ -206,6 +210,9 @@ final class Plan {
       throw new BadQuery(
           position,
           "A table has no type for this column. Use CAST, or TIMESTAMPDIFF for a length of time.");
+    } else if (isGrouped && !value.type().isPrimitiveType()) {
+      throw new BadQuery(
+          position, "Totals cannot be lists or structs. Use a column for each part, or TO_JSON.");
     } else if (output.stream().anyMatch(other -> other.name().equalsIgnoreCase(name))
         || (statement.keepsRecord() && FieldLookup.find(events.asStruct(), name) != null)) {
       throw new BadQuery(

@@ -11,6 +11,7 @@ import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
+import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +47,10 @@ final class Restrictions extends SqlBasicVisitor<@Nullable Void> {
     } else if (call instanceof SqlOrderBy order) {
       refuse(order.fetch, "LIMIT is not supported." + USE_IN_READER);
       refuse(call, "ORDER BY is not supported. To sort the table's files, use --sortBy.");
+    }
+    if (call.getOperator().equals(SqlLibraryOperators.INFIX_CAST)
+        && !Rewrites.hasMark(call, 0, Keywords.CAST_MARK)) {
+      refuse(call, "A type must follow :: directly.");
     }
     switch (call.getKind()) {
       case JOIN, UNION, INTERSECT, EXCEPT, UNNEST, LATERAL ->

@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import org.apache.calcite.sql.SqlCall;
-import org.apache.calcite.sql.fun.SqlCase;
 import org.apache.calcite.sql.SqlCharStringLiteral;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlIdentifier;
@@ -13,8 +12,10 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
-import org.apache.calcite.sql.parser.SqlParserPos;
+import org.apache.calcite.sql.fun.SqlCase;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.parser.SqlParserPos;
+
 /** Turns special syntax into plain calls, before Calcite gives it a meaning of its own. */
 final class Rewrites {
   private static final Set<SqlKind> CASTS = Set.of(SqlKind.CAST, SqlKind.SAFE_CAST);
@@ -35,10 +36,14 @@ final class Rewrites {
       if (!(call.getOperandList().get(i) instanceof SqlCall operand)) {
         continue;
       }
-      if (operand.getKind() == SqlKind.ROW && (call.isA(TAKE_STRUCTS) || call.getOperator() instanceof SqlFunction)) {
+      if (operand.getKind() == SqlKind.ROW
+          && (call.isA(TAKE_STRUCTS) || call.getOperator() instanceof SqlFunction)) {
         call.setOperand(i, struct(operand));
-      } else if (isNamed(operand, "ARRAY") && operand.operandCount() == 0 && !call.isA(CASTS)) {
-        throw new BadQuery(operand, "An empty list needs a type, as in CAST(ARRAY[] AS BIGINT ARRAY).");
+      } else if (operand.getOperator().getName().equals("ARRAY")
+          && operand.operandCount() == 0
+          && !call.isA(CASTS)) {
+        throw new BadQuery(
+            operand, "An empty list needs a type, as in CAST(ARRAY[] AS BIGINT ARRAY).");
       }
     }
     return call;
@@ -47,14 +52,25 @@ final class Rewrites {
   private static SqlCall plain(SqlCall call) {
     SqlParserPos position = call.getParserPosition();
     List<SqlNode> operands = call.getOperandList();
-    if (call.getKind() == SqlKind.MOD && operands.size() == 2 && operands.get(0) instanceof SqlCall left && isZoneMark(left)) {
+    if (call.getKind() == SqlKind.MOD
+        && operands.size() == 2
+        && operands.get(0) instanceof SqlCall left
+        && hasMark(left, 1, Keywords.ZONE_MARK)) {
       return call(Builtin.AT_TIME_ZONE, call, left.operand(0), operands.get(1));
+    } else if (call.getKind() == SqlKind.ITEM
+        && operands.get(1) instanceof SqlCall cast
+        && hasMark(cast, 0, Keywords.CAST_MARK)) {
+      return cast.getOperator().createCall(position, operands.get(0), cast.operand(1));
     }
     return switch (call.getOperator().getName().toUpperCase(Locale.ROOT)) {
       case "IF" -> {
         requireCount(call, 3, "IF(condition, value, other_value)");
         yield new SqlCase(
-            position, null, SqlNodeList.of(operands.get(0)), SqlNodeList.of(operands.get(1)), operands.get(2));
+            position,
+            null,
+            SqlNodeList.of(operands.get(0)),
+            SqlNodeList.of(operands.get(1)),
+            operands.get(2));
       }
       case "IFNULL" -> {
         requireCount(call, 2, "IFNULL(value, other_value)");
@@ -66,7 +82,8 @@ final class Rewrites {
               : Builtin.ARRAY.operator().createCall(position, operands);
       case "IS JSON VALUE" -> call(Builtin.IS_JSON, call, operands.get(0));
       case "IS NOT JSON VALUE" ->
-          SqlStdOperatorTable.NOT.createCall(position, call(Builtin.IS_JSON, call, operands.get(0)));
+          SqlStdOperatorTable.NOT.createCall(
+              position, call(Builtin.IS_JSON, call, operands.get(0)));
       case "DATE_PART", "DATE_DIFF" -> {
         // Otherwise a unit with no quotes would be reported as a missing column.
         if (operands.isEmpty() || !(operands.get(0) instanceof SqlCharStringLiteral)) {
@@ -80,6 +97,12 @@ final class Rewrites {
 
   static SqlCall call(Builtin function, SqlNode at, SqlNode... operands) {
     return function.operator().createCall(at.getParserPosition(), operands);
+  }
+
+  static boolean hasMark(SqlCall call, int operand, String mark) {
+    return call.operandCount() == 2
+        && call.operand(operand) instanceof SqlIdentifier name
+        && name.names.equals(List.of(mark));
   }
 
   /** A row's fields are named for their columns, and others for their places. */
@@ -97,17 +120,6 @@ final class Rewrites {
       operands.add(value);
     }
     return Builtin.NAMED_STRUCT.operator().createCall(node.getParserPosition(), operands);
-  }
-
-  private static boolean isZoneMark(SqlCall call) {
-    return call.getKind() == SqlKind.MOD
-        && call.operandCount() == 2
-        && call.operand(1) instanceof SqlIdentifier name
-        && name.names.equals(List.of(Keywords.ZONE_MARK));
-  }
-
-  private static boolean isNamed(SqlCall call, String name) {
-    return call.getOperator().getName().equalsIgnoreCase(name);
   }
 
   private static void requireCount(SqlCall call, int count, String example) {

@@ -1,24 +1,23 @@
 package dev.calve.internal.sql;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.calve.internal.schema.convert.BadRecord;
-import java.util.HashSet;
-import dev.calve.internal.config.Limits;
-import java.util.List;
-import java.util.Locale;
-import java.util.Set;
-import org.apache.iceberg.types.TypeUtil;
-import static java.util.Objects.requireNonNull;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
+import dev.calve.internal.config.Limits;
+import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.sql.expression.Arithmetic;
 import dev.calve.internal.sql.expression.Constant;
 import dev.calve.internal.sql.expression.Numbers;
 import dev.calve.internal.sql.totals.Aggregate;
 import java.nio.charset.Charset;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeSystemImpl;
@@ -28,6 +27,7 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.DecimalType;
 import org.apache.iceberg.types.Types.NestedField;
@@ -39,7 +39,10 @@ import org.jspecify.annotations.Nullable;
 final class SqlTypes {
   static final int MICROS = 6;
 
-  /** Type names that a query may use beside those of standard SQL, and those that {@link Keywords} may have quoted. */
+  /**
+   * Type names that a query may use beside those of standard SQL, and those that {@link Keywords}
+   * may have quoted.
+   */
   static final Map<String, Type> NAMES =
       Map.of(
           "STRING", Types.StringType.get(),
@@ -130,7 +133,10 @@ final class SqlTypes {
       case MAP ->
           withFreshIds(
               Types.MapType.ofOptional(
-                  0, 1, toIceberg(requireNonNull(type.getKeyType())), toIceberg(requireNonNull(type.getValueType()))));
+                  0,
+                  1,
+                  toIceberg(requireNonNull(type.getKeyType())),
+                  toIceberg(requireNonNull(type.getValueType()))));
       default -> {
         if (!SqlTypeUtil.isInterval(type)) {
           throw new BadQuery("A value of type " + type.getSqlTypeName() + " cannot be computed.");
@@ -148,9 +154,15 @@ final class SqlTypes {
     Set<String> seen = new HashSet<>();
     List<NestedField> fields = new ArrayList<>();
     for (String name : names) {
-      if (name.isEmpty() || name.length() > Limits.NAME_LENGTH || !seen.add(name.toLowerCase(Locale.ROOT))) {
+      if (name.isEmpty()
+          || name.length() > Limits.NAME_LENGTH
+          || !seen.add(name.toLowerCase(Locale.ROOT))) {
         throw new BadQuery(
-            "A struct cannot have the field " + BadRecord.quote(name) + ": each needs a name of its own, of 1 to " + Limits.NAME_LENGTH + " characters. NAMED_STRUCT gives names.");
+            "A struct cannot have the field "
+                + BadRecord.quote(name)
+                + ": each needs a name of its own, of 1 to "
+                + Limits.NAME_LENGTH
+                + " characters. NAMED_STRUCT gives names.");
       }
       fields.add(NestedField.optional(fields.size(), name, types.get(fields.size())));
     }
@@ -171,7 +183,11 @@ final class SqlTypes {
 
   private static int depth(Type type) {
     return type.isNestedType()
-        ? 1 + type.asNestedType().fields().stream().mapToInt(field -> depth(field.type())).max().orElse(0)
+        ? 1
+            + type.asNestedType().fields().stream()
+                .mapToInt(field -> depth(field.type()))
+                .max()
+                .orElse(0)
         : 0;
   }
 

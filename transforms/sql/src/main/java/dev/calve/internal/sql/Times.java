@@ -1,30 +1,28 @@
 package dev.calve.internal.sql;
 
-import dev.calve.internal.sql.expression.AtZone;
-import dev.calve.internal.schema.convert.BadRecord;
-import dev.calve.internal.sql.expression.Epoch;
-import dev.calve.internal.sql.expression.FormatTime;
-import dev.calve.internal.sql.expression.Numbers;
-import dev.calve.internal.sql.expression.ParseTime;
 import dev.calve.internal.config.Spelling;
-import dev.calve.internal.sql.expression.TimePattern;
-import org.apache.iceberg.types.Types.TimestampType;
-import java.time.ZoneId;
-import java.time.ZoneOffset;
+import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.sql.expression.Arithmetic;
+import dev.calve.internal.sql.expression.AtZone;
 import dev.calve.internal.sql.expression.Cast;
 import dev.calve.internal.sql.expression.Constant;
 import dev.calve.internal.sql.expression.Difference;
+import dev.calve.internal.sql.expression.Epoch;
 import dev.calve.internal.sql.expression.Expression;
 import dev.calve.internal.sql.expression.Extract;
+import dev.calve.internal.sql.expression.FormatTime;
 import dev.calve.internal.sql.expression.Grid;
+import dev.calve.internal.sql.expression.Numbers;
+import dev.calve.internal.sql.expression.ParseTime;
 import dev.calve.internal.sql.expression.Shift;
+import dev.calve.internal.sql.expression.TimePattern;
 import dev.calve.internal.sql.expression.Unit;
 import dev.calve.internal.sql.expression.Window;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Optional;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rex.RexNode;
 import org.apache.calcite.sql.type.SqlTypeName;
@@ -32,6 +30,7 @@ import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.TimestampType;
 
 /** Builds the expressions of dates and times. A date is computed as its midnight. */
 final class Times {
@@ -157,9 +156,13 @@ final class Times {
   static Expression parse(Expression text, TimePattern pattern, boolean isTry) {
     if (isTime(text.type())) {
       throw new BadQuery(
-          "This is a " + text.type() + " already. To read it by a pattern, give its column the type string in --inputTypes.");
+          "This is a "
+              + text.type()
+              + " already. To read it by a pattern, give its column the type string in"
+              + " --inputTypes.");
     } else if (!pattern.has("Yy")) {
-      throw new BadQuery("The pattern needs a year. If the text has none, put one before it with ||.");
+      throw new BadQuery(
+          "The pattern needs a year. If the text has none, put one before it with ||.");
     } else if (pattern.has("I") != pattern.has("p")) {
       throw new BadQuery("%I and %p are read only together. The hour of 24 is %H.");
     }

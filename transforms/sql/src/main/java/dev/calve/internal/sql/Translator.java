@@ -1,6 +1,5 @@
 package dev.calve.internal.sql;
 
-import java.util.Optional;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.sql.expression.Arithmetic;
 import dev.calve.internal.sql.expression.Call;
@@ -20,6 +19,7 @@ import dev.calve.internal.sql.expression.Rounding;
 import dev.calve.internal.sql.expression.Scalar;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.calcite.rel.type.RelDataType;
@@ -321,7 +321,8 @@ record Translator(List<Expression> columns, boolean isGrouped) {
     Type type = container.type();
     if (!type.isListType() && !(type.isMapType() && type.asMapType().keyType().isPrimitiveType())) {
       throw new BadQuery(
-          "Only a list or a map takes brackets. A struct's field is named after a dot, and JSON_VALUE reads a variant.");
+          "Only a list or a map takes brackets. A struct's field is named after a dot, and"
+              + " JSON_VALUE reads a variant.");
     }
     return new Item(
         container,

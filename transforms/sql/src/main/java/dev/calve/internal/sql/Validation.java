@@ -1,9 +1,9 @@
 package dev.calve.internal.sql;
 
-import dev.calve.internal.schema.convert.BadRecord;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.config.Spelling;
+import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.query.Query;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -137,9 +137,7 @@ final class Validation {
   }
 
   private String reword(Throwable failure) {
-    String message =
-        String.valueOf(failure.getMessage())
-            .replaceAll("\\s+", " ");
+    String message = String.valueOf(failure.getMessage()).replaceAll("\\s+", " ");
     Matcher column = UNKNOWN_COLUMN.matcher(message);
     if (column.matches() && !message.contains("ambiguous")) {
       String name = column.group(1);
@@ -223,7 +221,8 @@ final class Validation {
     }
 
     @Override
-    protected @Nullable SqlNode performUnconditionalRewrites(@Nullable SqlNode node, boolean underFrom) {
+    protected @Nullable SqlNode performUnconditionalRewrites(
+        @Nullable SqlNode node, boolean underFrom) {
       return super.performUnconditionalRewrites(
           node instanceof SqlCall call ? Rewrites.apply(call) : node, underFrom);
     }

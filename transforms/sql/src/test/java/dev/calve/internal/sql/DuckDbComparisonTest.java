@@ -153,7 +153,7 @@ class DuckDbComparisonTest {
       statement.execute("PRAGMA disable_optimizer");
       statement.execute("CREATE MACRO num(text) AS text::DECIMAL(25,6)");
       statement.execute("CREATE MACRO large(n) AS abs(n::DOUBLE) >= 1e9");
-      statement.execute("CREATE MACRO outside(t) AS year(t) NOT BETWEEN 1 AND 9999");
+      statement.execute("CREATE MACRO outside(t) AS year(t::TIMESTAMP) NOT BETWEEN 1 AND 9999");
       statement.execute(rows.toSql());
     }
   }

@@ -57,6 +57,22 @@ final class EdgeRows {
   private static final String UUIDS =
       "00000000-0000-0000-0000-000000000001|f47ac10b-58cc-4372-a567-0e02b2c3d479";
 
+  /** Around the clock changes of New York, São Paulo, Lord Howe Island and Samoa. */
+  private static final String CHANGES =
+      "2025-03-09T01:59:59.999999|2025-03-09T02:00|2025-03-09T02:30|2025-03-09T03:00|2025-03-09T07:00"
+          + "|2025-03-09T06:59:59.999999|2025-11-02T00:59:59|2025-11-02T01:00|2025-11-02T01:30"
+          + "|2025-11-02T02:00|2025-11-02T05:30|2025-11-02T06:00|2017-10-15T00:00|2017-10-15T03:00"
+          + "|2025-04-06T01:45|2025-04-05T15:00|2011-12-30T10:00|2100-07-01T12:00";
+
+  private static final String JSON =
+      """
+      {}|[]|null|7|true|"a"| -1.5 |{"a":1}|{"a":null}|{"A":1,"b":2}|{"a":1,"a":2}|{"a":1.50}|{"a":1e2}|\
+      {"a":"é😀"}|{"a":"\\u00e9\\n\\"\\\\"}|{"a":""}|{"a":false}|{"a":12345678901234567890123}|\
+      { "b" : {"a":0}, "a" : { "b" : [ 1 , "x \\" y" ] } }|{"a":[1,"x",null,[2],{"b":3}]}|{"a":[]}|\
+      {"a b":1,"a.b":2}|[0,[1,2],{"a":3}]|{"\\u0061":5}|{"a":NaN}|\
+      |x|{"a":1|{"a":1}}|{"a":1} 2|{'a':1}|{"a":01}|{"a":1,"b":tru}|{"a":1,}\
+      """;
+
   static final List<Source> SOURCES =
       List.of(
           new Source('W', "a", "long", LONGS),
@@ -95,7 +111,12 @@ final class EdgeRows {
           new Source('Y', "d", "date", DATES),
           new Source('C', "c", "time", "00:00|10:20:30.04|23:59:59.999999"),
           new Source('U', "u", "uuid", UUIDS),
-          new Source('I', "raw", "binary", "|a|ab|é"));
+          new Source('I', "raw", "binary", "|a|ab|é"),
+          new Source('J', "j", "string", JSON),
+          new Source('L', "wall", "timestamp", CHANGES),
+          new Source('M', "moment", "timestamptz", CHANGES),
+          new Source('O', "tz", "string", "UTC|America/New_York|asia/kathmandu|+05:30|Mars|EST"),
+          new Source('R', "url", "string", "|a|a+b|a%20b|%c3%A9|é|%|%4|%zz|%2541|%ff|%2B"));
 
   static final Schema SCHEMA =
       Queries.schema(

@@ -37,7 +37,7 @@ class MutatedQueriesTest {
       TypeUtil.join(
           new Schema(NestedField.optional(99, "v", Types.VariantType.get())),
           Queries.schema(
-              "a:long,b:int,x:double,f:float,m:decimal(9,2),w:decimal(38,8),s:string,n:string,ok:boolean,"
+              "a:long,b:int,x:double,f:float,m:decimal(9,2),w:decimal(38,8),s:string,n:string,j:string,ok:boolean,"
                   + "ts:timestamptz,t:timestamp,d:date,c:time,id:uuid,raw:binary,"
                   + "u:struct<name:string>,tags:list<string>,attrs:map<string,long>"));
   private static final List<String> RECORDS =
@@ -46,7 +46,7 @@ class MutatedQueriesTest {
           "{'a':1,'b':0,'x':0.5,'f':1.5,'m':1.25,'w':2,'s':'a(b','n':'12.40','ok':true,"
               + "'ts':'2025-01-31T10:00:00Z','t':'1969-12-31T23:59:59','d':'2024-02-29','c':'10:00',"
               + "'id':'f47ac10b-58cc-4372-a567-0e02b2c3d479','raw':'/w==','v':{'k':[1]},"
-              + "'u':{'name':'x'},'tags':['a'],'attrs':{'k':1}}",
+              + "'u':{'name':'x'},'tags':['a'],'attrs':{'k':1},'j':'[0,[1]]'}",
           "{'a':-9223372036854775808,'b':2147483647,'x':1e308,'m':-9999999.99,'s':'😀','n':'1e99',"
               + "'ts':'9999-12-31T23:59:59Z','d':'0001-01-01','v':3,'tags':[],'attrs':{}}");
   private static final List<String> SHAPES =
@@ -68,7 +68,9 @@ class MutatedQueriesTest {
           U&'\\D800';_latin1'a';E'\\n';DATE '2025-02-30';TIME '10:00:00';*;v['k'];v.k;u.*;(a, b);ROW(1);\
           ARRAY[1];MAP['a', 1];INTERVAL '1' DAY;INTERVAL '999999999' DAY;INTERVAL '1-2' YEAR TO MONTH;\
           INTERVAL '1 day';INTERVAL a DAY;TIMESTAMP WITH TIME ZONE '2025-01-01 00:00:00 Mars';\
-          (SELECT 1);COUNT(*);SUM(s);AVG(ts);MIN(u);CARDINALITY(s);CAST(NULL AS INT);UUID 'x'\
+          (SELECT 1);COUNT(*);SUM(s);AVG(ts);MIN(u);CARDINALITY(s);CAST(NULL AS INT);UUID 'x';\
+          j;'$';'$.k[0]';'%Y';'%';'UTC';ARRAY[];ARRAY[u];ARRAY[NULL];ROW(tags, v);SPLIT(s, '');TO_JSON(attrs);\
+          APPROX_COUNT_DISTINCT(s);ts AT TIME ZONE 'Asia/Tokyo'\
           """
               .split(";"));
   private static final List<String> WORDS =
@@ -79,7 +81,8 @@ class MutatedQueriesTest {
           STREAM TABLESAMPLE PIVOT WINDOW RECURSIVE COLLATE OVERLAPS AT ZONE WITHIN FILTER TO EXCLUDE \
           INT TINYINT UNSIGNED DECIMAL(0) DECIMAL(50,60) CHAR(0) TIMESTAMP(9) TIME(0) VARIANT ARRAY \
           MULTISET GEOMETRY INTERVAL CENTURY NANOSECOND EPOCH DOW CEIL FLOOR TRIM CONCAT COALESCE \
-          GREATEST TUMBLE HOP_START DESCRIPTOR ROUND SUM TRY_CAST POSITION SUBSTRING LIKE MOD\
+          GREATEST TUMBLE HOP_START DESCRIPTOR ROUND SUM TRY_CAST POSITION SUBSTRING LIKE MOD \
+          IF IFNULL ROW NAMED_STRUCT JSON JSON_VALUE JSON_QUERY_ARRAY TO_JSON RETURNING STRPTIME DATE_DIFF ->\
           """
               .split(" "));
   private static final Pattern TOKEN = Pattern.compile("'[^']*'|[\\w.]+|[<>=!|:]+|\\S");
@@ -112,6 +115,11 @@ class MutatedQueriesTest {
             inner -> inner + " || 'x'",
             inner -> "NULLIF(" + inner + ", 1)",
             inner -> "COALESCE(" + inner + ", 1)",
+            inner -> "IFNULL(" + inner + ", 1)",
+            inner -> "ARRAY[" + inner + "]",
+            inner -> "ROW(" + inner + ")",
+            inner -> "TO_JSON(" + inner + ")",
+            inner -> "JSON_QUERY(TO_JSON(" + inner + "), '$' NULL ON ERROR)",
             inner -> "CASE " + inner + " WHEN 1 THEN 2 WHEN 2 THEN 3 END",
             inner -> "GREATEST(" + inner + ", n)");
     for (UnaryOperator<String> step : steps) {
@@ -139,9 +147,10 @@ class MutatedQueriesTest {
             .calve()
             .replaceAll("\\b([a-z]|ok)2\\b", "$1")
             .replaceAll("\\b(k|big)\\b", "b")
-            .replaceAll("\\be\\b", "s")
+            .replaceAll("\\b(e|tz|url)\\b", "s")
+            .replaceAll("\\bwall\\b", "t")
             .replaceAll("\\bu\\b", "id")
-            .replaceAll("\\bz\\b", "ts");
+            .replaceAll("\\b(z|moment)\\b", "ts");
     List<String> tokens =
         new ArrayList<>(
             TOKEN

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.calve.internal.config.BadOptionException;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -82,6 +83,45 @@ class QueryErrorsTest {
           SELECT *, COUNT(*) AS n FROM events # beside an aggregate #
           SELECT SUM(DISTINCT a) AS n FROM events # only COUNT takes DISTINCT # SUM
           SELECT n FROM (SELECT a, COUNT(*) AS n FROM events GROUP BY a) WHERE n > 1 # cannot be filtered #
+          SELECT 1 + a::INT + nope AS n FROM events # no column 'nope' # nope
+          SELECT a::/**/INT AS n FROM events # must follow :: #
+          SELECT ts AT TIME ZONE 'UTC' AS n, nope FROM events # no column 'nope' # nope
+          SELECT ts AT TIME ZONE 'Europe/Pariss' AS n FROM events # Did you mean 'Europe/Paris' # ts AT
+          SELECT ts AT TIME ZONE a AS n FROM events # needs a text # ts AT
+          SELECT name AT TIME ZONE 'UTC' AS n FROM events # needs a date or a timestamp # name
+          SELECT ts + INTERVAL '1' DAY AT TIME ZONE 'UTC' AS n FROM events # parentheses # INTERVAL
+          SELECT JSON_VALUE(name, '$.a[*]') AS n FROM events # no wildcards # JSON
+          SELECT JSON_VALUE(name, 'a') AS n FROM events # A JSON path is like # JSON
+          SELECT JSON_VALUE(name, name) AS n FROM events # called like # JSON
+          SELECT JSON_VALUE(u, '$.city') AS n FROM events # a text or a variant # JSON
+          SELECT JSON_VALUE(name, '$' DEFAULT 'x' ON EMPTY) AS n FROM events # COALESCE # JSON
+          SELECT JSON_QUERY(name, '$' WITH ARRAY WRAPPER) AS n FROM events # JSON_QUERY_ARRAY # JSON
+          SELECT JSON_EXISTS(name, '$' TRUE ON ERROR) AS n FROM events # COALESCE # JSON
+          SELECT name IS JSON OBJECT AS n FROM events # IS JSON OBJECT # name
+          SELECT name->>'a' AS n FROM events # JSON_VALUE # ->>
+          SELECT UPPER(name -> 'a') AS n FROM events # JSON_VALUE #
+          SELECT STRUCT(a AS b) AS n FROM events # NAMED_STRUCT # STRUCT
+          SELECT STRFTIME(ts, 'yyyy-MM-dd') AS n FROM events # A pattern is like # STRF
+          SELECT STRFTIME(ts, '%Y %Q') AS n FROM events # Its codes are # STRF
+          SELECT STRFTIME(ts, '%Y%') AS n FROM events # Its codes are # STRF
+          SELECT STRFTIME(ts AT TIME ZONE 'UTC', '%z') AS n FROM events # Only a TIMESTAMPTZ # STRF
+          SELECT STRPTIME(name, '%b %d') AS n FROM events # needs a year # STRP
+          SELECT STRPTIME(name, '%Y %I') AS n FROM events # only together # STRP
+          SELECT STRPTIME(ts, '%Y') AS n FROM events # --inputTypes # STRP
+          SELECT DATE_DIFF(ts, ts, DAY) AS n FROM events # DATE_DIFF('day' # DATE_DIFF
+          SELECT TIMESTAMP_MILLIS(ts) AS n FROM events # needs a number # TIMESTAMP
+          SELECT IF(a > 1, 2) AS n FROM events # called like # IF
+          SELECT ARRAY[] AS n FROM events # needs a type # ARRAY
+          SELECT ARRAY[a, name] AS n FROM events # different kinds # ARRAY
+          SELECT ARRAY_JOIN(name, ',') AS n FROM events # needs a list # ARRAY
+          SELECT CAST(name AS INT ARRAY) AS n FROM events # SPLIT # CAST
+          SELECT CAST(tags AS DECIMAL ARRAY) AS n FROM events # needs its digits # DECIMAL
+          SELECT ROW(a, A) AS n FROM events # a name of its own #
+          SELECT NAMED_STRUCT('a', 1, 'b') AS n FROM events # called like # NAMED
+          SELECT COALESCE(u, ROW(name)) AS n FROM events # different fields #
+          SELECT PARSE_URL(name, 'DOMAIN') AS n FROM events # HOST # PARSE
+          SELECT PARSE_URL(name, 'HOST', name) AS n FROM events # only with the part QUERY # PARSE
+          SELECT ARRAY[MIN(a), MAX(a)] AS n FROM events # TO_JSON # ARRAY
           SELECT COUNT(*) AS n FROM events GROUP BY tags # cannot be grouped #
           SELECT COUNT(*) AS n FROM events GROUP BY HOP(ts, INTERVAL '2' MINUTE, INTERVAL '5' MINUTE) # slide times #
           SELECT COUNT(*) AS n FROM events GROUP BY TUMBLE(ts, INTERVAL '0' MINUTE) # above zero #
@@ -89,6 +129,24 @@ class QueryErrorsTest {
   void isRefusedAtTheStart(String sql, String message, String marked) {
     String position = marked == null ? "" : "column " + (sql.indexOf(marked) + 1) + ".";
     assertBadOption(() -> Queries.plan(sql, COLUMNS, "ts"), message, position);
+  }
+
+  @Test
+  void otherEnginesFunctionIsRefusedByNameWithAnExampleThatPlans() {
+    String columns =
+        "a:long,b:long,ts:timestamptz,earlier:date,later:date,body:string,text:string,list:list<string>";
+    assertThat(Alternatives.all()).containsKeys("DATE_FORMAT", "GET_JSON_OBJECT");
+
+    Alternatives.all()
+        .forEach(
+            (name, instead) ->
+                assertUnplannable(
+                    "SELECT " + name + "(a, b) AS v FROM events",
+                    name + " is not supported. Write it like " + instead));
+    Alternatives.all().values().stream()
+        .distinct()
+        .flatMap(instead -> Stream.of(instead.split(" or ")))
+        .forEach(example -> Queries.plan("SELECT " + example + " AS v FROM events", columns, null));
   }
 
   @Test
@@ -126,6 +184,13 @@ class QueryErrorsTest {
           name + 1 # {'name':'1e19'} # too large
           TIMESTAMPADD(DAY, name, ts) # {'name':'1.5','ts':0} # decimal places
           CAST(name AS TIMESTAMPTZ) # {'name':'1700000000'} # TRY_CAST
+          JSON_VALUE(name, '$.a') # {'name':'{s3cret'} # IS JSON
+          (JSON_QUERY(name, '$.a')) # {'name':'{s3cret'} # IS JSON
+          ts AT TIME ZONE name # {'name':'s3cret','ts':0} # time zone
+          STRPTIME(name, '%Y') # {'name':'s3cret'} # TRY_STRPTIME
+          TIMESTAMP_SECONDS(a) # {'a':1700000000000} # years 1 to 9999
+          CAST(tags AS INT ARRAY) # {'tags':['1','s3cret']} # TRY_CAST
+          URL_DECODE(name) # {'name':'s3cret%ff'} # TRY_URL_DECODE
           SQRT(x) # {'x':-1} # no finite result
           TIMESTAMPADD(YEAR, a, ts) # {'a':9000,'ts':0} # years 1 to 9999
           LPAD(name, a) # {'name':'s3cret','a':2000000000} # times as long
@@ -158,7 +223,12 @@ class QueryErrorsTest {
           name * name + 1 # {'name':'1000000.5'} # 1000001000001.25
           a / name # {'a':1,'name':'3'} # 0.3333333333333333333
           CAST(name AS DATE) # {'name':'20250131'} # 2025-01-31T00:00
-          TIMESTAMPADD(SECOND, a, TIMESTAMP '1970-01-01 00:00:00') # {'a':1700000000} # 2023-11-14T22:13:20
+          TIMESTAMP_SECONDS(a) # {'a':1700000000} # 2023-11-14T22:13:20
+          CASE WHEN name IS JSON THEN JSON_VALUE(name, '$') END # {'name':'{'} # null
+          (ts + INTERVAL '1' DAY) AT TIME ZONE 'Asia/Tokyo' # {'ts':0} # 1970-01-02T09:00
+          STRPTIME('2025 ' || name, '%Y %b %d') # {'name':'Jan 31'} # 2025-01-31T00:00
+          CARDINALITY(CAST(ARRAY[] AS BIGINT ARRAY)) # {} # 0
+          TO_JSON(COALESCE(u, NAMED_STRUCT('city', name))) # {'name':'x'} # '{"city":"x"}'
           tags[-1] # {'tags':['a']} # null
           """)
   void suggestedRemedyWorks(String expression, String record, String value) {

@@ -1,30 +1,32 @@
 package dev.calve.internal.sql.expression;
 
-import java.util.BitSet;
-import java.util.stream.Collectors;
+import static java.util.Objects.requireNonNull;
+
 import dev.calve.internal.column.Column;
-import org.apache.iceberg.util.DateTimeUtil;
-import java.util.HashMap;
-import java.time.Instant;
-import java.util.List;
-import java.time.LocalDateTime;
-import java.util.Locale;
 import dev.calve.internal.column.LongColumn;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import org.apache.iceberg.types.Types.TimestampType;
-import org.apache.iceberg.types.Type;
+import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.time.zone.ZoneOffsetTransition;
 import java.time.zone.ZoneRules;
-import static java.util.Objects.requireNonNull;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.TimestampType;
+import org.apache.iceberg.util.DateTimeUtil;
+import org.jspecify.annotations.Nullable;
+
 /**
  * AT TIME ZONE: the local time at an instant, or the instant of a local time. A local time that a
- * clock change repeats is taken as the later one, and one that it skips is read with the offset from
- * before the change.
+ * clock change repeats is taken as the later one, and one that it skips is read with the offset
+ * from before the change.
  */
 public record AtZone(Expression time, Expression zone) implements Expression {
   private static final Pattern OFFSET = Pattern.compile("[+-](0\\d|1[0-7]):[0-5]\\d");
@@ -85,13 +87,16 @@ public record AtZone(Expression time, Expression zone) implements Expression {
     ZoneRules rules = requireNonNull(fixedRules());
     long own = convert(micros, rules);
     if (isToLocal()) {
-      ZoneOffsetTransition next = rules.nextTransition(DateTimeUtil.timestamptzFromMicros(micros).toInstant());
+      ZoneOffsetTransition next =
+          rules.nextTransition(DateTimeUtil.timestamptzFromMicros(micros).toInstant());
       return next == null
           ? own
           : Math.min(own, DateTimeUtil.microsFromTimestamp(next.getDateTimeAfter()));
     }
     ZoneOffsetTransition change = rules.getTransition(DateTimeUtil.timestampFromMicros(micros));
-    return change != null && change.isGap() ? DateTimeUtil.microsFromInstant(change.getInstant()) : own;
+    return change != null && change.isGap()
+        ? DateTimeUtil.microsFromInstant(change.getInstant())
+        : own;
   }
 
   private boolean isToLocal() {
@@ -108,7 +113,9 @@ public record AtZone(Expression time, Expression zone) implements Expression {
     return Math.subtractExact(
         micros,
         micros(
-            change != null && change.isOverlap() ? change.getOffsetAfter() : rules.getOffset(local)));
+            change != null && change.isOverlap()
+                ? change.getOffsetAfter()
+                : rules.getOffset(local)));
   }
 
   private static long micros(ZoneOffset offset) {
@@ -118,7 +125,9 @@ public record AtZone(Expression time, Expression zone) implements Expression {
   private static ZoneRules rules(String name) {
     return find(name)
         .orElseThrow(
-            () -> new RowFailure("a time zone is no name like Europe/Paris and no offset like +05:30"))
+            () ->
+                new RowFailure(
+                    "a time zone is no name like Europe/Paris and no offset like +05:30"))
         .getRules();
   }
 }

@@ -33,13 +33,18 @@ public record Call(Scalar function, List<Expression> operands) implements Expres
         : frame.fill(result, rows, step, arguments.columns());
   }
 
-  /** Refuses a regular expression, its flags, a replacement or a URL's part if they would fail for every row. */
+  /**
+   * Refuses a regular expression, its flags, a replacement or a URL's part if they would fail for
+   * every row.
+   */
   public Call checked() {
     if (function.name().startsWith("REGEXP_") || function == Scalar.PARSE_URL) {
       List<Expression> trial = new ArrayList<>(operands);
       trial.set(0, new Constant(function.parameter(0), ""));
       // A replacement or a parameter's name that is a column is known only later.
-      if ((function == Scalar.REGEXP_REPLACE || function == Scalar.PARSE_URL) && trial.size() > 2 && !(trial.get(2) instanceof Constant)) {
+      if ((function == Scalar.REGEXP_REPLACE || function == Scalar.PARSE_URL)
+          && trial.size() > 2
+          && !(trial.get(2) instanceof Constant)) {
         trial.set(2, trial.get(0));
       }
       Constant.fold(new Call(function, trial));

@@ -123,7 +123,12 @@ public record Cast(Expression operand, Type type, boolean isTry) implements Expr
   private boolean hasSameEncoding() {
     return is(TypeID.TIMESTAMP, TypeID.TIMESTAMP)
         || is(TypeID.INTEGER, TypeID.LONG)
-        || is(TypeID.FLOAT, TypeID.DOUBLE);
+        || is(TypeID.FLOAT, TypeID.DOUBLE)
+        || (type.isNestedType() && withoutIds(type).equals(withoutIds(operand.type())));
+  }
+
+  private static Type withoutIds(Type type) {
+    return TypeUtil.assignFreshIds(type, () -> 0);
   }
 
   private boolean is(TypeID from, TypeID to) {

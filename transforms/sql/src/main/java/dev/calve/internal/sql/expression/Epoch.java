@@ -1,15 +1,16 @@
 package dev.calve.internal.sql.expression;
 
-import java.math.BigDecimal;
-import java.util.BitSet;
 import dev.calve.internal.column.Column;
-import java.util.Locale;
 import dev.calve.internal.column.LongColumn;
+import java.math.BigDecimal;
 import java.math.RoundingMode;
-import org.apache.iceberg.types.Types.TimestampType;
+import java.util.BitSet;
+import java.util.Locale;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Type.TypeID;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.TimestampType;
+
 /** Converts a count of units since 1970 in UTC to its instant, or a timestamp to that count. */
 public record Epoch(Unit unit, Expression operand) implements Expression.Unary {
   @Override

@@ -1,7 +1,9 @@
 package dev.calve.internal.sql.expression;
 
-import org.apache.iceberg.types.Type.TypeID;
 import static java.util.Objects.requireNonNull;
+
+import org.apache.iceberg.types.Type.TypeID;
+
 /**
  * Tells which keys of a GROUP BY are windows of the event time, and when they close. A window is
  * closed once no time that is yet to come can fall into it. In local time that is not simply at its
@@ -29,8 +31,8 @@ public final class EventWindows {
   }
 
   /**
-   * The least value that a window's key has for the event times from {@code closed} on. Windows with
-   * a lesser key are closed. Of a HOP, it is about the earliest window that a time lies in.
+   * The least value that a window's key has for the event times from {@code closed} on. Windows
+   * with a lesser key are closed. Of a HOP, it is about the earliest window that a time lies in.
    */
   public static long firstOpen(Expression key, long closed) {
     long micros = least(key, closed);
@@ -41,7 +43,9 @@ public final class EventWindows {
   private static long least(Expression part, long closed) {
     if (part instanceof Window window) {
       long start = window.grid().floor(least(window.operand(), closed));
-      return window instanceof Window.Hop hop ? start - (hop.windows() - 1) * hop.grid().micros() : start;
+      return window instanceof Window.Hop hop
+          ? start - (hop.windows() - 1) * hop.grid().micros()
+          : start;
     } else if (part instanceof Shift shift) {
       long time = least(shift.time(), closed);
       // Months take a month's last days to one day, and so do not keep the order of their hours.
@@ -60,7 +64,7 @@ public final class EventWindows {
     if (clock instanceof AtZone local) {
       return local.fixedRules() != null && isClockOf(local.time(), time);
     }
-    return clock instanceof Cast cast && isTimestamp(cast)
+    return (clock instanceof Cast cast && isTimestamp(cast))
         ? isClockOf(cast.operand(), time)
         : clock.text().equals(time.text());
   }

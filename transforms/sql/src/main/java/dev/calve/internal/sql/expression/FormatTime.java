@@ -1,15 +1,17 @@
 package dev.calve.internal.sql.expression;
 
-import java.util.BitSet;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.calve.internal.column.BytesColumn;
 import dev.calve.internal.column.Column;
-import java.time.format.DateTimeFormatter;
-import org.apache.iceberg.util.DateTimeUtil;
 import dev.calve.internal.column.LongColumn;
 import java.time.OffsetDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.BitSet;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.apache.iceberg.util.DateTimeUtil;
+
 /** STRFTIME: a timestamp as text. */
 public record FormatTime(Expression operand, TimePattern pattern) implements Expression.Unary {
   @Override

@@ -1,16 +1,17 @@
 package dev.calve.internal.sql.expression;
 
-import java.util.BitSet;
 import dev.calve.internal.column.BytesColumn;
 import dev.calve.internal.column.Column;
-import java.io.IOException;
 import dev.calve.internal.column.ListColumn;
-import java.util.Locale;
 import dev.calve.internal.column.LongColumn;
-import org.jspecify.annotations.Nullable;
 import dev.calve.internal.column.StructColumn;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.Locale;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
 /** Reads what a path leads to, in a text of JSON or in a variant. */
 public record JsonLookup(Kind kind, Expression operand, JsonPath path) implements Expression.Unary {
   public enum Kind {

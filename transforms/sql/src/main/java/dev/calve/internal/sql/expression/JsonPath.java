@@ -1,15 +1,16 @@
 package dev.calve.internal.sql.expression;
 
+import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.List;
-import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.io.Serializable;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /** The way to one value in a JSON document. */
 public record JsonPath(List<Step> steps) implements Serializable {
   public static final JsonPath ROOT = new JsonPath(List.of());
@@ -41,7 +42,8 @@ public record JsonPath(List<Step> steps) implements Serializable {
               .filter(Objects::nonNull)
               .findFirst()
               .orElseThrow();
-      steps.add(step.group(1) == null ? new Step(found, 0) : new Step(null, Integer.parseInt(found)));
+      steps.add(
+          step.group(1) == null ? new Step(found, 0) : new Step(null, Integer.parseInt(found)));
     }
     return Optional.of(new JsonPath(List.copyOf(steps)));
   }

@@ -1,33 +1,34 @@
 package dev.calve.internal.sql.expression;
 
-import java.util.Base64;
-import java.math.BigDecimal;
-import com.fasterxml.jackson.core.util.ByteArrayBuilder;
-import dev.calve.internal.column.Column;
-import java.time.format.DateTimeFormatter;
-import java.io.IOException;
-import java.time.Instant;
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.json.JsonWriteFeature;
-import dev.calve.internal.config.Limits;
-import java.util.List;
-import dev.calve.internal.column.ListColumn;
-import java.time.LocalDateTime;
-import java.time.LocalTime;
-import java.util.function.LongConsumer;
-import java.util.Map;
-import org.apache.iceberg.types.Types.NestedField;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.core.io.NumberOutput;
-import org.apache.iceberg.variants.PhysicalType;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import com.fasterxml.jackson.core.util.ByteArrayBuilder;
+import dev.calve.internal.column.Column;
+import dev.calve.internal.column.ListColumn;
 import dev.calve.internal.column.PlainJson;
 import dev.calve.internal.column.StructColumn;
-import org.apache.iceberg.types.Type;
 import dev.calve.internal.column.Values;
-import org.apache.iceberg.variants.VariantValue;
 import dev.calve.internal.column.VariantValues;
+import dev.calve.internal.config.Limits;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
 import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.function.LongConsumer;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.variants.PhysicalType;
+import org.apache.iceberg.variants.VariantValue;
+import org.jspecify.annotations.Nullable;
+
 /** Writes one value as JSON with no spaces, and fails as soon as that is too long. */
 final class JsonWriter {
   private static final JsonFactory JSON =
@@ -51,10 +52,14 @@ final class JsonWriter {
     }
   }
 
-  /** A variant has each name only once, so its JSON is limited by a record's size and not by its own. */
+  /**
+   * A variant has each name only once, so its JSON is limited by a record's size and not by its
+   * own.
+   */
   static byte[] write(VariantValue value) {
     try {
-      JsonWriter writer = new JsonWriter(length -> Arguments.checkLength(length, Limits.RECORD_BYTES));
+      JsonWriter writer =
+          new JsonWriter(length -> Arguments.checkLength(length, Limits.RECORD_BYTES));
       writer.add(value);
       return writer.finish();
     } catch (IOException e) {
@@ -155,6 +160,8 @@ final class JsonWriter {
     } else if (plain instanceof byte[] raw) {
       return Base64.getEncoder().encodeToString(raw);
     }
-    return plain instanceof Map || plain instanceof List ? PlainJson.write(plain) : String.valueOf(plain);
+    return plain instanceof Map || plain instanceof List
+        ? PlainJson.write(plain)
+        : String.valueOf(plain);
   }
 }

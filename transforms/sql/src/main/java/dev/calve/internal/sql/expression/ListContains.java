@@ -1,12 +1,13 @@
 package dev.calve.internal.sql.expression;
 
-import java.util.BitSet;
 import dev.calve.internal.column.Column;
-import java.util.List;
 import dev.calve.internal.column.ListColumn;
 import dev.calve.internal.column.LongColumn;
+import java.util.BitSet;
+import java.util.List;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+
 /** Whether a list has a value of its elements' primitive type. Null elements equal nothing. */
 public record ListContains(Expression list, Expression value) implements Expression {
   @Override
@@ -19,7 +20,8 @@ public record ListContains(Expression list, Expression value) implements Express
     ListColumn lists = (ListColumn) list.evaluate(frame, rows);
     Column values = value.evaluate(frame, rows);
     LongColumn result = new LongColumn();
-    return frame.fill(result, rows, row -> result.add(has(lists, values, row) ? 1 : 0), lists, values);
+    return frame.fill(
+        result, rows, row -> result.add(has(lists, values, row) ? 1 : 0), lists, values);
   }
 
   @Override

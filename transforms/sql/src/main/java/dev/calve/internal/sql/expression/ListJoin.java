@@ -1,13 +1,14 @@
 package dev.calve.internal.sql.expression;
 
-import java.util.BitSet;
-import java.io.ByteArrayOutputStream;
 import dev.calve.internal.column.BytesColumn;
 import dev.calve.internal.column.Column;
-import java.util.List;
 import dev.calve.internal.column.ListColumn;
+import java.io.ByteArrayOutputStream;
+import java.util.BitSet;
+import java.util.List;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+
 /** The texts of a list with a separator between them. It leaves nulls out. */
 public record ListJoin(Expression list, Expression separator) implements Expression {
   @Override
@@ -20,7 +21,8 @@ public record ListJoin(Expression list, Expression separator) implements Express
     ListColumn lists = (ListColumn) list.evaluate(frame, rows);
     BytesColumn separators = (BytesColumn) separator.evaluate(frame, rows);
     BytesColumn result = new BytesColumn();
-    return frame.fill(result, rows, row -> result.add(join(lists, separators, row)), lists, separators);
+    return frame.fill(
+        result, rows, row -> result.add(join(lists, separators, row)), lists, separators);
   }
 
   @Override

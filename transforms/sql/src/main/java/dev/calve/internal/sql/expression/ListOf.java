@@ -1,10 +1,11 @@
 package dev.calve.internal.sql.expression;
 
-import java.util.BitSet;
 import dev.calve.internal.column.Column;
-import java.util.List;
 import dev.calve.internal.column.ListColumn;
+import java.util.BitSet;
+import java.util.List;
 import org.apache.iceberg.types.Type;
+
 /** A list of values that have its elements' type. */
 public record ListOf(Type type, List<Expression> operands) implements Expression {
   @Override

@@ -1,15 +1,16 @@
 package dev.calve.internal.sql.expression;
 
-import java.util.BitSet;
-import java.time.temporal.ChronoUnit;
 import dev.calve.internal.column.Column;
-import java.time.DateTimeException;
-import java.time.format.DateTimeFormatter;
-import org.apache.iceberg.util.DateTimeUtil;
 import dev.calve.internal.column.LongColumn;
+import java.time.DateTimeException;
 import java.time.OffsetDateTime;
-import org.apache.iceberg.types.Types.TimestampType;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.BitSet;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.TimestampType;
+import org.apache.iceberg.util.DateTimeUtil;
+
 /** STRPTIME: the timestamp that a text spells. It is an instant if the pattern has an offset. */
 public record ParseTime(Expression operand, TimePattern pattern, boolean isTry)
     implements Expression.Unary {
@@ -27,7 +28,9 @@ public record ParseTime(Expression operand, TimePattern pattern, boolean isTry)
         row -> {
           try {
             OffsetDateTime time = parser.parse(Parsing.text(texts, row), OffsetDateTime::from);
-            result.add(Unit.checked(DateTimeUtil.microsFromTimestamptz(time.truncatedTo(ChronoUnit.MICROS))));
+            result.add(
+                Unit.checked(
+                    DateTimeUtil.microsFromTimestamptz(time.truncatedTo(ChronoUnit.MICROS))));
           } catch (DateTimeException | RowFailure e) {
             if (!isTry) {
               throw new RowFailure(

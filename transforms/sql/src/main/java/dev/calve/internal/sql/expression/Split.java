@@ -1,13 +1,15 @@
 package dev.calve.internal.sql.expression;
 
-import java.util.BitSet;
-import dev.calve.internal.column.Column;
-import java.util.function.Consumer;
-import java.util.List;
-import dev.calve.internal.column.ListColumn;
-import org.jspecify.annotations.Nullable;
-import org.apache.iceberg.types.Type;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.calve.internal.column.Column;
+import dev.calve.internal.column.ListColumn;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
+
 /** The parts of a text between its separators. An empty separator splits nothing. */
 public record Split(Expression whole, Expression separator) implements Expression {
   @Override

@@ -1,12 +1,13 @@
 package dev.calve.internal.sql.expression;
 
-import java.util.BitSet;
-import java.util.stream.Collectors;
 import dev.calve.internal.column.Column;
-import java.util.List;
 import dev.calve.internal.column.StructColumn;
-import org.apache.iceberg.types.Types.StructType;
+import java.util.BitSet;
+import java.util.List;
+import java.util.stream.Collectors;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.StructType;
+
 /** A struct with one of the operands in each field. It is never null. */
 public record StructOf(StructType type, List<Expression> operands) implements Expression {
   @Override

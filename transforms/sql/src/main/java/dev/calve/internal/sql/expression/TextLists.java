@@ -1,12 +1,13 @@
 package dev.calve.internal.sql.expression;
 
 import dev.calve.internal.column.BytesColumn;
-import java.util.function.Consumer;
-import dev.calve.internal.config.Limits;
 import dev.calve.internal.column.ListColumn;
-import org.jspecify.annotations.Nullable;
+import dev.calve.internal.config.Limits;
+import java.util.function.Consumer;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
 /** Builds lists of texts, within the limits of a record. */
 final class TextLists {
   static final Type TYPE = Types.ListType.ofOptional(1, Types.StringType.get());

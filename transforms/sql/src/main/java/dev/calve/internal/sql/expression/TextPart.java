@@ -1,20 +1,22 @@
 package dev.calve.internal.sql.expression;
 
-import java.util.Arrays;
-import org.apache.iceberg.util.ByteBuffers;
-import dev.calve.internal.column.BytesColumn;
-import java.nio.CharBuffer;
-import java.util.function.Consumer;
-import java.io.EOFException;
-import java.io.IOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.calve.internal.config.Limits;
-import org.jspecify.annotations.Nullable;
 import com.fasterxml.jackson.core.StreamReadConstraints;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import dev.calve.internal.column.BytesColumn;
+import dev.calve.internal.config.Limits;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.CharBuffer;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.apache.iceberg.util.ByteBuffers;
+import org.jspecify.annotations.Nullable;
+
 /** A range of bytes that is known to be one valid JSON value. */
 record TextPart(byte[] data, int start, int end) implements JsonPart {
   private static final JsonFactory JSON =

@@ -1,23 +1,24 @@
 package dev.calve.internal.sql.expression;
 
+import dev.calve.internal.ledger.rejects.Reason;
 import dev.calve.internal.schema.convert.BadRecord;
-import java.time.temporal.ChronoField;
-import java.util.stream.Collectors;
+import java.io.Serializable;
+import java.time.DayOfWeek;
+import java.time.Month;
 import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeFormatterBuilder;
-import java.time.DayOfWeek;
+import java.time.format.ResolverStyle;
+import java.time.format.SignStyle;
+import java.time.temporal.ChronoField;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
-import java.util.regex.Matcher;
-import java.time.Month;
 import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import dev.calve.internal.ledger.rejects.Reason;
-import java.time.format.ResolverStyle;
-import java.io.Serializable;
-import java.time.format.SignStyle;
+import java.util.stream.Collectors;
 import org.apache.iceberg.types.Types;
+
 /** A pattern of STRFTIME and STRPTIME. Names are English, whatever the machine's locale. */
 public record TimePattern(String source) implements Serializable {
   private static final int MAX_LENGTH = 200;
@@ -37,7 +38,7 @@ public record TimePattern(String source) implements Serializable {
           "A pattern is like '%Y-%m-%d %H:%M:%S', with at most "
               + MAX_LENGTH
               + " characters. Its codes are"
-              + CODES.replaceAll(".", " %$0")
+              + CODES.replaceAll("\\S", " %$0")
               + ".");
     }
   }
@@ -55,7 +56,9 @@ public record TimePattern(String source) implements Serializable {
   DateTimeFormatter parser() {
     DateTimeFormatterBuilder builder = build(true);
     if (!has("j")) {
-      builder.parseDefaulting(ChronoField.MONTH_OF_YEAR, 1).parseDefaulting(ChronoField.DAY_OF_MONTH, 1);
+      builder
+          .parseDefaulting(ChronoField.MONTH_OF_YEAR, 1)
+          .parseDefaulting(ChronoField.DAY_OF_MONTH, 1);
     }
     if (!has("I")) {
       builder.parseDefaulting(ChronoField.HOUR_OF_DAY, 0);
@@ -97,10 +100,13 @@ public record TimePattern(String source) implements Serializable {
         case "M" -> number(to, ChronoField.MINUTE_OF_HOUR, 2, parses);
         case "S" -> number(to, ChronoField.SECOND_OF_MINUTE, 2, parses);
         case "g" -> to.appendFraction(ChronoField.NANO_OF_SECOND, parses ? 1 : 3, 3, false);
-        case "f" -> to.appendFraction(ChronoField.NANO_OF_SECOND, parses ? 1 : 6, parses ? 9 : 6, false);
+        case "f" ->
+            to.appendFraction(ChronoField.NANO_OF_SECOND, parses ? 1 : 6, parses ? 9 : 6, false);
         case "p" -> to.appendText(ChronoField.AMPM_OF_DAY, Map.of(0L, "AM", 1L, "PM"));
-        case "a", "A" -> to.appendText(ChronoField.DAY_OF_WEEK, names(DayOfWeek.values(), code.equals("a")));
-        case "b", "B" -> to.appendText(ChronoField.MONTH_OF_YEAR, names(Month.values(), code.equals("b")));
+        case "a", "A" ->
+            to.appendText(ChronoField.DAY_OF_WEEK, names(DayOfWeek.values(), code.equals("a")));
+        case "b", "B" ->
+            to.appendText(ChronoField.MONTH_OF_YEAR, names(Month.values(), code.equals("b")));
         // A lenient parser also takes the minutes, with or without a colon.
         case "z" -> to.parseLenient().appendOffset("+HH", parses ? "Z" : "+00").parseStrict();
         default -> to.appendLiteral(code == null ? token.group() : code);
@@ -109,7 +115,8 @@ public record TimePattern(String source) implements Serializable {
     return to;
   }
 
-  private static void number(DateTimeFormatterBuilder to, ChronoField field, int digits, boolean parses) {
+  private static void number(
+      DateTimeFormatterBuilder to, ChronoField field, int digits, boolean parses) {
     to.appendValue(field, parses ? 1 : digits, digits, SignStyle.NOT_NEGATIVE);
   }
 

@@ -1,10 +1,13 @@
 package dev.calve.internal.sql.expression;
 
-import java.util.BitSet;
 import dev.calve.internal.column.BytesColumn;
 import dev.calve.internal.column.Column;
+import dev.calve.internal.column.StructColumn;
+import dev.calve.internal.column.VariantValues;
+import java.util.BitSet;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
+
 /** Any value as the text of JSON. */
 public record ToJson(Expression operand) implements Expression.Unary {
   @Override
@@ -21,7 +24,10 @@ public record ToJson(Expression operand) implements Expression.Unary {
         row -> {
           long given = values.bytes(row, row + 1);
           result.add(
-              JsonWriter.write(values, row, from, length -> Arguments.checkLength(length, given)));
+              from.isVariantType()
+                  ? JsonWriter.write(VariantValues.variant((StructColumn) values, row).value())
+                  : JsonWriter.write(
+                      values, row, from, length -> Arguments.checkLength(length, given)));
         };
     return frame.fill(result, rows, step, values);
   }

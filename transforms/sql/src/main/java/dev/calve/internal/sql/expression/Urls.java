@@ -1,13 +1,15 @@
 package dev.calve.internal.sql.expression;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.HexFormat;
 import java.util.Locale;
 import java.util.regex.Matcher;
-import org.jspecify.annotations.Nullable;
 import java.util.regex.Pattern;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
+
 /**
  * The functions of URLs. They take any text, as the URLs in events often have spaces and other
  * characters that {@link java.net.URI} refuses.
@@ -29,15 +31,18 @@ final class Urls {
       throw new RowFailure("PARSE_URL takes a parameter's name only with the part QUERY");
     }
     Matcher parts = URL.matcher(url);
-    String found = !parts.matches() ? null :
-        switch (part) {
-          case "PROTOCOL", "AUTHORITY", "FILE", "PATH", "QUERY", "REF" -> parts.group(part);
-          case "USERINFO", "HOST", "PORT" -> ofAuthority(parts.group("AUTHORITY"), part);
-          default ->
-              throw new RowFailure(
-                  "a URL's part is none of PROTOCOL, HOST, PORT, PATH, QUERY, REF, FILE, AUTHORITY"
-                      + " and USERINFO");
-        };
+    String found =
+        !parts.matches()
+            ? null
+            : switch (part) {
+              case "PROTOCOL", "FILE", "PATH", "QUERY", "REF" -> parts.group(part);
+              case "AUTHORITY", "USERINFO", "HOST", "PORT" ->
+                  ofAuthority(parts.group("AUTHORITY"), part);
+              default ->
+                  throw new RowFailure(
+                      "a URL's part is none of PROTOCOL, HOST, PORT, PATH, QUERY, REF, FILE,"
+                          + " AUTHORITY and USERINFO");
+            };
     return found == null || parameter == null ? found : parameter(found, parameter);
   }
 
@@ -47,8 +52,12 @@ final class Urls {
     int length = 0;
     for (int at = 0; at < bytes.length; ) {
       byte next = bytes[at++];
-      if (next == '%' && at + 1 < bytes.length && HexFormat.isHexDigit(bytes[at]) && HexFormat.isHexDigit(bytes[at + 1])) {
-        bytes[length++] = (byte) (HexFormat.fromHexDigit(bytes[at]) * 16 + HexFormat.fromHexDigit(bytes[at + 1]));
+      if (next == '%'
+          && at + 1 < bytes.length
+          && HexFormat.isHexDigit(bytes[at])
+          && HexFormat.isHexDigit(bytes[at + 1])) {
+        bytes[length++] =
+            (byte) (HexFormat.fromHexDigit(bytes[at]) * 16 + HexFormat.fromHexDigit(bytes[at + 1]));
         at += 2;
       } else {
         bytes[length++] = next == '+' ? (byte) ' ' : next;
@@ -60,7 +69,8 @@ final class Urls {
       if (isTry) {
         return null;
       }
-      throw new RowFailure("a URL's escapes are not UTF-8. TRY_URL_DECODE gives null for such a text");
+      throw new RowFailure(
+          "a URL's escapes are not UTF-8. TRY_URL_DECODE gives null for such a text");
     }
   }
 
@@ -76,7 +86,8 @@ final class Urls {
         switch (part) {
           case "USERINFO" -> authority.substring(0, Math.max(0, host - 1));
           case "HOST" -> authority.substring(host, end);
-          default -> authority.substring(Math.min(end + 1, authority.length()));
+          case "PORT" -> authority.substring(Math.min(end + 1, authority.length()));
+          default -> authority;
         };
     return found.isEmpty() ? null : found;
   }
@@ -87,7 +98,9 @@ final class Urls {
       int next = query.indexOf('&', start);
       int end = next < 0 ? query.length() : next;
       int after = start + name.length();
-      if (after <= end && query.startsWith(name, start) && (after == end || query.charAt(after) == '=')) {
+      if (after <= end
+          && query.startsWith(name, start)
+          && (after == end || query.charAt(after) == '=')) {
         return query.substring(Math.min(after + 1, end), end);
       }
       start = end + 1;

@@ -1,13 +1,15 @@
 package dev.calve.internal.sql.expression;
 
-import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
-import org.apache.iceberg.variants.PhysicalType;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.calve.internal.column.StructColumn;
+import dev.calve.internal.column.VariantValues;
+import java.util.function.Consumer;
+import org.apache.iceberg.variants.PhysicalType;
 import org.apache.iceberg.variants.VariantArray;
 import org.apache.iceberg.variants.VariantValue;
-import dev.calve.internal.column.VariantValues;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
+
 /** A value in a variant. Times and bytes, which JSON lacks, count as strings. */
 record VariantPart(VariantValue value) implements JsonPart {
   static @Nullable VariantPart find(StructColumn variants, int row, JsonPath path) {
@@ -32,9 +34,7 @@ record VariantPart(VariantValue value) implements JsonPart {
 
   @Override
   public byte @Nullable [] json() {
-    return value.type() == PhysicalType.NULL
-        ? null
-        : JsonWriter.write(value);
+    return value.type() == PhysicalType.NULL ? null : JsonWriter.write(value);
   }
 
   @Override

@@ -19,6 +19,7 @@ public record Aggregate(Kind kind, Expression value) implements Serializable {
   public enum Kind {
     COUNT,
     COUNT_DISTINCT,
+    APPROX_COUNT_DISTINCT,
     SUM,
     AVG,
     MIN,
@@ -34,7 +35,7 @@ public record Aggregate(Kind kind, Expression value) implements Serializable {
           Math.max(decimal.scale(), kind == Kind.SUM ? 0 : Math.min(room, AVERAGE_SCALE)));
     }
     return switch (kind) {
-      case COUNT, COUNT_DISTINCT -> Types.LongType.get();
+      case COUNT, COUNT_DISTINCT, APPROX_COUNT_DISTINCT -> Types.LongType.get();
       case SUM -> Numbers.isWhole(given) ? Types.LongType.get() : Types.DoubleType.get();
       case AVG -> Types.DoubleType.get();
       case MIN, MAX -> given;
@@ -43,6 +44,10 @@ public record Aggregate(Kind kind, Expression value) implements Serializable {
 
   boolean isSum() {
     return kind == Kind.SUM || kind == Kind.AVG;
+  }
+
+  public boolean isSketch() {
+    return kind == Kind.APPROX_COUNT_DISTINCT;
   }
 
   boolean isExtreme() {
@@ -54,6 +59,7 @@ public record Aggregate(Kind kind, Expression value) implements Serializable {
       case COUNT -> new Total.Count();
       case SUM, AVG -> new Sum(this);
       case COUNT_DISTINCT -> new ValueCounts(this, true);
+      case APPROX_COUNT_DISTINCT -> new DistinctSketch(value.type());
       case MIN, MAX -> new ValueCounts(this, deletes);
     };
   }

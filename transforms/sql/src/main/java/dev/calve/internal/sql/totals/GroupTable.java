@@ -1,6 +1,5 @@
 package dev.calve.internal.sql.totals;
 
-import dev.calve.internal.sql.expression.EventWindows;
 import dev.calve.internal.batch.KeyBytes;
 import dev.calve.internal.column.Column;
 import dev.calve.internal.column.LongColumn;
@@ -10,6 +9,7 @@ import dev.calve.internal.ledger.rejects.Reason;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.convert.TypedColumns;
 import dev.calve.internal.schema.query.Aggregation;
+import dev.calve.internal.sql.expression.EventWindows;
 import dev.calve.internal.sql.expression.Expression;
 import dev.calve.internal.sql.expression.Frame;
 import java.nio.ByteBuffer;
@@ -194,7 +194,11 @@ final class GroupTable implements Aggregation.Groups {
    * count twice.
    */
   private void refuseDeletes(BitSet rows, BitSet deletes) {
-    if (!query.deletes()
+    if (deletes.intersects(rows) && query.aggregates().stream().anyMatch(Aggregate::isSketch)) {
+      throw new RefusedException(
+          "Cannot take a deleted row out of an APPROX_COUNT_DISTINCT. Use COUNT(DISTINCT ...), on a"
+              + " new table.");
+    } else if (!query.deletes()
         && deletes.intersects(rows)
         && query.aggregates().stream().anyMatch(Aggregate::isExtreme)) {
       throw new RefusedException(

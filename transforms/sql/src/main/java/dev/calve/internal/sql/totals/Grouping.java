@@ -3,7 +3,6 @@ package dev.calve.internal.sql.totals;
 import dev.calve.internal.schema.query.Aggregation;
 import dev.calve.internal.sql.expression.Expression;
 import dev.calve.internal.sql.expression.Field;
-import dev.calve.internal.sql.expression.Grid;
 import dev.calve.internal.sql.expression.Window;
 import java.util.List;
 import java.util.stream.Collectors;
