@@ -29,12 +29,12 @@ final class Composites {
   static Expression list(List<Expression> values) {
     Type type = values.isEmpty() ? Types.StringType.get() : shared(values);
     return new ListOf(
-        SqlTypes.listOf(type), values.stream().map(each -> Casts.implicit(type, each)).toList());
+        NestedTypes.listOf(type), values.stream().map(each -> Casts.implicit(type, each)).toList());
   }
 
   static Expression struct(List<String> names, List<Expression> values) {
     return new StructOf(
-        SqlTypes.structOf(names, values.stream().map(Expression::type).toList()), values);
+        NestedTypes.structOf(names, values.stream().map(Expression::type).toList()), values);
   }
 
   static Expression contains(Expression list, Expression value) {
@@ -108,7 +108,7 @@ final class Composites {
   }
 
   private static Expression castEach(Expression list, Expression cast) {
-    return cast instanceof Field ? list : new ListCast(list, cast, SqlTypes.listOf(cast.type()));
+    return cast instanceof Field ? list : new ListCast(list, cast, NestedTypes.listOf(cast.type()));
   }
 
   /** The type that values of one kind have in common. A constant text takes the others' type. */

@@ -3,21 +3,13 @@ package dev.calve.internal.sql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.calve.internal.config.Limits;
-import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.sql.expression.Arithmetic;
 import dev.calve.internal.sql.expression.Constant;
 import dev.calve.internal.sql.expression.Numbers;
 import dev.calve.internal.sql.totals.Aggregate;
 import java.nio.charset.Charset;
-import java.util.ArrayList;
-import java.util.HashSet;
-import java.util.List;
-import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rel.type.RelDataTypeSystemImpl;
@@ -27,7 +19,6 @@ import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Type.TypeID;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.DecimalType;
 import org.apache.iceberg.types.Types.NestedField;
@@ -125,18 +116,15 @@ final class SqlTypes {
       case UUID -> Types.UUIDType.get();
       case BINARY, VARBINARY -> Types.BinaryType.get();
       case VARIANT -> Types.VariantType.get();
-      case ARRAY -> listOf(toIceberg(requireNonNull(type.getComponentType())));
+      case ARRAY -> NestedTypes.listOf(toIceberg(requireNonNull(type.getComponentType())));
       case ROW ->
-          structOf(
+          NestedTypes.structOf(
               type.getFieldNames(),
               type.getFieldList().stream().map(field -> toIceberg(field.getType())).toList());
       case MAP ->
-          withFreshIds(
-              Types.MapType.ofOptional(
-                  0,
-                  1,
-                  toIceberg(requireNonNull(type.getKeyType())),
-                  toIceberg(requireNonNull(type.getValueType()))));
+          NestedTypes.mapOf(
+              toIceberg(requireNonNull(type.getKeyType())),
+              toIceberg(requireNonNull(type.getValueType())));
       default -> {
         if (!SqlTypeUtil.isInterval(type)) {
           throw new BadQuery("A value of type " + type.getSqlTypeName() + " cannot be computed.");
@@ -144,51 +132,6 @@ final class SqlTypes {
         yield Types.LongType.get();
       }
     };
-  }
-
-  static Type listOf(Type element) {
-    return withFreshIds(Types.ListType.ofOptional(0, element));
-  }
-
-  static StructType structOf(List<String> names, List<Type> types) {
-    Set<String> seen = new HashSet<>();
-    List<NestedField> fields = new ArrayList<>();
-    for (String name : names) {
-      if (name.isEmpty()
-          || name.length() > Limits.NAME_LENGTH
-          || !seen.add(name.toLowerCase(Locale.ROOT))) {
-        throw new BadQuery(
-            "A struct cannot have the field "
-                + BadRecord.quote(name)
-                + ": each needs a name of its own, of 1 to "
-                + Limits.NAME_LENGTH
-                + " characters. NAMED_STRUCT gives names.");
-      }
-      fields.add(NestedField.optional(fields.size(), name, types.get(fields.size())));
-    }
-    return withFreshIds(StructType.of(fields)).asStructType();
-  }
-
-  private static Type withFreshIds(Type type) {
-    if (depth(type) > Limits.NESTING) {
-      throw BadQuery.tooDeep();
-    }
-    AtomicInteger ids = new AtomicInteger();
-    Type fresh = TypeUtil.assignFreshIds(type, ids::incrementAndGet);
-    if (ids.get() > Limits.COLUMNS) {
-      throw new BadQuery("A value may have at most " + Limits.COLUMNS + " fields.");
-    }
-    return fresh;
-  }
-
-  private static int depth(Type type) {
-    return type.isNestedType()
-        ? 1
-            + type.asNestedType().fields().stream()
-                .mapToInt(field -> depth(field.type()))
-                .max()
-                .orElse(0)
-        : 0;
   }
 
   /** Whether a type is a decimal of 38 digits, which Calcite may have cut to fit. */
