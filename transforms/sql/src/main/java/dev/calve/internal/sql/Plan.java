@@ -12,9 +12,9 @@ import dev.calve.internal.schema.query.Query;
 import dev.calve.internal.sql.expression.Case;
 import dev.calve.internal.sql.expression.Cast;
 import dev.calve.internal.sql.expression.Constant;
+import dev.calve.internal.sql.expression.EventWindows;
 import dev.calve.internal.sql.expression.Expression;
 import dev.calve.internal.sql.expression.Field;
-import dev.calve.internal.sql.expression.Grid;
 import dev.calve.internal.sql.expression.Window;
 import dev.calve.internal.sql.join.Joins;
 import dev.calve.internal.sql.join.Parts;
@@ -128,13 +128,17 @@ final class Plan {
           List.copyOf(patches));
     } else if (statement.star() != null) {
       throw new BadQuery("* cannot stand beside an aggregate.");
+    } else if (deletes && aggregates.stream().anyMatch(Aggregate::isSketch)) {
+      throw new BadQuery(
+          "APPROX_COUNT_DISTINCT cannot take out the rows that a source with a key updates or"
+              + " deletes. Use COUNT(DISTINCT ...).");
     }
     output.add(NestedField.required(output.size(), Aggregation.GROUP, Types.BinaryType.get()));
     output.add(NestedField.optional(output.size(), Aggregation.STATE, Types.BinaryType.get()));
-    List<Grid> eventTimeGrids =
+    List<Expression> eventTimeWindows =
         time == null
             ? List.of()
-            : keys.stream().flatMap(key -> Times.gridOf(key, time).stream()).toList();
+            : keys.stream().filter(key -> EventWindows.isWindowOf(key, time)).toList();
     return new Grouping(
         joins,
         withFreshIds(),
@@ -142,8 +146,8 @@ final class Plan {
         List.copyOf(keys),
         List.copyOf(aggregates),
         List.copyOf(values),
-        time == null || eventTimeGrids.isEmpty() ? null : Times.timestamp(time),
-        eventTimeGrids,
+        time == null || eventTimeWindows.isEmpty() ? null : Times.timestamp(time),
+        eventTimeWindows,
         deletes);
   }
 
@@ -227,6 +231,7 @@ final class Plan {
           call.getParserPosition(), "An aggregate takes one value, and only COUNT takes DISTINCT.");
     }
     kind = kind == Aggregate.Kind.COUNT && call.isDistinct() ? Aggregate.Kind.COUNT_DISTINCT : kind;
+    kind = call.isApproximate() ? Aggregate.Kind.APPROX_COUNT_DISTINCT : kind;
     Expression value =
         call.getArgList().isEmpty() ? Constant.of(true) : columns.get(call.getArgList().get(0));
     if (call.hasFilter()) {
@@ -261,6 +266,9 @@ final class Plan {
       patches.add(new Projection.Patch(path, value.type()));
       patchValues.add(value);
       return;
+    } else if (isGrouped && !value.type().isPrimitiveType()) {
+      throw new BadQuery(
+          position, "Totals cannot be lists or structs. Use a column for each part, or TO_JSON.");
     } else if (output.stream().anyMatch(other -> other.name().equalsIgnoreCase(name))
         || (statement.star() != null
             && FieldLookup.find(events.asStruct(), name) != null

@@ -20,6 +20,7 @@ import org.apache.calcite.sql.SqlOrderBy;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSnapshot;
 import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.util.SqlBasicVisitor;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,7 @@ final class Restrictions extends SqlBasicVisitor<@Nullable Void> {
 
   /** Calcite writes the first operand of these out twice, so nesting them doubles its work. */
   private static final Pattern DOUBLING =
-      Pattern.compile("(?i)COALESCE|NULLIF|(NOT )?(BETWEEN.*|IN)|IS (NOT )?DISTINCT FROM");
+      Pattern.compile("(?i)COALESCE|IFNULL|NULLIF|(NOT )?(BETWEEN.*|IN)|IS (NOT )?DISTINCT FROM");
 
   final List<SqlSelect> selects = new ArrayList<>();
 
@@ -64,6 +65,10 @@ final class Restrictions extends SqlBasicVisitor<@Nullable Void> {
       refuse(order.fetch, "LIMIT is not supported." + USE_IN_READER);
       refuse(call, "ORDER BY is not supported. To sort the table's files, use --sortBy.");
     }
+    if (call.getOperator().equals(SqlLibraryOperators.INFIX_CAST)
+        && !Rewrites.hasMark(call, 0, Keywords.CAST_MARK)) {
+      refuse(call, "A type must follow :: directly.");
+    }
     switch (call.getKind()) {
       case JOIN -> check((SqlJoin) call);
       case UNNEST -> {}
@@ -71,6 +76,7 @@ final class Restrictions extends SqlBasicVisitor<@Nullable Void> {
           refuse(call, call.getKind() + " is not supported." + USE_IN_READER);
       case OVER ->
           refuse(call, "OVER is not supported. Use GROUP BY with DATE_TRUNC, TUMBLE or HOP.");
+      case LAMBDA -> refuse(call, Alternatives.NO_ARROWS);
       case ROLLUP, CUBE, GROUPING_SETS ->
           refuse(call, call.getKind() + " is not supported." + USE_IN_READER);
       default -> {

@@ -1,6 +1,7 @@
 package dev.calve.internal.sql;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.calve.internal.sql.expression.Arithmetic;
 import dev.calve.internal.sql.expression.Constant;
@@ -29,12 +30,18 @@ import org.jspecify.annotations.Nullable;
 final class SqlTypes {
   static final int MICROS = 6;
 
-  /** Type names that a query may use beside those of standard SQL. */
+  /**
+   * Type names that a query may use beside those of standard SQL, and those that {@link Keywords}
+   * may have quoted.
+   */
   static final Map<String, Type> NAMES =
       Map.of(
           "STRING", Types.StringType.get(),
           "TEXT", Types.StringType.get(),
           "LONG", Types.LongType.get(),
+          "DATE", Types.DateType.get(),
+          "TIME", Types.TimeType.get(),
+          "TIMESTAMP", Types.TimestampType.withoutZone(),
           "TIMESTAMPTZ", Types.TimestampType.withZone());
 
   private SqlTypes() {}
@@ -91,7 +98,7 @@ final class SqlTypes {
     return types.createTypeWithNullability(plain, true);
   }
 
-  /** Takes only primitive types. An interval becomes a count of microseconds or months. */
+  /** An interval becomes a count of microseconds or months. */
   static Type toIceberg(RelDataType type) {
     return switch (type.getSqlTypeName()) {
       case BOOLEAN -> Types.BooleanType.get();
@@ -108,6 +115,16 @@ final class SqlTypes {
       case CHAR, VARCHAR, NULL -> Types.StringType.get();
       case UUID -> Types.UUIDType.get();
       case BINARY, VARBINARY -> Types.BinaryType.get();
+      case VARIANT -> Types.VariantType.get();
+      case ARRAY -> NestedTypes.listOf(toIceberg(requireNonNull(type.getComponentType())));
+      case ROW ->
+          NestedTypes.structOf(
+              type.getFieldNames(),
+              type.getFieldList().stream().map(field -> toIceberg(field.getType())).toList());
+      case MAP ->
+          NestedTypes.mapOf(
+              toIceberg(requireNonNull(type.getKeyType())),
+              toIceberg(requireNonNull(type.getValueType())));
       default -> {
         if (!SqlTypeUtil.isInterval(type)) {
           throw new BadQuery("A value of type " + type.getSqlTypeName() + " cannot be computed.");

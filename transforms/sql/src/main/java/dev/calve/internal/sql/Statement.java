@@ -89,6 +89,7 @@ record Statement(
       if (e.getCause() instanceof StackOverflowError deep) {
         throw deep;
       }
+      Alternatives.checkUnparsed(sql);
       String message = String.valueOf(e.getMessage());
       if (message.matches("(?is)(Encountered \"|Incorrect syntax near the keyword ')unnest.*")) {
         throw new BadQuery(
