@@ -63,6 +63,26 @@ public final class Columns {
     }
   }
 
+  /** The same values with fewer of their fields, which are found by name. Nothing is copied. */
+  public static Column narrow(Column values, Type from, Type to) {
+    if (!from.isNestedType() || from.equals(to)) {
+      return values;
+    } else if (values instanceof ListColumn lists) {
+      return lists.withElements(
+          narrow(lists.elements(), Containers.entry(from), Containers.entry(to)));
+    }
+    StructColumn struct = (StructColumn) values;
+    List<NestedField> all = from.asStructType().fields();
+    return struct.withFields(
+        to.asStructType().fields().stream()
+            .map(
+                field -> {
+                  NestedField whole = from.asStructType().field(field.name());
+                  return narrow(struct.field(all.indexOf(whole)), whole.type(), field.type());
+                })
+            .toArray(Column[]::new));
+  }
+
   /** A column that has one value so many times. */
   public static Column repeat(Type type, @Nullable Object value, int count) {
     Column all = Column.of(type);

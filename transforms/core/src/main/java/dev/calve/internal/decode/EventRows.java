@@ -6,6 +6,7 @@ import dev.calve.internal.format.Change;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.convert.Conversion;
 import dev.calve.internal.schema.convert.StructSlot;
+import dev.calve.internal.schema.convert.TypedColumns;
 import dev.calve.internal.schema.query.Query;
 import dev.calve.internal.schema.query.SourceColumns;
 import java.util.BitSet;
@@ -15,6 +16,7 @@ import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.apache.iceberg.types.Types.StructType;
+import org.jspecify.annotations.Nullable;
 
 /** A run of records as rows of a query's input. It stops early rather than outgrow its memory. */
 final class EventRows {
@@ -36,6 +38,18 @@ final class EventRows {
   final int start;
 
   final int end;
+
+  /** The same records in their table's own columns, if they were decoded for those. */
+  final @Nullable TypedColumns whole;
+
+  /** For all of an input's records, each of which has a row. */
+  EventRows(StructColumn rows, TypedColumns whole) {
+    this.rows = rows;
+    this.whole = whole;
+    this.indexes = IntStream.range(0, rows.size()).toArray();
+    this.start = 0;
+    this.end = rows.size();
+  }
 
   private EventRows(Input input, int start, Query query, DecodeSettings settings) {
     Conversion conversion =
@@ -68,6 +82,7 @@ final class EventRows {
     }
     this.indexes = origins.build().toArray();
     this.start = start;
+    this.whole = null;
     this.end = at;
   }
 

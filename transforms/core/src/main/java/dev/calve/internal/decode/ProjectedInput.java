@@ -119,7 +119,8 @@ public final class ProjectedInput extends ForwardingInput {
 
   @Override
   public Shortcut shortcut(StructSlot row) {
-    TypedColumns.Copier copier = query.keepsRecord() ? null : output.copier(row).orElse(null);
+    TypedColumns record = query.keepsRecord() ? events.whole : TypedColumns.NONE;
+    TypedColumns.Copier copier = record == null ? null : output.copier(row, record).orElse(null);
     if (copier == null) {
       return Shortcut.NONE;
     }

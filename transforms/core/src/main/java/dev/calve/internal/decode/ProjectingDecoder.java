@@ -3,7 +3,9 @@ package dev.calve.internal.decode;
 import dev.calve.internal.schema.query.LookupDeletes;
 import dev.calve.internal.schema.query.Lookups;
 import dev.calve.internal.schema.query.Projection;
+import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Runs a query over records, and decodes its rows as any others. */
 final class ProjectingDecoder extends RecordDecoder {
@@ -11,6 +13,7 @@ final class ProjectingDecoder extends RecordDecoder {
   private final String target;
   private final DecodeSettings settings;
   private final Lookups lookups;
+  private final @Nullable WholeRecords whole;
   private final RecordDecoder tables;
 
   ProjectingDecoder(
@@ -21,6 +24,10 @@ final class ProjectingDecoder extends RecordDecoder {
       RecordDecoder tables) {
     this.target = target;
     this.lookups = lookups;
+    this.whole =
+        tables instanceof TableDecoder table && WholeRecords.suit(query)
+            ? new WholeRecords(query, table)
+            : null;
     this.query = query;
     this.settings = settings;
     this.tables = tables;
@@ -31,22 +38,24 @@ final class ProjectingDecoder extends RecordDecoder {
     if (input.size() == 0 && input.mirror() != null) {
       tables.decode(input, out);
     }
-    QueryRows.forEach(
-        input,
-        query,
-        settings,
-        lookups,
-        rows -> {
-          if (!rows.deletes.isEmpty()) {
-            LookupDeletes.check(query, target, tables::key);
-          }
-          if (query.from().unnests()) {
-            new UnnestedInput(input, query, rows).decodeWith(tables, out);
-          } else {
-            tables.decode(new ProjectedInput(input, query, rows), out);
-          }
-          out.accept(new DecodedRun(target, null, rows.badRecords, rows.read));
-        });
+    Consumer<QueryRows> each = rows -> decode(input, rows, out);
+    Optional.ofNullable(whole)
+        .flatMap(records -> records.decode(input))
+        .ifPresentOrElse(
+            events -> QueryRows.forEach(events, query, lookups, each),
+            () -> QueryRows.forEach(input, query, settings, lookups, each));
+  }
+
+  private void decode(Input input, QueryRows rows, Consumer<DecodedRun> out) {
+    if (!rows.deletes.isEmpty()) {
+      LookupDeletes.check(query, target, tables::key);
+    }
+    if (query.from().unnests()) {
+      new UnnestedInput(input, query, rows).decodeWith(tables, out);
+    } else {
+      tables.decode(new ProjectedInput(input, query, rows), out);
+    }
+    out.accept(new DecodedRun(target, null, rows.badRecords, rows.read));
   }
 
   @Override

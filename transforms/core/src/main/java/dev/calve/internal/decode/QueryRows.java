@@ -4,6 +4,7 @@ import dev.calve.internal.column.StructColumn;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.ledger.rejects.Reason;
 import dev.calve.internal.schema.convert.BadRecord;
+import dev.calve.internal.schema.convert.TypedColumns;
 import dev.calve.internal.schema.query.From;
 import dev.calve.internal.schema.query.Lookups;
 import dev.calve.internal.schema.query.Query;
@@ -13,6 +14,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A run of records as the rows that a query selects from: decoded for its input, and then joined.
@@ -38,9 +40,13 @@ final class QueryRows {
   final int end;
   final DecodedRun.Read read;
 
+  /** See {@link EventRows#whole}. */
+  final @Nullable TypedColumns whole;
+
   /** For the rows of {@code events} from {@code from} up to {@code to}. */
   private QueryRows(EventRows events, int from, int to, From.Joined joined, DecodedRun.Read read) {
     this.read = read;
+    whole = to - from == events.indexes.length ? events.whole : null;
     rows = joined.rows();
     start = from == 0 ? events.start : events.indexes[from];
     end = to == events.indexes.length ? events.end : events.indexes[to];
@@ -61,11 +67,11 @@ final class QueryRows {
       DecodeSettings settings,
       Lookups lookups,
       Consumer<QueryRows> each) {
-    EventRows.forEach(
-        input,
-        query,
-        settings,
-        events -> join(events, 0, events.rows.size(), query, lookups, each));
+    EventRows.forEach(input, query, settings, events -> forEach(events, query, lookups, each));
+  }
+
+  static void forEach(EventRows events, Query query, Lookups lookups, Consumer<QueryRows> each) {
+    join(events, 0, events.rows.size(), query, lookups, each);
   }
 
   /** Notes why the query left some rows out. Their records are rejected whole. */

@@ -125,6 +125,21 @@ final class TableDecoder extends RecordDecoder {
     }
   }
 
+  /** A row for each of the records, if they are only appended and all fit the table as it is. */
+  Optional<TableRows> decodeIfAllFit(Input input) {
+    PinnedTable table = current.recent();
+    SchemaVersion used = versionOf(table);
+    if (!(rules.writeMode().resolve(used.schema(), false) instanceof WriteMode.Append)) {
+      return Optional.empty();
+    }
+    DecodePass pass = decodePass(input, input.all(), 0, table);
+    return pass.rows.size() == input.size()
+            && !wantsChange(pass, table)
+            && pass.conversion.leftOut().isEmpty()
+        ? Optional.of(new TableRows(name, used.uuid(), used.schema(), pass.rows, List.of()))
+        : Optional.empty();
+  }
+
   private DecodePass decodePass(Input input, int[] indexes, int from, PinnedTable table) {
     SchemaVersion used = versionOf(table);
     Conversion conversion =

@@ -74,7 +74,7 @@ final class UnnestedInput extends ForwardingInput {
   @Override
   public Shortcut shortcut(StructSlot row) {
     return output
-        .copier(row)
+        .copier(row, TypedColumns.NONE)
         .map(copier -> Shortcut.copying(copier, index -> index))
         .orElse(Shortcut.NONE);
   }

@@ -40,7 +40,8 @@ final class Keywords {
 
   /**
    * Marks {@code ::} and AT TIME ZONE, and quotes the functions that the grammar knows with other
-   * arguments, and common names of columns that are keywords. The grammar has no REPLACE after EXCLUDE, so that gets a star of its own.
+   * arguments, and common names of columns that are keywords. The grammar has no REPLACE after
+   * EXCLUDE, so that gets a star of its own.
    */
   static String hide(String sql) {
     return hide(sql, UnaryOperator.identity());

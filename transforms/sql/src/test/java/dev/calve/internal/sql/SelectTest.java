@@ -12,6 +12,7 @@ import dev.calve.internal.fixtures.ScratchTable;
 import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.Test;
@@ -57,6 +58,33 @@ class SelectTest {
     assertThat(table.columns().split(","))
         .containsExactlyInAnyOrder("id:long", "twice:long", "later:string");
     assertThat(table.values("twice")).containsExactlyInAnyOrder(2L, 6L);
+  }
+
+  @Test
+  void starGivesTheSameRowsWhetherOrNotEachRecordFits() throws IOException {
+    table.sql(
+        "SELECT * EXCLUDE (pin), 6 / u.a AS q FROM events WHERE id <> 2",
+        "id:long,pin:long,u:struct<a:long>");
+    job.send("{'id':0,'u':{'a':6,'b':[1]}}").run();
+    String[] fitting = {
+      "{'id':1,'pin':1,'u':{'a':2,'b':[]}}", "{'id':2}", "{'id':3,'u':{'a':0}}", "{'id':4}"
+    };
+
+    job.send(fitting).run();
+    job.send(fitting).send("{'id':2,'new':1}").run();
+    job.send(fitting).send("{'id':5,'q':1}").run();
+
+    List<String> once = List.of("Record(2, []) | 3 | 1", "null | null | 4");
+    assertThat(table.rows())
+        .extracting(
+            row -> row.getField("u") + " | " + row.getField("q") + " | " + row.getField("id"))
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.of(List.of("Record(6, [1]) | 1 | 0"), once, once, once)
+                .flatMap(List::stream)
+                .toList());
+    assertThat(table.rejectReasons())
+        .containsExactlyInAnyOrder("expression", "expression", "expression", "duplicate_name");
+    assertThat(table.columns()).doesNotContain("pin", "new");
   }
 
   @Test

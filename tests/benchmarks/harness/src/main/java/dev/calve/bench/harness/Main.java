@@ -13,7 +13,7 @@ public final class Main {
              tests/benchmarks/run compaction [--events=10000000] [--repeats=1] [--only=calve,pyarrow,spark]
              tests/benchmarks/run loads [--repeats=1] [--other=LAUNCHER]
              tests/benchmarks/run scale [--events=3000000]
-             tests/benchmarks/run sql [--events=10000000] [--repeats=1]
+             tests/benchmarks/run sql [--events=10000000] [--repeats=1] [--only=listed,star,totals,lookup,three]
              tests/benchmarks/run freshness [--seconds=120]
              tests/benchmarks/run upsert [--rows=10000000] [--commits=100] [--changes=100000] [--seconds=4]
                                          [--formatVersion=2] [--only=calve,flink] [--maintenance=auto]
@@ -121,10 +121,11 @@ public final class Main {
             Stream.concat(Stream.of(Commands.script()), flags.text("other").stream()).toList());
       }
       case "sql" -> {
-        Flags flags = Flags.parse(rest, "events", "repeats");
+        Flags flags = Flags.parse(rest, "events", "repeats", "only");
         yield new Sql(
             flags.number("events", 10_000_000, Throughput.START_UP_EVENTS + 1),
-            flags.number("repeats", 1, 1));
+            flags.number("repeats", 1, 1),
+            flags.text("only").map(text -> List.of(text.split(","))).orElse(List.of()));
       }
       case "soak" -> {
         Flags flags = Flags.parse(rest, "commits", "maintenance");

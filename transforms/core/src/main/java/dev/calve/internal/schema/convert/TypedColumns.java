@@ -19,6 +19,8 @@ import org.apache.iceberg.types.Types.StructType;
  * @param type the columns' names and types. Pass the same object for the same type.
  */
 public record TypedColumns(StructType type, List<Column> columns) {
+  public static final TypedColumns NONE = new TypedColumns(StructType.of(), List.of());
+
   public static TypedColumns of(StructType type, StructColumn rows) {
     return new TypedColumns(
         type, IntStream.range(0, type.fields().size()).mapToObj(rows::field).toList());
@@ -35,14 +37,24 @@ public record TypedColumns(StructType type, List<Column> columns) {
 
   /**
    * Empty unless the columns fill each of the slot's fields, and all their values fit as they are.
+   *
+   * @param decoded further columns, which slots for the same fields have filled
    */
-  public Optional<Copier> copier(StructSlot row) {
+  public Optional<Copier> copier(StructSlot row, TypedColumns decoded) {
     List<NestedField> wanted = row.type().asStructType().fields();
     Column[] sources = new Column[wanted.size()];
-    if (sources.length == 0 || sources.length != columns.size()) {
+    if (sources.length == 0 || sources.length != columns.size() + decoded.columns.size()) {
       return Optional.empty();
     }
-    for (int i = 0; i < sources.length; i++) {
+    for (int i = 0; i < decoded.columns.size(); i++) {
+      NestedField field = decoded.type.fields().get(i);
+      int target = row.indexOf(field.name());
+      if (target < 0 || !wanted.get(target).equals(field)) {
+        return Optional.empty();
+      }
+      sources[target] = decoded.columns.get(i);
+    }
+    for (int i = 0; i < columns.size(); i++) {
       NestedField field = type.fields().get(i);
       int target = row.indexOf(field.name());
       if (target < 0

@@ -1,9 +1,6 @@
 package dev.calve.internal.sql.join;
 
-import dev.calve.internal.column.Column;
 import dev.calve.internal.column.Containers;
-import dev.calve.internal.column.ListColumn;
-import dev.calve.internal.column.StructColumn;
 import dev.calve.internal.sql.expression.Expression;
 import dev.calve.internal.sql.expression.Field;
 import java.util.ArrayList;
@@ -14,7 +11,7 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
-/** Cuts types and columns down to the fields that a query reads. Paths pass through lists. */
+/** Cuts types down to the fields that a query reads. Paths pass through lists. */
 public final class Parts {
   private Parts() {}
 
@@ -46,26 +43,6 @@ public final class Parts {
         .filter(path -> path.get(0).equals(name))
         .map(path -> path.subList(1, path.size()))
         .toList();
-  }
-
-  /** The same values as a type that {@link #select} has made. Nothing is copied. */
-  static Column narrow(Column values, Type from, Type to) {
-    if (from.equals(to)) {
-      return values;
-    } else if (values instanceof ListColumn lists) {
-      return lists.withElements(
-          narrow(lists.elements(), Containers.entry(from), Containers.entry(to)));
-    }
-    StructColumn struct = (StructColumn) values;
-    List<NestedField> all = from.asStructType().fields();
-    return struct.withFields(
-        to.asStructType().fields().stream()
-            .map(
-                field -> {
-                  NestedField whole = from.asStructType().field(field.name());
-                  return narrow(struct.field(all.indexOf(whole)), whole.type(), field.type());
-                })
-            .toArray(Column[]::new));
   }
 
   private static Type selectAny(Type type, List<List<String>> paths) {

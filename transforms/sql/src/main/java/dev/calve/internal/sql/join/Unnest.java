@@ -1,6 +1,7 @@
 package dev.calve.internal.sql.join;
 
 import dev.calve.internal.column.Column;
+import dev.calve.internal.column.Columns;
 import dev.calve.internal.column.Containers;
 import dev.calve.internal.column.ListColumn;
 import dev.calve.internal.column.LongColumn;
@@ -78,7 +79,7 @@ public record Unnest(Expression list, boolean isOuter, NestedField column, Struc
   @Override
   public boolean applyTo(Rows rows) {
     ListColumn lists = (ListColumn) rows.compute("the list for UNNEST", list);
-    Column repeated = Parts.narrow(rows.asStruct(), rows.columns.type(), carried);
+    Column repeated = Columns.narrow(rows.asStruct(), rows.columns.type(), carried);
     rejectTooMany(rows, lists);
     long bytes = 0;
     for (int row = rows.kept.nextSetBit(0); row >= 0; row = rows.kept.nextSetBit(row + 1)) {
