@@ -15,11 +15,14 @@ import dev.calve.testing.servers.Topic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Test;
@@ -27,6 +30,49 @@ import org.junit.jupiter.api.Test;
 /** Runs the commands in the manual's examples, with the addresses of this test's servers. */
 class ExamplesIT extends Scenario {
   private final Map<String, String> replacements = new HashMap<>();
+
+  @Test
+  void ordersToThreeTables() throws Exception {
+    String title = "Orders to raw, items and daily totals";
+    Files.writeString(
+        folder.resolve("orders.yaml"),
+        StringUtils.substringBetween(section(title), "```yaml\n", "```"));
+    Topic topic = topic("orders");
+    ZoneId zone = ZoneId.of("America/New_York");
+    LocalDate recent = LocalDate.now(zone).minusDays(2);
+    LocalDate old = recent.minusDays(40);
+    String order =
+        "{'id':%d,'ts':'%s','customer':%d,'items':[{'sku':'a','qty':2},{'sku':'b','qty':%1$d}]}"
+            .replace('\'', '"');
+    topic.sendRaw(order.formatted(1, old.atTime(23, 30).atZone(zone).toInstant(), 7));
+    topic.sendRaw(order.formatted(2, recent.atTime(0, 30).atZone(zone).toInstant(), 7));
+    topic.sendRaw(order.formatted(3, recent.atTime(23, 30).atZone(zone).toInstant(), 7));
+    topic.sendRaw(order.formatted(4, recent.atTime(23, 45).atZone(zone).toInstant(), 8));
+    List<String> commands = commands(title);
+    try (DatabaseServer server = DatabaseServer.postgres("logical")) {
+      SourceDatabase db = new SourceDatabase(server);
+      replacements.put("postgresql://calve:${env:PASSWORD}@localhost/shop", db.url());
+      db.execute(
+          "CREATE TABLE customers (id int PRIMARY KEY, country text)",
+          "INSERT INTO customers VALUES (7, 'NL')");
+      run(commands.get(0), "--stopAtEnd").exits(0);
+    }
+
+    run(commands.get(1), "--stopAtEnd").exits(0);
+
+    assertThat(warehouse.ids("sales.raw")).containsExactly(2L, 3L, 4L);
+    assertThat(warehouse.rows("sales.items"))
+        .extracting(row -> Duck.text(Stream.of("id", "sku", "country").map(row::getField).toList()))
+        .containsExactlyInAnyOrder(
+            "2 | 'a' | 'NL'",
+            "2 | 'b' | 'NL'",
+            "3 | 'a' | 'NL'",
+            "3 | 'b' | 'NL'",
+            "4 | 'a' | null",
+            "4 | 'b' | null");
+    assertThat(Duck.rowsOf(warehouse.table("sales.daily")))
+        .containsExactly(old + " | 'NL' | 3", recent + " | 'NL' | 9", recent + " | null | 6");
+  }
 
   @Test
   void clickstream() throws Exception {
@@ -130,11 +176,13 @@ class ExamplesIT extends Scenario {
 
   /** The commands in a section of the manual, without {@code ./calve}. */
   private static List<String> commands(String title) throws IOException {
-    String section =
-        Files.readString(Checkout.root().resolve("docs/examples.md"))
-            .split("## " + title + "\n", -1)[1]
-            .split("\n## ", -1)[0];
-    return List.of(StringUtils.substringsBetween(section, "```sh\n./calve ", "\n```"));
+    return List.of(StringUtils.substringsBetween(section(title), "```sh\n./calve ", "\n```"));
+  }
+
+  private static String section(String title) throws IOException {
+    return Files.readString(Checkout.root().resolve("docs/examples.md"))
+        .split("## " + title + "\n", -1)[1]
+        .split("\n## ", -1)[0];
   }
 
   private Cli run(String command, String... more) throws Exception {
