@@ -4,8 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.calve.Events;
+import dev.calve.WriteEvents;
 import dev.calve.internal.column.PlainJson;
 import dev.calve.internal.fixtures.Duck;
+import dev.calve.internal.launcher.options.Catalogs;
+import dev.calve.internal.launcher.options.FilesOptions;
 import dev.calve.internal.ledger.RoutedTables;
 import dev.calve.internal.table.TableHandle;
 import dev.calve.testing.Cli;
@@ -25,6 +29,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.transforms.Create;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -119,6 +125,19 @@ class TableListIT extends Scenario {
   }
 
   @Test
+  void inputWithNoPositionsGivesANewTableWhatComesFromThenOn() throws Exception {
+    write("db.a,", 1);
+    write("db.b,db.a", 2);
+    write("db.b,", 3);
+    write("db.a,db.b", 4);
+
+    assertThat(warehouse.ids("db.a")).containsExactly(1L, 2L, 4L);
+    assertThat(warehouse.ids("db.b")).containsExactly(2L, 3L, 4L);
+    assertThatThrownBy(() -> write("db.c,db.d", 5))
+        .hasMessageContaining("that is the id of the list db.a,db.b");
+  }
+
+  @Test
   void rejectNamesItsTableAndIsReplayedOnlyThere() throws Exception {
     sent.add(
         "{\"id\":0,\"who\":1,\"items\":[{\"sku\":\"a\",\"qty\":2},{\"sku\":\"b\",\"qty\":0}]}");
@@ -172,6 +191,16 @@ class TableListIT extends Scenario {
             folder,
             Map.of(),
             Exec.args(command, "--warehouse=" + warehouse.folder, source, flags)));
+  }
+
+  private void write(String list, long id) throws Exception {
+    FilesOptions options = options(FilesOptions.class, List.of("--input=none"), DIRECT);
+    Pipeline pipeline = Pipeline.create(options);
+    pipeline
+        .apply(Create.of("{\"id\":" + id + "}"))
+        .apply(Events.fromText())
+        .apply(WriteEvents.to(list).withCatalog(Catalogs.from(options)));
+    start(pipeline).awaitEnd();
   }
 
   private void assertRefused(Path input, String message, String... flags) {

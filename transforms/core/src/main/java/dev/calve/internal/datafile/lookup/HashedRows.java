@@ -52,6 +52,7 @@ final class HashedRows implements Closeable {
   }
 
   /** One thread's way into the table. */
+  @SuppressWarnings("ByteBufferBackingArray") // The buffer is its own.
   final class Cursor {
     private final long[] hashes = new long[2];
     private ByteBuffer entry = buffer(0);

@@ -36,7 +36,8 @@ final class RowBytes {
     }
   }
 
-  /** Adds the value that is next in a buffer with an array. */
+  /** Adds the value that is next in a buffer. */
+  @SuppressWarnings("ByteBufferBackingArray") // HashedRows allocates it.
   static void read(ByteBuffer from, Column to) {
     if (from.get() == 0) {
       to.addNull();

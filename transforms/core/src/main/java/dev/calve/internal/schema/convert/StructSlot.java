@@ -40,7 +40,7 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
   /** The fields that would keep hidden values, if there are any. */
   private final @Nullable BitSet leaking;
 
-  private final Map<StructType, StructType> withoutHidden = new IdentityHashMap<>();
+  private final IdentityHashMap<StructType, StructType> withoutHidden = new IdentityHashMap<>();
   private int ownFields = -1;
   private final Set<String> dropped = new HashSet<>();
   private final Map<String, Integer> byName = new HashMap<>();

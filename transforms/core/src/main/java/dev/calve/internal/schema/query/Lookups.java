@@ -16,6 +16,8 @@ public interface Lookups {
       };
 
   /**
+   * What a search has found.
+   *
    * @param rows one for each key, which is null if the table has none
    * @param ambiguous the keys that several rows have
    */

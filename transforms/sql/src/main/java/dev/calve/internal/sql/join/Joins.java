@@ -28,6 +28,8 @@ import org.apache.iceberg.types.Types.StructType;
 public record Joins(Schema input, Schema named, List<Step> steps, StructType type) implements From {
 
   /**
+   * Cuts the planned steps down.
+   *
    * @param reads the paths that the rest of the query reads
    * @param eventTime the paths of the events that are read whatever the query needs
    * @param names those that it only names
