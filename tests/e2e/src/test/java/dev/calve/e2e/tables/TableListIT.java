@@ -1,4 +1,6 @@
 package dev.calve.e2e.tables;
+import dev.calve.internal.faults.Faults;
+import dev.calve.internal.config.RefusedException;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -103,6 +105,49 @@ class TableListIT extends Scenario {
     append(input);
     warehouse.catalog().dropTable(TableIdentifier.parse("db.items"));
     startFiles(input, flags(ALL, DIRECT)).awaitEnd();
+
+    assertExact("db.raw", "db.items", "db.sold");
+  }
+
+  @Test
+  void rollbackIsNoticedThoughTheTableJoinsAnotherRead() throws Exception {
+    Path input = folder.resolve("orders.jsonl");
+    append(input);
+    startFiles(input, flags("db.sold,", DIRECT)).awaitEnd();
+    startFiles(input, flags("db.sold,db.raw", DIRECT, "--maintenance=off")).awaitEnd();
+    long earlier = warehouse.table("db.raw").currentSnapshot().snapshotId();
+    append(input);
+    startFiles(input, flags("db.raw,", DIRECT, "--maintenance=off")).awaitEnd();
+    startFiles(input, flags("db.sold,", DIRECT)).awaitEnd();
+
+    warehouse.table("db.raw").manageSnapshots().rollbackTo(earlier).commit();
+
+    assertRefused(input, "rolled back", flags("db.sold,db.raw"));
+  }
+
+  @Test
+  void totalsThatAKilledJobOwesArePaidBeforeTheListChanges() throws Exception {
+    Path input = folder.resolve("orders.jsonl");
+    append(input);
+    startFiles(input, flags(ALL, DIRECT, "--maintenance=off")).awaitEnd();
+    append(input);
+    warehouse.setFaults(new Faults() {
+          @Override
+          public void commit(String table, Runnable land) {
+            if (table.equals("db.sold")) {
+              throw new IllegalStateException("The catalog is down.");
+            }
+            land.run();
+          }
+        });
+    try (EmbeddedRun job = startFiles(input, flags(ALL, FLINK, "--maintenance=off"))) {
+      job.until("the other tables", () -> warehouse.count("db.raw") == sent.size());
+    }
+    warehouse.setFaults(Faults.NONE);
+            }));
+    assertThatThrownBy(() -> startFiles(input, flags(ALL, FLINK, "--maintenance=off")).awaitEnd()).hasStackTraceContaining("Killed.");
+
+    startFiles(input, flags("db.raw,db.sold", DIRECT)).awaitEnd();
 
     assertExact("db.raw", "db.items", "db.sold");
   }

@@ -8,8 +8,11 @@ import dev.calve.internal.config.Limits;
 import dev.calve.internal.config.Parallel;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.config.Retry;
+import dev.calve.internal.ledger.History;
+import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.ledger.Receipt;
 import dev.calve.internal.ledger.RoutedTables;
+import dev.calve.internal.ledger.StreamKind;
 import dev.calve.internal.ledger.TableLoss;
 import dev.calve.internal.ledger.rejects.RejectsTable;
 import dev.calve.internal.schema.Draft;
@@ -169,6 +172,13 @@ public record RoutedTableSetup(
   private Map<String, String> list(Map<String, String> ready) {
     PinnedTable anchor = anchor();
     RoutedTables now = RoutedTables.read(anchor, destination.pipelineId());
+    if (destination instanceof Destination.Listed
+        && !now.uuids().keySet().containsAll(ready.keySet())
+        && hasBegun(anchor)) {
+      // Another launch has taken this read for its own tables, and these would miss its first
+      // records.
+      throw RoutedTables.changed(destination.table());
+    }
     Map<String, String> taken = new HashMap<>();
     Map<String, String> refused = new HashMap<>();
     ready.forEach(
@@ -181,6 +191,15 @@ public record RoutedTableSetup(
         });
     now.add(anchor, destination.pipelineId(), taken);
     return refused;
+  }
+
+  /** Whether the pipeline has positions in a source that can be read again. */
+  private boolean hasBegun(PinnedTable anchor) {
+    String id = destination.pipelineId();
+    return !Origin.read(anchor, id).orElse(Origin.BEGINNING).equals(Origin.BEGINNING)
+        || History.read(anchor, id).ledger().archived().rows() > 0
+        || History.read(anchor, id).ledger().streams().keySet().stream()
+            .anyMatch(stream -> StreamKind.of(stream) != StreamKind.EPOCH);
   }
 
   private static boolean hasRoom(RoutedTables listed, Set<String> coming, String name) {

@@ -43,8 +43,10 @@ public sealed interface Receipt {
    * @param snapshot this table's snapshot that added them
    */
   record OfRows(String debtor, long sequence, Ledger.SnapshotMark snapshot) implements Receipt {
-    public static String key(Destination routed) {
-      return PAID_PREFIX + routed.pipelineId();
+    /** A list's reads share an anchor, so a table keeps one receipt as it moves between them. */
+    public static String key(Destination many) {
+      return PAID_PREFIX
+          + (many instanceof Destination.Listed list ? list.listId() : many.pipelineId());
     }
 
     public static Optional<OfRows> read(PinnedTable table, String key) {

@@ -56,12 +56,14 @@ public final class Launch {
       ListReads list = listOf(settings, facts, catalog).orElse(null);
       if (list == null) {
         return List.of(settings);
-      } else if (catalog.find(settings.destination().anchor()).isPresent()) {
-        // A launch that is refused changes nothing.
-        list.plan().forEach(read -> plan(read, facts.apply(read)));
-        list.tidy();
+      } else if (catalog.find(settings.destination().anchor()).isEmpty()) {
+        return list.plan();
       }
-      return list.plan();
+      // All is checked first, so that a launch which is refused changes nothing.
+      List<SinkSettings> planned =
+          list.plan().stream().map(read -> plan(read, facts.apply(read))).toList();
+      list.tidy(settings.withTotalsOf(planned).commit());
+      return list.plan().stream().map(read -> read.withTotalsOf(planned)).toList();
     }
   }
 
@@ -74,7 +76,10 @@ public final class Launch {
       return List.of(settings);
     }
     try (LaunchCatalog catalog = new LaunchCatalog(list)) {
-      return new ListReads(list, settings, true, catalog).eachTable();
+      List<SinkSettings> steps = new ListReads(list, settings, true, catalog).eachTable();
+      List<SinkSettings> planned =
+          steps.stream().map(step -> plan(step, new InputFacts.Rejects())).toList();
+      return steps.stream().map(step -> step.withTotalsOf(planned)).toList();
     }
   }
 

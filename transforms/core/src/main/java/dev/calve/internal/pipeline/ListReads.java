@@ -2,6 +2,7 @@ package dev.calve.internal.pipeline;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.calve.internal.commit.CommitSettings;
 import dev.calve.internal.commit.Committer;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.RefusedException;
@@ -66,6 +67,10 @@ final class ListReads {
       Optional<Integer> read = table.flatMap(found -> readOf(found, stored));
       if (read.isEmpty()) {
         table.ifPresent(this::checkIsUnfilled);
+      } else if (!hasPositions && read.get() != 1) {
+        throw new BadOptionException(
+            "Cannot list %s in --table: the pipeline '%s' fills it from another source. Give this job a --pipelineId of its own."
+                .formatted(name, read(read.get()).pipelineId()));
       }
       reads
           .computeIfAbsent(hasPositions ? read.orElse(next) : 1, any -> new ArrayList<>())
@@ -101,13 +106,14 @@ final class ListReads {
 
   /**
    * Takes the tables that were dropped or have left out of their reads, and joins reads that are
-   * level.
+   * level. {@code commit} must have the queries of the list's totals.
    */
-  void tidy() {
+  void tidy(CommitSettings commit) {
     if (hasPositions && catalog.find(list.anchor()).isPresent()) {
       catalog.onAnchor(this::forgetDropped);
-      catalog.onAnchor(anchor -> stored(anchor).keySet().forEach(this::partFromUnlisted));
-      catalog.onAnchor(this::joinLevel);
+      catalog.onAnchor(
+          anchor -> stored(anchor).keySet().forEach(number -> partFromUnlisted(number, commit)));
+      catalog.onAnchor(anchor -> joinLevel(anchor, commit));
     }
   }
 
@@ -131,7 +137,7 @@ final class ListReads {
         .findFirst();
   }
 
-  /** The rejects of a dropped table go too, as its records will be read again. */
+  /** The rejects of a dropped table go too, as its records are read again if it is listed. */
   private void forgetDropped(PinnedTable anchor) {
     Map<String, RoutedTables> changed = new HashMap<>();
     Set<String> dropped = new HashSet<>();
@@ -147,34 +153,32 @@ final class ListReads {
                           .isPresent());
               if (!gone.isEmpty() && !hasStream(ledger(number), StreamKind.EPOCH)) {
                 changed.put(read(number).pipelineId(), tables.only(name -> !gone.contains(name)));
-                gone.stream().filter(list.targets()::contains).forEach(dropped::add);
+                dropped.addAll(gone);
               }
             });
     if (!changed.isEmpty()) {
       Optional<OverwriteFiles> removal =
-          dropped.isEmpty()
-              ? Optional.empty()
-              : Records.remove(
-                  anchor.table(),
-                  row ->
-                      dropped.contains(String.valueOf(row.getField("target")))
-                          && list.readOf(String.valueOf(row.getField("pipeline"))).isPresent());
+          Records.remove(
+              anchor.table(),
+              row ->
+                  dropped.contains(String.valueOf(row.getField("target")))
+                      && list.readOf(String.valueOf(row.getField("pipeline"))).isPresent());
       RoutedTables.store(
           anchor, removal.isPresent() ? removal.get() : anchor.table().newAppend(), changed);
     }
   }
 
-  private void partFromUnlisted(int number) {
+  private void partFromUnlisted(int number, CommitSettings commit) {
     LedgerView before = ledger(number);
     RoutedTables tables = RoutedTables.read(before.anchor(), read(number).pipelineId());
     RoutedTables staying = tables.only(list.targets()::contains);
     if (staying.uuids().isEmpty() || staying.equals(tables)) {
       return;
     }
-    pay(number);
+    pay(number, commit);
     Destination.Listed parted = read(stored(before.anchor()).lastKey() + 1);
     // With no event time, so that it does not hold back the anchor's calve.complete-until.
-    try (Committer committer = catalog.committer(parted, settings.commit().withoutEventTime())) {
+    try (Committer committer = catalog.committer(parted, commit.withoutEventTime())) {
       committer.start(() -> origin(before.anchor(), number));
       Map<String, Range> copy = new HashMap<>();
       before
@@ -204,7 +208,7 @@ final class ListReads {
   }
 
   /** The ledgers are read after the anchor, so the commit fails if one of them has moved since. */
-  private void joinLevel(PinnedTable anchor) {
+  private void joinLevel(PinnedTable anchor, CommitSettings commit) {
     SortedMap<Integer, RoutedTables> own = stored(anchor);
     own.values()
         .removeIf(tables -> tables.uuids().keySet().stream().noneMatch(list.targets()::contains));
@@ -218,7 +222,7 @@ final class ListReads {
               ? null
               : firstAt.putIfAbsent(List.of(origin(anchor, number), places(ledger)), number);
       if (first != null) {
-        pay(number);
+        pay(number, commit);
         own.merge(first, requireNonNull(own.get(number)), RoutedTables::and);
         changed.put(read(first).pipelineId(), own.get(first));
         changed.put(read(number).pipelineId(), new RoutedTables(new TreeMap<>()));
@@ -268,8 +272,8 @@ final class ListReads {
   }
 
   /** Adds to its tables the files that a read's last commit may still owe them. */
-  private void pay(int number) {
-    try (Committer committer = catalog.committer(read(number), settings.commit())) {
+  private void pay(int number, CommitSettings commit) {
+    try (Committer committer = catalog.committer(read(number), commit)) {
       committer.start(() -> Origin.BEGINNING);
     }
   }

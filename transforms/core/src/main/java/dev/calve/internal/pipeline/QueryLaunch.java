@@ -154,7 +154,8 @@ final class QueryLaunch {
 
   private static void checkHidden(String table, HiddenFields hidden, StructType columns) {
     for (NestedField column : columns.fields()) {
-      if (hidden.wouldLeakInto(column)) {
+      if (!hidden.hides(column.name())
+          && hidden.within(column.name()).wouldLeakInto(column.type())) {
         throw new BadOptionException(
             "Cannot leave out or replace a field of %s: in %s that column is no struct, so it would keep the field. Leave all of it out."
                 .formatted(BadRecord.quote(column.name()), table));

@@ -17,6 +17,7 @@ import dev.calve.internal.table.Destination;
 import dev.calve.option.EpochUnit;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,7 @@ public record SinkSettings(
 
   /** The settings once {@link #sql} is planned, which takes a look at the input. */
   SinkSettings withQueries(Map<String, Query> planned) {
-    Map<String, Aggregation> totals = new HashMap<>();
+    Map<String, Aggregation> totals = new HashMap<>(commit.totals());
     planned.forEach(
         (target, query) -> {
           query.output().fields().forEach(column -> ReservedNames.check("--sql", column.name()));
@@ -71,6 +72,27 @@ public record SinkSettings(
         rules,
         format,
         commit,
+        maintenance,
+        epochUnit,
+        targetFileSize,
+        commitBytes,
+        commitInterval,
+        sql,
+        queries);
+  }
+
+  /**
+   * With the queries of other reads' totals too, as any launch may have to pay what a killed one
+   * owes.
+   */
+  SinkSettings withTotalsOf(List<SinkSettings> planned) {
+    Map<String, Aggregation> totals = new HashMap<>();
+    planned.forEach(read -> totals.putAll(read.commit.totals()));
+    return new SinkSettings(
+        destination,
+        rules,
+        format,
+        commit.withTotals(totals),
         maintenance,
         epochUnit,
         targetFileSize,

@@ -50,6 +50,11 @@ public sealed interface Destination extends Serializable {
   record Listed(
       CatalogSpec catalog, List<String> targets, String rejectsTable, String listId, int read)
       implements Many {
+    /** The id of the list, if this is the pipeline id of one of its reads. */
+    public static String listOf(String id) {
+      return id.replaceFirst("#\\d+$", "");
+    }
+
     /** The one of this list's reads that has this pipeline id. */
     public OptionalInt readOf(String id) {
       Matcher number = Pattern.compile(Pattern.quote(listId) + "(?:#(\\d{1,9}))?").matcher(id);

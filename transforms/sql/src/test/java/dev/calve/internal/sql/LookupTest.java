@@ -8,6 +8,7 @@ import dev.calve.internal.fixtures.ScratchCopy;
 import dev.calve.internal.fixtures.ScratchJob;
 import dev.calve.internal.fixtures.ScratchTable;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import org.apache.iceberg.expressions.Expressions;
 import org.junit.jupiter.api.BeforeEach;
@@ -122,6 +123,15 @@ class LookupTest {
 
     assertThat(Duck.rowsOf(table.iceberg())).containsExactly("1 | 'free'");
     assertThat(table.rejectRows()).singleElement().asString().contains("several rows");
+  }
+
+  @Test
+  void keyThatVeryManyRowsHaveStopsTheJob() {
+    users.primaryKey();
+    usersJob.send(Collections.nCopies(101, "{'id':7}").toArray(String[]::new)).run();
+    table.sql(TIERS, TYPES);
+
+    Queries.assertRefused(job.send("{'id':1,'who':7}")::run, "more than 100 of its rows");
   }
 
   @Test

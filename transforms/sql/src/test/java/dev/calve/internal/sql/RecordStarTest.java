@@ -70,6 +70,19 @@ class RecordStarTest {
   }
 
   @Test
+  void fieldStaysHiddenWhenTheTableHasRenamedItsStruct() throws IOException {
+    job.send("{'id':1,'u':{'name':'a','card':'before'}}").run();
+    table.iceberg().updateSchema().renameColumn("u", "buyer").commit();
+    table.sql("SELECT * EXCLUDE (u.card) FROM events", "u:struct<card:string>");
+
+    job.send("{'id':2,'u':{'name':'b','card':'secret'}}").run();
+
+    assertThat(table.values("buyer"))
+        .map(String::valueOf)
+        .containsExactlyInAnyOrder("Record(a, before)", "Record(b, null)");
+  }
+
+  @Test
   void columnThatWouldKeepAHiddenFieldIsRefusedOrRejects() throws IOException {
     table.columnTypes("u:string").sql("SELECT * EXCLUDE (u.card) FROM events", TYPES);
     assertBadOption(job::run, "'u'", "Leave all of it out");

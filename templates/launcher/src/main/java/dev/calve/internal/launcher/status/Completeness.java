@@ -99,6 +99,11 @@ public sealed interface Completeness {
         .allMatch(
             table ->
                 Receipt.OfRows.read(table, Receipt.PAID_PREFIX + pipeline.id())
+                    .or(
+                        () ->
+                            Receipt.OfRows.read(
+                                table,
+                                Receipt.PAID_PREFIX + Destination.Listed.listOf(pipeline.id())))
                     .filter(receipt -> receipt.debtor().equals(tables.anchor().uuid()))
                     .filter(receipt -> receipt.sequence() >= sequence(pipeline))
                     .isPresent());

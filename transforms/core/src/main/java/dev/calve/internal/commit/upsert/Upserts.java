@@ -101,7 +101,8 @@ public final class Upserts implements AutoCloseable {
         throw new RefusedException(
             "Cannot add to the totals in "
                 + table.table().name()
-                + " without their query. Give the job's --sql.");
+                + " without their query, and rows for them are on their way. Run the job or the"
+                + " replay that wrote those once more, with that table and its --sql.");
       }
       return merge(table, incoming, target -> addTotals(target, incoming, mode, aggregation));
     }

@@ -18,6 +18,9 @@ import java.util.Arrays;
  * position, the length of its key and its own, and then the key and the values.
  */
 final class HashedRows implements Closeable {
+  /** Adding a row takes a look at each other with its key. */
+  static final int MOST_REPEATS = 100;
+
   private static final int PLACE_BITS = 44;
   private static final long PLACE_MASK = (1L << PLACE_BITS) - 1;
   private static final int HEADER_BYTES = 4 * Integer.BYTES;
@@ -57,13 +60,22 @@ final class HashedRows implements Closeable {
     private final long[] hashes = new long[2];
     private ByteBuffer entry = buffer(0);
 
-    /** A row that has stopped being live gives up its slot, so a key that changes often has few. */
-    void add(KeyBytes key, int number, int position, StructColumn rows, int row)
+    /**
+     * A row that has stopped being live gives up its slot, so a key that changes often has few.
+     * False if the key has {@link #MOST_REPEATS} live rows already.
+     */
+    boolean add(KeyBytes key, int number, int position, StructColumn rows, int row)
         throws IOException {
       long tagged = hashOf(key);
       long slot = tagged;
-      while (slot(slot) != 0 && !(load(slot(slot), tagged, key) && !isLive())) {
-        slot++;
+      for (int repeats = 0; slot(slot) != 0; slot++) {
+        if (load(slot(slot), tagged, key)) {
+          if (!isLive()) {
+            break;
+          } else if (++repeats == MOST_REPEATS) {
+            return false;
+          }
+        }
       }
       reserve(Math.toIntExact(HEADER_BYTES + key.length() + rows.bytes(row, row + 1)));
       entry
@@ -80,6 +92,7 @@ final class HashedRows implements Closeable {
       file.segment(placeOf(slot))
           .putLong(MappedFile.offset(placeOf(slot)), (tagged & ~PLACE_MASK) | place);
       entries++;
+      return true;
     }
 
     /**

@@ -36,6 +36,7 @@ import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.commons.io.IOUtils;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -200,8 +201,15 @@ public final class LookupCache implements Closeable {
         int position = positions.next();
         int row = stored.seek(position);
         KeyBytes bytes = encoder.encode(stored.batch(), row);
-        if (bytes != null) {
-          cursor.add(bytes, number, position, stored.batch(), row);
+        if (bytes != null && !cursor.add(bytes, number, position, stored.batch(), row)) {
+          throw new RefusedException(
+              "Cannot look up in %s by %s: more than %d of its rows have the same value there. Join on columns that tell its rows apart."
+                  .formatted(
+                      lookup.table(),
+                      lookup.keyColumns().stream()
+                          .map(NestedField::name)
+                          .collect(Collectors.joining(", ")),
+                      HashedRows.MOST_REPEATS));
         }
       }
     }

@@ -39,7 +39,8 @@ final class DatumReader implements Codec.Reader {
     Binding(Node node, StructSlot struct) {
       columns = new int[node.parts.length];
       nested = new Binding[node.parts.length];
-      Predicate<String> exists = name -> struct.indexOf(name) >= 0;
+      // Under an alias, a hidden field would not be known for one.
+      Predicate<String> exists = name -> struct.indexOf(name) >= 0 || struct.hidesAnyOf(name);
       Arrays.setAll(columns, member -> struct.indexOf(node.columnOf(member, exists)));
     }
 

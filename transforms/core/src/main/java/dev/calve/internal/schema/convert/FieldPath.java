@@ -3,8 +3,10 @@ package dev.calve.internal.schema.convert;
 import dev.calve.internal.column.TypeChange;
 import dev.calve.internal.config.ColumnPath;
 import dev.calve.internal.ledger.rejects.Reason;
+import java.util.HashSet;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.MapType;
@@ -25,12 +27,26 @@ record FieldPath(
     Conversion conversion,
     HiddenFields hidden) {
   FieldPath child(NestedField child) {
-    return new FieldPath(
-        child,
-        childText(child.name()),
-        this,
-        conversion,
-        field.type().isStructType() ? hidden.within(child.name()) : hidden);
+    return new FieldPath(child, childText(child.name()), this, conversion, hiddenIn(child));
+  }
+
+  /** Records may still call a column that was renamed by its old name. */
+  private HiddenFields hiddenIn(NestedField child) {
+    if (hidden.isEmpty() || !field.type().isStructType()) {
+      return hidden;
+    }
+    Set<String> names = new HashSet<>(Set.of(child.name().toLowerCase(Locale.ROOT)));
+    conversion
+        .policy
+        .former()
+        .in(field.fieldId())
+        .forEach(
+            (name, id) -> {
+              if (id == child.fieldId()) {
+                names.add(name);
+              }
+            });
+    return hidden.within(names);
   }
 
   String childText(String name) {

@@ -40,12 +40,15 @@ public record HiddenFields(Set<List<String>> paths) implements Serializable {
 
   /** What is hidden inside a field. */
   public HiddenFields within(String name) {
-    return isEmpty()
-        ? this
-        : of(
-            paths.stream()
-                .filter(path -> path.size() > 1 && path.get(0).equals(lower(name)))
-                .map(path -> path.subList(1, path.size())));
+    return isEmpty() ? this : within(Set.of(lower(name)));
+  }
+
+  /** The same, for a field that goes by any of these names in lower case. */
+  HiddenFields within(Set<String> names) {
+    return of(
+        paths.stream()
+            .filter(path -> path.size() > 1 && names.contains(path.get(0)))
+            .map(path -> path.subList(1, path.size())));
   }
 
   /** The columns that are left. A struct goes with its last field. */
@@ -61,14 +64,9 @@ public record HiddenFields(Set<List<String>> paths) implements Serializable {
     return StructType.of(left);
   }
 
-  /**
-   * Whether a column takes its values whole, as text or a map does, though a part of them is
-   * hidden.
-   */
-  public boolean wouldLeakInto(NestedField column) {
-    return !hides(column.name())
-        && !within(column.name()).isEmpty()
-        && !innermost(column.type()).isStructType();
+  /** Whether a column with these fields inside it takes its values whole, as text or a map does. */
+  public boolean wouldLeakInto(Type column) {
+    return !isEmpty() && !innermost(column).isStructType();
   }
 
   private Type removeFromAny(Type type) {

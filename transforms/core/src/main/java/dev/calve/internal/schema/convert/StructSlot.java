@@ -54,7 +54,7 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
     for (int i = 0; i < fields.length; i++) {
       fields[i] = Slot.of(path.child(members.get(i)), column.field(i));
       if (leaking != null) {
-        leaking.set(i, path.hidden().wouldLeakInto(members.get(i)));
+        leaking.set(i, fields[i].path.hidden().wouldLeakInto(members.get(i).type()));
       }
       byName.put(members.get(i).name(), i);
       byLowerCase.putIfAbsent(members.get(i).name().toLowerCase(Locale.ROOT), i);
@@ -74,7 +74,7 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
   private void addFormerName(String name, int id) {
     if (!byLowerCase.containsKey(name)) {
       NestedField renamed = type().asStructType().field(id);
-      if (renamed == null) {
+      if (renamed == null || path.hidden().hides(renamed.name())) {
         dropped.add(name);
       } else {
         byLowerCase.put(name, find(renamed.name()));
@@ -119,6 +119,11 @@ public final class StructSlot extends ColumnSlot<StructColumn> {
   /** The index of the field that has this name, or had it until it was renamed; or -1. */
   public int indexOf(String name) {
     return path.hidden().hides(name) ? -1 : find(name);
+  }
+
+  /** Whether a field is hidden, or one within it. */
+  public boolean hidesAnyOf(String name) {
+    return path.hidden().hides(name) || !path.hidden().within(name).isEmpty();
   }
 
   private int find(String name) {

@@ -33,6 +33,6 @@ public interface From extends Serializable {
   /** Whether an event can make any number of rows. If not, it has exactly one. */
   boolean unnests();
 
-  /** Empty if the rows would take more than {@link Limits#JOINED_BYTES}. */
+  /** Empty if the rows would pass {@link Limits#JOINED_ROWS} or {@link Limits#JOINED_BYTES}. */
   Optional<Joined> join(StructColumn events, Lookups tables);
 }

@@ -22,6 +22,7 @@ import dev.calve.internal.format.registry.SchemaRegistry;
 import dev.calve.internal.ledger.rejects.Reason;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.convert.Conversion;
+import dev.calve.internal.schema.convert.HiddenFields;
 import dev.calve.internal.schema.convert.StructSlot;
 import dev.calve.option.EpochUnit;
 import java.io.IOException;
@@ -34,6 +35,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.avro.Conversions;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
@@ -170,6 +172,20 @@ class AvroTypesTest {
         .containsExactly("before:int,s:struct<a:int>");
     assertThat(decode(schema, "", "{'now':1,'s':{'b':2}}").columns())
         .isEqualTo("now:int,s:struct<b:int>");
+  }
+
+  @Test
+  void hiddenFieldDoesNotReachTheColumnOfItsAlias() {
+    org.apache.iceberg.Schema table =
+        Slots.rules("", "before:int", "", "").plan("db.t", draft -> {}).schema();
+    StructSlot row = StructSlot.forRows(table, Slots.conversion(EpochUnit.AUTO));
+
+    codec(record("now:'int','aliases':['before']"))
+        .reader(row.hiding(HiddenFields.of(Stream.of(List.of("now")))))
+        .read(longs(1), 0, 1);
+    row.endRow();
+
+    assertThat(row.rows().field(0).isNull(0)).isTrue();
   }
 
   @Test

@@ -12,6 +12,6 @@ public sealed interface Step extends Serializable permits Filter, Unnest, LookUp
   /** Equal for steps that make the same rows. Tables of totals store it. */
   String text();
 
-  /** False if the rows would take more than {@link Limits#JOINED_BYTES}. */
+  /** False if the rows would pass {@link Limits#JOINED_ROWS} or {@link Limits#JOINED_BYTES}. */
   boolean applyTo(Rows rows);
 }

@@ -81,13 +81,15 @@ public record Unnest(Expression list, boolean isOuter, NestedField column, Struc
     ListColumn lists = (ListColumn) rows.compute("the list for UNNEST", list);
     Column repeated = Columns.narrow(rows.asStruct(), rows.columns.type(), carried);
     rejectTooMany(rows, lists);
+    long made = 0;
     long bytes = 0;
     for (int row = rows.kept.nextSetBit(0); row >= 0; row = rows.kept.nextSetBit(row + 1)) {
+      made += count(lists, row);
       bytes +=
           count(lists, row) * (repeated.bytes(row, row + 1) + Long.BYTES)
               + lists.bytes(row, row + 1);
     }
-    if (bytes > Limits.JOINED_BYTES) {
+    if (made > Limits.JOINED_ROWS || bytes > Limits.JOINED_BYTES) {
       return false;
     }
     expand(rows, lists, repeated);
