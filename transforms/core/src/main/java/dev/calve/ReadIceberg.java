@@ -35,6 +35,7 @@ public final class ReadIceberg extends PTransform<PBegin, Events> {
     Start start = StartFrom.earliest().start();
     Duration pollInterval = Duration.ofSeconds(5);
     boolean stopAtEnd;
+    boolean ignoreDeletes;
 
     Config(IcebergCatalogConfig catalog, String table) {
       this.catalog = CatalogSpec.of(catalog);
@@ -43,7 +44,7 @@ public final class ReadIceberg extends PTransform<PBegin, Events> {
 
     Events read(PBegin begin) {
       Stages.checkSettings(catalog, "sourceCatalog", begin.getPipeline().getOptions());
-      TableConnector connector = TableConnector.of(catalog, table, start, pollInterval);
+      TableConnector connector = TableConnector.of(catalog, table, start, pollInterval).ignoringDeletes(ignoreDeletes);
       return Events.read(begin, stopAtEnd ? connector.untilNow() : connector);
     }
   }
@@ -71,6 +72,14 @@ public final class ReadIceberg extends PTransform<PBegin, Events> {
   /** How often to look for new snapshots. By default every 5 seconds. */
   public ReadIceberg withPollInterval(Duration interval) {
     return with(c -> c.pollInterval = Require.aboveZero("pollInterval", interval));
+  }
+
+  /**
+   * Whether the target keeps the rows that another engine deletes from the source. Its updates and
+   * Calve's own deletes still apply. By default deletes are followed.
+   */
+  public ReadIceberg withIgnoreDeletes(boolean ignore) {
+    return with(c -> c.ignoreDeletes = ignore);
   }
 
   /** Whether to end with the snapshot that is current when the pipeline is built. */

@@ -227,6 +227,17 @@ public abstract sealed class TableWrite<
         c -> c.maintenanceCpu = Require.value("maintenanceCpu", cores, cores >= 0.01, rule));
   }
 
+  /**
+   * Removes the rows whose {@linkplain #withEventTime event time} is older than this, and their
+   * table's rejects of that age. Tables that follow this one keep them. By default rows stay.
+   */
+  public SelfT withRetention(Duration age) {
+    return with(c -> {
+      Require.that(age.toDays() <= 36_500, "--retention: it must be at most 100 years. To keep all rows, leave it out.");
+      c.retention = Require.aboveZero("retention", age);
+    });
+  }
+
   /** How long history is kept. By default as the table's properties say, or else 7 days. */
   public SelfT withSnapshotRetention(Duration retention) {
     return with(c -> c.snapshotRetention = Require.aboveZero("snapshotRetention", retention));

@@ -1,5 +1,6 @@
 package dev.calve;
 
+import dev.calve.internal.maintain.Retention;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.commit.CommitSettings;
@@ -62,6 +63,7 @@ final class WriteConfig extends TransformConfig {
   DeleteMode deleteMode = DeleteMode.MERGE_ON_READ;
 
   Maintenance maintenance = Maintenance.AUTO;
+  @Nullable Duration retention;
   @Nullable Duration snapshotRetention;
   int maxSnapshots = MaintenanceSettings.DEFAULT_SNAPSHOTS;
   double maintenanceCpu = MaintenanceSettings.DEFAULT_CORES;
@@ -108,7 +110,8 @@ final class WriteConfig extends TransformConfig {
   /** Checks the values together. */
   SinkSettings resolve(PipelineOptions options) {
     RulesByTable none = new RulesByTable(rules(), Map.of());
-    SinkSettings shared = settings(none, options);
+    Retention kept = retention();
+    SinkSettings shared = settings(none, kept, options);
     Map<String, TableRules> byTable = new HashMap<>();
     Problems problems = new Problems();
     tables.forEach(
@@ -122,14 +125,25 @@ final class WriteConfig extends TransformConfig {
                     + "--table="
                     + table
                     + " routes to no such name. Routed names are in lower case.");
-          } else if (!own.settings(none, options).equals(shared)) {
+          } else if (!own.settings(none, kept, options).equals(shared)) {
             problems.add(
                 failure + "only a table's schema, key, layout and properties can be its own.");
           }
           byTable.put(name, own.rules());
         });
     problems.throwIfAny();
-    return settings(new RulesByTable(rules(), byTable), options);
+    return settings(new RulesByTable(rules(), byTable), kept, options);
+  }
+
+  private @Nullable Retention retention() {
+    Map<String, Duration> byTable = new HashMap<>();
+    tables.forEach((name, change) -> {
+      Duration own = change.apply(this).retention;
+      if (own != null && !own.equals(retention)) {
+        byTable.put(name, own);
+      }
+    });
+    return retention == null && byTable.isEmpty() ? null : new Retention(destination(), eventTime, retention, byTable);
   }
 
   FormatSettings format() {
@@ -177,7 +191,7 @@ final class WriteConfig extends TransformConfig {
     return Destination.of(catalog.onBranch(branch), table, rejectsTable, pipelineId);
   }
 
-  private SinkSettings settings(RulesByTable rules, PipelineOptions options) {
+  private SinkSettings settings(RulesByTable rules, @Nullable Retention kept, PipelineOptions options) {
     Destination destination = destination();
     Duration interval = Calve.commitInterval(options);
     Problems problems = new Problems();
@@ -230,7 +244,7 @@ final class WriteConfig extends TransformConfig {
             maxPendingAge,
             MaintenanceSettings.quietAfter(interval),
             maintenanceCpu,
-            Committed.summary(commit)),
+            Committed.summary(commit), kept),
         epochUnit,
         targetFileSize,
         commitBytes,

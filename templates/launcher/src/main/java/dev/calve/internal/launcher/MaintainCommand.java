@@ -1,5 +1,7 @@
 package dev.calve.internal.launcher;
 
+import java.util.ArrayList;
+import dev.calve.internal.maintain.Retention;
 import dev.calve.Calve;
 import dev.calve.WriteEvents;
 import dev.calve.internal.config.Problems;
@@ -48,7 +50,8 @@ final class MaintainCommand {
         SharedCatalog catalog = new SharedCatalog(to.catalog());
         FullPass pass =
             FullPass.asked(catalog::get, settings.maintenance(), debtors, Clock.systemUTC())) {
-      List<PinnedTable> tables = tables(lookup, to);
+      Retention retention = settings.maintenance().rowRetention();
+      List<PinnedTable> tables = retention == null ? tables(lookup, to) : tablesToTrim(lookup, retention);
       tables.forEach(
           table -> pass.omissions(table).forEach(line -> Terminal.note(Terminal.inert(line))));
       List<String> names = tables.stream().map(PinnedTable::name).toList();
@@ -82,6 +85,23 @@ final class MaintainCommand {
     return names.stream().flatMap(name -> lookup.find(name).stream()).toList();
   }
 
+  /** A pattern may also match the tables of another job, which must keep their rows. */
+  private static List<PinnedTable> tablesToTrim(Lookup lookup, Retention retention) {
+    Destination to = retention.destination();
+    List<PinnedTable> tables = new ArrayList<>(tables(lookup, to));
+    if (!(to instanceof Destination.Single)) {
+      Set<String> own = RoutedTables.read(lookup.require(to.anchor()), to.pipelineId()).uuids().keySet();
+      if (own.isEmpty()) {
+        throw Retention.refusal(to.table(), "the pipeline %s has written no tables. Give the job's --pipelineId.".formatted(to.pipelineId()));
+      }
+      tables.removeIf(table -> retention.of(table.name()) != null && !own.contains(table.name()));
+    }
+    if (tables.stream().filter(retention::check).toList().isEmpty()) {
+      throw Retention.refusal(to.table(), "no table has the timestamp or date column that --eventTime names.");
+    }
+    return tables;
+  }
+
   private static void run(MaintainOptions options, CatalogSpec catalog, MaintainTables maintain) {
     RunnerProfile profile = RunnerProfile.of(options);
     Problems problems = new Problems();
@@ -97,6 +117,9 @@ final class MaintainCommand {
     PipelineResult result = pipeline.run();
     result.waitUntilFinish();
     ToLongFunction<Count> total = count -> MaintainTables.total(result, count);
+    if (total.applyAsLong(Count.FILES_TRIMMED) > 0) {
+      Terminal.note("Removed the rows that were past their retention from " + Terminal.count(total.applyAsLong(Count.FILES_TRIMMED), "file") + ".");
+    }
     Terminal.note(
         "Compacted %s into %,d, merged %s, expired %s and deleted %s."
             .formatted(

@@ -93,7 +93,7 @@ public record Committed(
     Map<String, String> summary = new TreeMap<>(settings.snapshotProperties());
     summary.put(JOB_NAME, settings.jobName());
     summary.put(
-        "calve.version",
+        SummaryKeys.VERSION,
         requireNonNullElse(Committed.class.getPackage().getImplementationVersion(), "unknown"));
     return summary;
   }

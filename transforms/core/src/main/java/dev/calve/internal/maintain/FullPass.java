@@ -1,5 +1,6 @@
 package dev.calve.internal.maintain;
 
+import java.util.function.Function;
 import static java.util.stream.Collectors.toSet;
 
 import dev.calve.internal.config.RefusedException;
@@ -69,6 +70,17 @@ public final class FullPass implements AutoCloseable {
 
   public MaintenanceTotals totals() {
     return context.totals();
+  }
+
+  /** Removes the rows that are past their retention. Failures are logged and counted. */
+  public void trim(String name) {
+    MaintenanceActions actions = new MaintenanceActions(context, name);
+    // One time for all rounds, or there would always be more.
+    long now = context.clock().millis();
+    Function<PinnedTable, List<Task>> plan =
+        table -> actions.expiredRows.plan(context.settings(), table, planner.occasion(), now, Set.of());
+    context.attempt("apply the retention of " + name, () ->
+        actions.runUntilDone("apply the retention of " + name, () -> context.handle(name).find().map(plan).orElse(List.of())));
   }
 
   /** How many workers the table has compactions for, and at least one. */
@@ -170,7 +182,8 @@ public final class FullPass implements AutoCloseable {
   /** What the pass would do, a line for each step. It writes nothing. */
   public List<String> describe(String name) {
     PinnedTable table = context.handle(name).load();
-    List<Task> tasks = new ArrayList<>(planner.compactions(table, any -> true, Set.of()));
+    List<Task> tasks = new ArrayList<>(new ExpiredRows().plan(context.settings(), table, planner.occasion(), context.clock().millis(), Set.of()));
+    tasks.addAll(planner.compactions(table, any -> true, Set.of()));
     tasks.addAll(
         new TypeChanges()
             .plan(

@@ -112,6 +112,9 @@ public final class Maintainer implements AutoCloseable {
     try (FullPass pass = FullPass.ending(context, interrupted)) {
       for (String table : tables) {
 
+        if (inShards(own).test(table.hashCode())) {
+          pass.trim(table);
+        }
         if (isOn) {
           pass.compact(table, inShards(own));
         }

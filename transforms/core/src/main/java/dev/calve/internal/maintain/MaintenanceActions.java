@@ -1,5 +1,8 @@
 package dev.calve.internal.maintain;
 
+import java.util.function.Supplier;
+import org.apache.commons.io.function.IOConsumer;
+import org.roaringbitmap.RoaringBitmap;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.datafile.rows.Rewrite;
 import dev.calve.internal.ledger.History;
@@ -29,8 +32,11 @@ import org.apache.iceberg.util.PropertyUtil;
 
 /** Runs {@link Task}s on one table. Several threads may use it at once. */
 final class MaintenanceActions {
+  private static final int MOST_ROUNDS = 20;
+
   final ExpiredFiles expiredFiles = new ExpiredFiles();
   final TypeChanges typeChanges = new TypeChanges();
+  final ExpiredRows expiredRows = new ExpiredRows();
   private final MaintenanceContext context;
   private final String name;
   private final MaintenanceSettings settings;
@@ -53,9 +59,28 @@ final class MaintenanceActions {
     return context.attempt(task.describe(name), () -> run(task));
   }
 
+  /** Plans and runs tasks until none is left, as another commit may overtake any part of one. */
+  void runUntilDone(String action, Supplier<List<Task>> plan) {
+    int round = 0;
+    for (List<Task> tasks = plan.get(); !tasks.isEmpty(); tasks = plan.get()) {
+      if (++round > MOST_ROUNDS) {
+        throw new RefusedException("Cannot " + action + ": others keep changing its files. Run this again.");
+      }
+      for (Task task : tasks) {
+        try {
+          run(task);
+        } catch (OvertakenException plannedAgain) {
+          // The next round has what is left of it.
+        }
+      }
+    }
+  }
+
   void run(Task task) {
     if (task instanceof Task.Compact compact) {
       compact(compact.plannedOn(), compact.groups());
+    } else if (task instanceof Task.Trim trim) {
+      trim(trim);
     } else if (task instanceof Task.FinishTypeChanges) {
       finishTypeChanges();
     } else if (task instanceof Task.MergeManifests) {
@@ -77,19 +102,42 @@ final class MaintenanceActions {
   }
 
   private void compact(PinnedTable planned, List<Compactions.Group> groups) {
-    try (Rewrite rewrite = new Rewrite(planned.table().io())) {
-      Runnable pace = context.budget()::pace;
+    Runnable pace = context.budget()::pace;
+    Map<String, String> summary = rewrite("compaction", planned, rewrite -> {
       for (Compactions.Group group : groups) {
-        context.budget().pace();
+        pace.run();
         rewrite.copy(planned.table(), group.files().stream().map(PlannedFile::task).toList(), pace);
+      }
+    });
+    count(Count.FILES_COMPACTED, summary, SnapshotSummary.DELETED_FILES_PROP);
+    count(Count.FILES_WRITTEN, summary, SnapshotSummary.ADDED_FILES_PROP);
+  }
+
+  private void trim(Task.Trim trim) {
+    Table planned = trim.plannedOn().table();
+    Map<String, String> summary = rewrite(SummaryKeys.RETENTION, trim.plannedOn(), rewrite -> {
+      for (FileScanTask file : trim.files()) {
+        RoaringBitmap expired = expiredRows.in(trim, file, context.budget().perRow());
+        if (!expired.isEmpty()) {
+          rewrite.remove(planned, file, expired, context.budget()::pace);
+        }
+      }
+    });
+    count(Count.FILES_TRIMMED, summary, SnapshotSummary.DELETED_FILES_PROP);
+  }
+
+  /** Makes copies and commits them. Returns the snapshot's summary, if it is known. */
+  private Map<String, String> rewrite(String kind, PinnedTable planned, IOConsumer<Rewrite> copy) {
+    try (Rewrite rewrite = new Rewrite(planned.table().io())) {
+      copy.accept(rewrite);
+      if (rewrite.isEmpty()) {
+        return Map.of();
       }
       totals.add(
           Count.REWRITTEN_BYTES,
           rewrite.copies().stream().mapToLong(DataFile::fileSizeInBytes).sum());
       context.budget().pace();
-      commit(
-              "compaction",
-              table -> {
+      Optional<Map<String, String>> summary = commit(kind, table -> {
                 FileCache.fetchManifests(table);
                 try (CloseableIterable<FileScanTask> live =
                     table.newScan().planWith(context.budget().reader).planFiles()) {
@@ -98,14 +146,9 @@ final class MaintenanceActions {
                   throw new UncheckedIOException(e);
                 }
               })
-          .ifPresent(
-              summary -> {
-                count(Count.FILES_COMPACTED, summary, SnapshotSummary.DELETED_FILES_PROP);
-                count(Count.FILES_WRITTEN, summary, SnapshotSummary.ADDED_FILES_PROP);
-              });
-      if (!rewrite.wasOffered()) {
-        throw new OvertakenException();
-      }
+          ;
+      if (!rewrite.wasOffered()) { throw new OvertakenException(); }
+      return summary.orElse(Map.of());
     } catch (ColumnMapping.TooNarrowException e) {
       CommitPriority.insist(
           "change the schema of " + name,

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param quietAfter how long a partition gets no files before all its small files are merged
  * @param cores the most CPU that work in the background takes in one process
  * @param summary entries for each snapshot
+ * @param rowRetention null if all rows are kept
  */
 public record MaintenanceSettings(
     Maintenance mode,
@@ -33,8 +34,7 @@ public record MaintenanceSettings(
     Duration maxPendingAge,
     Duration quietAfter,
     double cores,
-    Map<String, String> summary)
-    implements Serializable {
+    Map<String, String> summary, @Nullable Retention rowRetention) implements Serializable {
   public static final int DEFAULT_SNAPSHOTS = 500;
   public static final double DEFAULT_CORES = 0.5;
   private static final Duration DEFAULT_RETENTION = Duration.ofDays(7);
@@ -54,6 +54,11 @@ public record MaintenanceSettings(
           LEAST_QUIET,
           DEFAULT_CORES,
           Map.of());
+
+  /** For tables that keep all their rows. */
+  public MaintenanceSettings(Maintenance mode, @Nullable Long targetFileSize, @Nullable Duration retention, int maxSnapshots, Duration maxPendingAge, Duration quietAfter, double cores, Map<String, String> summary) {
+    this(mode, targetFileSize, retention, maxSnapshots, maxPendingAge, quietAfter, cores, summary, null);
+  }
 
   public static Duration quietAfter(Duration commitInterval) {
     return Collections.max(List.of(LEAST_QUIET, commitInterval.multipliedBy(5)));

@@ -8,7 +8,8 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class MaintenanceTotals {
   /** What is counted. */
   public enum Count {
-    FILES_COMPACTED,
+    FILES_TRIMMED,
+ FILES_COMPACTED,
     FILES_WRITTEN,
     REWRITTEN_BYTES,
     MANIFESTS_MERGED,

@@ -170,6 +170,13 @@ final class TableSchedule {
       claimed.addAll(busy);
     }
     boolean isOwn = own.test(name.hashCode());
+    if (isOwn) {
+      context.attempt("apply the retention of " + name, () -> {
+        List<Task> trims = actions.expiredRows.plan(context.settings(), table, planner.occasion(), now.toEpochMilli(), claimed);
+        enqueue(trims, claimed);
+        trims.forEach(task -> claimed.addAll(task.claims()));
+      });
+    }
     long moreFiles = Integer.MAX_VALUE;
     if (context.settings().mode() != Maintenance.OFF) {
       if (isOwn) {

@@ -1,5 +1,7 @@
 package dev.calve.internal.maintain;
 
+import org.apache.iceberg.FileScanTask;
+import static java.util.stream.Collectors.toSet;
 import dev.calve.internal.maintain.Compactions.Group;
 import dev.calve.internal.table.PinnedTable;
 import java.util.List;
@@ -39,6 +41,27 @@ sealed interface Task {
     @Override
     public double urgency() {
       return groups.get(0).urgency();
+    }
+  }
+
+  /**
+   * Removes the rows that have expired by {@code now}, from each file that has one which expired
+   * before {@code overdue} or that can go whole.
+   */
+  record Trim(PinnedTable plannedOn, RowExpiry expiry, List<FileScanTask> files, long now, long overdue, double urgency) implements Task {
+    @Override
+    public String describe(String table) {
+      return String.format(Locale.ROOT, "remove the rows that are past their retention from %,d of the files of %s", files.size(), table);
+    }
+
+    @Override
+    public Set<String> claims() {
+      return files.stream().map(task -> task.file().location()).collect(toSet());
+    }
+
+    @Override
+    public boolean isLong() {
+      return true;
     }
   }
 

@@ -100,6 +100,7 @@ final class LaunchPlanner {
     ChainLaunch.ifChain(facts, destination, catalog, chain -> chain.check(settings));
     Map<String, TablePlan> tables =
         facts instanceof InputFacts.Database ? planMirrors(anchor) : planTables(anchor, origin);
+    RetentionLaunch.check(settings, facts, tables);
     return new LaunchPlan(settings, tables, origin, query, resumption);
   }
 

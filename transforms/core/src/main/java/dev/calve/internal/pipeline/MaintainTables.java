@@ -100,7 +100,8 @@ public final class MaintainTables extends PTransform<PBegin, PDone> {
     public void process(@Element String table, OutputReceiver<Shard> out) {
       work.run(
           pass -> {
-            int count = pass.usefulShards(table);
+            pass.trim(table);
+int count = pass.usefulShards(table);
             IntStream.range(0, count).forEach(index -> out.output(new Shard(table, index, count)));
           });
     }

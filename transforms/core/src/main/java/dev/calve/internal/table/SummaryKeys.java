@@ -9,6 +9,9 @@ public final class SummaryKeys {
   /** Marks a snapshot that maintenance made, and names the kind of work. */
   public static final String MAINTENANCE = "calve.maintenance";
 
+  /** The one kind of maintenance that removes rows. Tables that follow this one keep them. */
+  public static final String RETENTION = "retention";
+
   /**
    * In a snapshot that applied changes: the rows that its records brought, without those only
    * copied.
@@ -17,6 +20,9 @@ public final class SummaryKeys {
 
   /** In a mirror: it has all of its database's transactions before this place in the log. */
   public static final String SOURCE_POSITION = "calve.source-position";
+
+  /** The release of Calve that made the snapshot. */
+  public static final String VERSION = "calve.version";
 
   private SummaryKeys() {}
 

@@ -26,6 +26,7 @@ final class Upkeep {
 
   int maxSnapshots = 500;
   double cores = 2;
+  Retention retention;
   private final ScratchTable table;
   private volatile Duration ahead = Duration.ZERO;
 
@@ -40,14 +41,15 @@ final class Upkeep {
 
   MaintenanceSettings settings() {
     return new MaintenanceSettings(
-        mode, null, null, maxSnapshots, Duration.ofDays(3), Duration.ofMinutes(5), cores, Map.of());
+        mode, null, null, maxSnapshots, Duration.ofDays(3), Duration.ofMinutes(5), cores, Map.of(), retention);
   }
 
   /** Does what {@code calve maintain} does, through the job's faults. */
   MaintenanceTotals attempt(String name) {
     return totalsOf(
         pass -> {
-          pass.compact(name, any -> true);
+          pass.trim(name);
+pass.compact(name, any -> true);
           pass.changeTypes(name);
           pass.tidy(name);
         });

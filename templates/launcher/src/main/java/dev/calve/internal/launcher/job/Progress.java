@@ -135,7 +135,10 @@ final class Progress implements AutoCloseable {
 
   private void report(PinnedTable table, Snapshot snapshot) {
     Committed commit = Committed.of(table.name(), snapshot);
-    if (snapshot.summary().containsKey(SummaryKeys.MAINTENANCE)) {
+    String maintenance = snapshot.summary().get(SummaryKeys.MAINTENANCE);
+    if (SummaryKeys.RETENTION.equals(maintenance)) {
+      return;
+    } else if (maintenance != null) {
       compacted +=
           PropertyUtil.propertyAsLong(snapshot.summary(), SnapshotSummary.DELETED_FILES_PROP, 0);
       compactedInto += commit.files();

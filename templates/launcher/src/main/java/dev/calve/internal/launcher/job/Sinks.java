@@ -1,5 +1,6 @@
 package dev.calve.internal.launcher.job;
 
+import dev.calve.internal.config.Units;
 import dev.calve.WriteEvents;
 import dev.calve.internal.config.LibraryErrors;
 import dev.calve.internal.config.Problems;
@@ -32,7 +33,16 @@ public final class Sinks {
 
   /** A sink that is never applied, and only says which tables to maintain and how. */
   public static WriteEvents maintaining(MaintainOptions options, Problems problems) {
-    return of(MaintainOptions.class, options, problems);
+    WriteEvents write = of(MaintainOptions.class, options, problems);
+    Map<String, LayoutOptions> tables = problems.check(Map.of(), () -> Flags.tables(options.getTables()));
+    for (Map.Entry<String, LayoutOptions> table : tables.entrySet()) {
+      WriteEvents before = write;
+      String age = table.getValue().getRetention();
+      if (age != null) {
+        write = check(problems, before, () -> before.withTable(table.getKey(), own -> own.withRetention(Units.duration("retention", age))));
+      }
+    }
+    return write;
   }
 
   private static <O extends TableOptions> WriteEvents of(

@@ -52,6 +52,11 @@ public interface IcebergOptions extends SinkOptions {
 
   void setStartFrom(String value);
 
+  @Description("Keep the rows that another engine deletes from the source. Its updates, and Calve's own deletes, still apply.")
+  boolean getIgnoreDeletes();
+
+  void setIgnoreDeletes(boolean value);
+
   @Description("End with the records that exist at the start.")
   boolean getStopAtEnd();
 

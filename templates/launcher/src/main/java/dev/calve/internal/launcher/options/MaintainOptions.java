@@ -1,4 +1,27 @@
 package dev.calve.internal.launcher.options;
 
+import org.jspecify.annotations.Nullable;
+import org.apache.beam.sdk.options.Description;
+
 /** The flags of {@code maintain}. */
-public interface MaintainOptions extends RejectsOptions, MaintenanceOptions {}
+public interface MaintainOptions extends RejectsOptions, MaintenanceOptions {
+  @Description("Remove the rows whose --eventTime is older than this, such as 30d, and rejects of that age.")
+  @Nullable String getRetention();
+
+  void setRetention(@Nullable String value);
+
+  @Description("The timestamp or date column that gives a row's age, for --retention.")
+  @Nullable String getEventTime();
+
+  void setEventTime(@Nullable String value);
+
+  @Description("The job's flags for single tables, of which only retention counts here.")
+  @Nullable String getTables();
+
+  void setTables(@Nullable String value);
+
+  @Description("The routing job to whose tables and rejects --retention applies. By default the --table text.")
+  @Nullable String getPipelineId();
+
+  void setPipelineId(@Nullable String value);
+}

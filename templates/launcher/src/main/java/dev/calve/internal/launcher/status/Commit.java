@@ -38,7 +38,7 @@ record Commit(Snapshot snapshot) {
     return Instant.ofEpochMilli(snapshot.timestampMillis());
   }
 
-  /** Whether it only rearranges rows, as Calve's or another engine's compaction does. */
+  /** Whether it is Calve's maintenance, or another engine's compaction. */
   boolean isMaintenance() {
     return summary().containsKey(SummaryKeys.MAINTENANCE)
         || DataOperations.REPLACE.equals(snapshot.operation());

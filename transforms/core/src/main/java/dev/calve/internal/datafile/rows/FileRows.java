@@ -37,7 +37,7 @@ public final class FileRows {
   private FileRows(Table table, DataFile file, @Nullable FileScanTask task, Deletions deletions) {
     if (file.format() != FileFormat.PARQUET || file.recordCount() > Integer.MAX_VALUE) {
       throw new RefusedException(
-          "Cannot look for keys in "
+          "Cannot read the rows of "
               + file.location()
               + ": only Parquet files of up to 2 billion rows are read. Rewrite it with another"
               + " engine.");
@@ -126,6 +126,10 @@ public final class FileRows {
 
   public void remove(int position) {
     removed.add(position);
+  }
+
+  public void remove(RoaringBitmap positions) {
+    removed.or(positions);
   }
 
   public void removeAll() {

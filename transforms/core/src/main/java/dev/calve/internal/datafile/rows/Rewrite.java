@@ -52,6 +52,7 @@ public final class Rewrite implements Closeable {
   private final Set<Part> offered = Collections.newSetFromMap(new IdentityHashMap<>());
 
   private final FileIO io;
+  private boolean removesRows;
 
   public Rewrite(FileIO io) throws IOException {
     this.io = io;
@@ -64,9 +65,22 @@ public final class Rewrite implements Closeable {
 
   /** Copies files of one partition. {@code pace} is run now and then, and may wait or throw. */
   public void copy(Table table, List<FileScanTask> group, Runnable pace) throws IOException {
+    copyRows(table, group.stream().map(task -> FileRows.committed(table, task, deletions)).toList(), pace);
+  }
 
-    List<FileRows> inputs =
-        group.stream().map(task -> FileRows.committed(table, task, deletions)).toList();
+  /** Copies a file without the rows at these positions, or drops it if it has no others. */
+  public void remove(Table table, FileScanTask task, RoaringBitmap positions, Runnable pace) throws IOException {
+    FileRows input = FileRows.committed(table, task, deletions);
+    input.remove(positions);
+    removesRows = true;
+    if (input.isGone()) {
+      parts.add(new Part(List.of(input), null, 0));
+    } else {
+      copyRows(table, List.of(input), pace);
+    }
+  }
+
+  private void copyRows(Table table, List<FileRows> inputs, Runnable pace) throws IOException {
     FileRows.fetch(table, inputs);
     inputs.forEach(FileRows::deletedBefore);
     long originsAt = origins.flush();
@@ -85,6 +99,10 @@ public final class Rewrite implements Closeable {
             pace);
     origins.flush();
     parts.add(new Part(inputs, copy.orElse(null), originsAt));
+  }
+
+  public boolean isEmpty() {
+    return parts.isEmpty();
   }
 
   /** The new files. */
@@ -154,7 +172,7 @@ public final class Rewrite implements Closeable {
     }
     applied.stream().filter(file -> !needed.contains(file)).forEach(edits.removedDeletes::add);
     new DeleteWriter(table, deletions, edits).write(withDeletes);
-    return Optional.of(edits.asRewrite(table));
+    return Optional.of(removesRows ? edits.asChange(table) : edits.asRewrite(table));
   }
 
   /** Deletes the copies that were never in an update. */

@@ -1,5 +1,7 @@
 package dev.calve.internal.source.iceberg;
 
+import org.apache.iceberg.DataOperations;
+import dev.calve.internal.table.SummaryKeys;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.config.BadOptionException;
@@ -29,7 +31,20 @@ final class Snapshots {
 
   /** A number in a snapshot's summary, or 0. */
   static long total(Snapshot snapshot, String key) {
-    return PropertyUtil.propertyAsLong(requireNonNullElse(snapshot.summary(), Map.of()), key, 0);
+    return PropertyUtil.propertyAsLong(summary(snapshot), key, 0);
+  }
+
+  /** Whether it only rearranges rows, or removes those that a chain is meant to keep. */
+  static boolean isMaintenance(Snapshot snapshot) {
+    return DataOperations.REPLACE.equals(snapshot.operation()) || summary(snapshot).containsKey(SummaryKeys.MAINTENANCE);
+  }
+
+  static boolean isCalves(Snapshot snapshot) {
+    return summary(snapshot).containsKey(SummaryKeys.VERSION);
+  }
+
+  private static Map<String, String> summary(Snapshot snapshot) {
+    return requireNonNullElse(snapshot.summary(), Map.of());
   }
 
   /** The parent of one of the current snapshot's ancestors. */

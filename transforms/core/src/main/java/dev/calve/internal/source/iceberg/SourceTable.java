@@ -77,11 +77,14 @@ final class SourceTable implements AutoCloseable {
   }
 
   /** What a snapshot changed: first the rows that it removed, and then those that it added. */
-  List<FileChange> changes(Table table, Snapshot snapshot) throws IOException {
+  List<FileChange> changes(Table table, Snapshot snapshot, boolean isUnderWay) throws IOException {
     long id = snapshot.snapshotId();
-    if (DataOperations.REPLACE.equals(snapshot.operation())
-        || (snapshot.summary() != null
-            && snapshot.summary().containsKey(SummaryKeys.MAINTENANCE))) {
+    // One that was begun before deletes were ignored must be finished, or its copied rows are lost.
+    boolean mayIgnore = connector.ignoresDeletes() && !isUnderWay && !Snapshots.isCalves(snapshot);
+    if (mayIgnore && DataOperations.DELETE.equals(snapshot.operation())) {
+      return List.of();
+    }
+    if (Snapshots.isMaintenance(snapshot)) {
       return List.of();
     }
     if (DataOperations.APPEND.equals(snapshot.operation())) {
@@ -95,7 +98,12 @@ final class SourceTable implements AutoCloseable {
     SortedMap<String, FileScanTask> before =
         files(table, requireNonNullElse(snapshot.parentId(), Snapshots.NONE));
     SortedMap<String, FileScanTask> after = files(table, id);
-    return Stream.concat(missing(before, after, true), missing(after, before, false)).toList();
+    List<FileChange> added = missing(after, before, false).toList();
+    if (mayIgnore && added.isEmpty()) {
+      return List.of();
+    }
+    List<FileChange> removed = missing(before, after, true).toList();
+    return mayIgnore && CopiedRows.areAll(table, added, removed) ? List.of() : Stream.concat(removed.stream(), added.stream()).toList();
   }
 
   @Override

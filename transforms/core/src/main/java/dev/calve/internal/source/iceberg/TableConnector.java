@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param uuid the table's UUID at launch, when {@code schemaJson} was read too
  * @param end the last snapshot to read, or {@link Snapshots#NONE} for none; null to go on for ever
  * @param isSample whether to read the current rows, wherever the pipeline begins
+ * @param ignoresDeletes whether to pass over other engines' snapshots that only remove rows
  */
 public record TableConnector(
     CatalogSpec catalog,
@@ -39,8 +40,7 @@ public record TableConnector(
     Start start,
     Duration pollInterval,
     @Nullable Long end,
-    boolean isSample)
-    implements Connector {
+    boolean isSample, boolean ignoresDeletes) implements Connector {
   private static final int MOST_SHARDS = 64;
   private static final long SHARD_BYTES = 256L << 20;
 
@@ -57,8 +57,11 @@ public record TableConnector(
         SchemaParser.toJson(schema),
         start,
         pollInterval,
-        null,
-        false);
+        null, false, false);
+  }
+
+  public TableConnector ignoringDeletes(boolean ignores) {
+    return new TableConnector(catalog, table, uuid, schemaJson, start, pollInterval, end, isSample, ignores);
   }
 
   @Override
@@ -69,13 +72,13 @@ public record TableConnector(
   @Override
   public Connector untilNow() {
     return new TableConnector(
-        catalog, table, uuid, schemaJson, start, pollInterval, now(), isSample);
+        catalog, table, uuid, schemaJson, start, pollInterval, now(), isSample, ignoresDeletes);
   }
 
   @Override
   public Connector forSample() {
     return new TableConnector(
-        catalog, table, uuid, schemaJson, new Start(null, null, null), pollInterval, now(), true);
+        catalog, table, uuid, schemaJson, new Start(null, null, null), pollInterval, now(), true, ignoresDeletes);
   }
 
   @Override
