@@ -1,5 +1,6 @@
 package dev.calve.internal.launcher;
 
+import dev.calve.internal.launcher.options.DeleteOptions;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
@@ -102,6 +103,11 @@ enum Command {
       "--warehouse=lake --table=db.clicks --dryRun",
       MaintainOptions.class,
       MaintainCommand::run),
+  DELETE(
+      "Removes the rows that meet a condition, and with --purge every stored copy of them.",
+      "--warehouse=lake --table=db.clicks --where='user_id = 7' --dryRun",
+      DeleteOptions.class,
+      DeleteCommand::run),
   PUBLISH(
       "Checks a branch, and moves main forward to it.",
       "--warehouse=lake --table=db.clicks --branch=audit --uniqueKey=id",

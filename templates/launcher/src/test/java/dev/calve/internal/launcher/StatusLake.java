@@ -177,8 +177,11 @@ final class StatusLake implements AutoCloseable {
   }
 
   Outcome status(String table, String... flags) {
-    String[] arguments =
-        ArrayUtils.insert(0, flags, "status", "--warehouse=" + folder, "--table=" + table);
+    return run("status", table, flags);
+  }
+
+  Outcome run(String command, String table, String... flags) {
+    String[] arguments = ArrayUtils.insert(0, flags, command, "--warehouse=" + folder, "--table=" + table);
     PrintStream realOut = System.out;
     PrintStream realErr = System.err;
     ByteArrayOutputStream out = new ByteArrayOutputStream();

@@ -94,8 +94,12 @@ public record Committed(
     summary.put(JOB_NAME, settings.jobName());
     summary.put(
         SummaryKeys.VERSION,
-        requireNonNullElse(Committed.class.getPackage().getImplementationVersion(), "unknown"));
+        release());
     return summary;
+  }
+
+  public static String release() {
+    return requireNonNullElse(Committed.class.getPackage().getImplementationVersion(), "unknown");
   }
 
   /** The further entries of the anchor's snapshot. */

@@ -24,6 +24,9 @@ public final class SummaryKeys {
   /** The release of Calve that made the snapshot. */
   public static final String VERSION = "calve.version";
 
+  /** Marks a snapshot of {@code calve delete}, and says how many rows it removed. */
+  public static final String REMOVED_ROWS = "calve.removed-rows";
+
   private SummaryKeys() {}
 
   /** What a snapshot that changes no row repeats of the one before it. */

@@ -137,6 +137,10 @@ public final class FileRows {
     emptied = true;
   }
 
+  public long removedCount() {
+    return removed.getLongCardinality();
+  }
+
   /** The positions that this commit removes, or in a staged file has not added. */
   RoaringBitmap removed() {
     return removed;
