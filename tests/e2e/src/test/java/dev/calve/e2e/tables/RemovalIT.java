@@ -1,5 +1,21 @@
 package dev.calve.e2e.tables;
 
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.Map;
+import java.nio.file.StandardOpenOption;
+import dev.calve.testing.Run;
+import dev.calve.internal.command.delete.Deletion;
+import dev.calve.internal.fixtures.Traces;
+import dev.calve.internal.maintain.MaintenanceSettings;
+import dev.calve.option.Maintenance;
+import dev.calve.internal.command.delete.Erasure;
+import dev.calve.option.DeleteMode;
+import java.util.concurrent.Future;
+import java.util.concurrent.Executors;
+import dev.calve.testing.EmbeddedRun;
+import dev.calve.testing.servers.Topic;
+import java.util.concurrent.TimeUnit;
 import dev.calve.testing.Warehouse;
 import java.time.temporal.ChronoUnit;
 import java.util.stream.IntStream;
@@ -23,6 +39,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 /** Retention and erasure, from the command line and in whole jobs. */
 class RemovalIT extends Scenario {
+  private final AtomicInteger sent = new AtomicInteger();
 
   @Test
   void retentionTrimsRawRowsAndSparesTheirTotals() throws Exception {
@@ -62,8 +79,70 @@ class RemovalIT extends Scenario {
     assertThat(warehouse.catalog().tableExists(TableIdentifier.parse(Warehouse.TABLE))).isFalse();
   }
 
+  @Test
+  void purgeLeavesNoCopyAndTheJobGoesOn() throws Exception {
+    Path input = Files.writeString(folder.resolve("in.jsonl"), "{\"id\":1,\"mail\":\"gone@example.com\"}\n{\"id\":2,\"mail\":\"kept@example.com\"}\n");
+    startFiles(input, "--primaryKey=id").awaitEnd();
+
+    cli("delete", List.of("--where=mail = 'gone@example.com'", "--purge")).exits(0);
+    Files.writeString(input, "{\"id\":3,\"mail\":\"new@example.com\"}\n", StandardOpenOption.APPEND);
+    startFiles(input).awaitEnd();
+
+    assertThat(warehouse.ids()).containsExactly(2L, 3L);
+    assertThat(Traces.of("gone@", warehouse.folder)).isEmpty();
+  }
+
+  @Test
+  void personIsErasedFromAChainOfJobsThatNeverPause() throws Exception {
+    Topic topic = new Topic(1);
+    int people = 3;
+    IntStream.range(0, people).forEach(id -> topic.sendRaw("{\"id\":%d,\"mail\":\"gone%d@\"}".formatted(-1 - id, id)));
+    Runnable send = () -> IntStream.range(0, 5).forEach(any -> topic.sendRaw("{\"id\":%d,\"mail\":\"kept%d\"}".formatted(sent.get() % 40, sent.getAndIncrement())));
+    send.run();
+    EmbeddedRun first = start(topic, "--primaryKey=id", "--commitInterval=200ms", "--maxSnapshots=100");
+    first.untilRows(warehouse, people);
+    EmbeddedRun second = chain("--table=db.copy", "--pollInterval=100ms");
+    ScheduledExecutorService sender = Executors.newSingleThreadScheduledExecutor();
+    Future<?> sending = sender.scheduleWithFixedDelay(send, 0, 50, TimeUnit.MILLISECONDS);
+    try {
+      for (int id = 0; id < people; id++) {
+        String mail = "gone" + id + "@";
+        second.until("the person in both tables", () -> warehouse.count("db.copy") > 40);
+        assertThat(erase(Warehouse.TABLE, mail)).isEmpty();
+        assertThat(erase("db.copy", mail)).isEmpty();
+        assertThat(Traces.of(mail, warehouse.folder)).isEmpty();
+      }
+      assertThat(sending).isNotDone();
+    } finally {
+      sender.shutdown();
+    }
+    assertThat(sender.awaitTermination(1, TimeUnit.MINUTES)).isTrue();
+
+    List<String> last = IntStream.range(sent.get() - 40, sent.get()).mapToObj(n -> "kept" + n).sorted().toList();
+    first.until("the last rows", () -> mails(Warehouse.TABLE).equals(last));
+    second.until("their copies", () -> mails("db.copy").equals(last));
+  }
+
+  private List<String> erase(String table, String mail) {
+    Duration day = Duration.ofDays(1);
+    Erasure.Settings settings = new Erasure.Settings(new MaintenanceSettings(Maintenance.AUTO, null, null, 500, day, day, 1, Map.of()), table + "_rejects", Run.TIMEOUT, false, false);
+    Deletion deletion = new Deletion(warehouse::catalog, table, "mail = '" + mail + "'");
+    deletion.run(DeleteMode.MERGE_ON_READ);
+    try (Erasure erasure = new Erasure(warehouse::catalog, deletion, settings, line -> {})) {
+      return erasure.run();
+    }
+  }
+
+  private List<String> mails(String table) {
+    return warehouse.rows(table).stream().map(row -> (String) row.getField("mail")).sorted().toList();
+  }
+
+  private EmbeddedRun chain(String... flags) {
+    return start(Job.of(options(IcebergOptions.class, List.of("--sourceTable=db.t"), flags), Sources::table).build());
+  }
+
   private void count() throws Exception {
-    start(Job.of(options(IcebergOptions.class, List.of("--sourceTable=db.t"), "--table=db.totals", "--stopAtEnd", "--sql=SELECT COUNT(*) AS n FROM events"), Sources::table).build()).awaitEnd();
+    chain("--table=db.totals", "--stopAtEnd", "--sql=SELECT COUNT(*) AS n FROM events").awaitEnd();
   }
 
   /** Each row's id is its age in days. */

@@ -87,8 +87,7 @@ record Expiry(
     Set<Long> withRef = new HashSet<>();
     for (Map.Entry<String, SnapshotRef> ref : table.refs().entrySet()) {
       long id = ref.getValue().snapshotId();
-      boolean isHourly = ref.getValue().isTag() && ref.getKey().startsWith(TAG_PREFIX);
-      if (isHourly && (!hasTags || table.snapshot(id).timestampMillis() < oldest)) {
+      if (isHourly(ref) && (!hasTags || table.snapshot(id).timestampMillis() < oldest)) {
         oldTags.add(ref.getKey());
       } else {
         withRef.add(id);
@@ -183,6 +182,15 @@ record Expiry(
         history.size() > cap,
         inGrace,
         referenced);
+  }
+
+  static boolean isHourly(Map.Entry<String, SnapshotRef> ref) {
+    return ref.getValue().isTag() && ref.getKey().startsWith(TAG_PREFIX);
+  }
+
+  /** Of exactly these snapshots and tags. */
+  static Expiry of(List<Snapshot> snapshots, Set<String> tags) {
+    return new Expiry(snapshots, Map.of(), tags, Instant.EPOCH, List.of(), false, 0, 0);
   }
 
   /** A branch's snapshots, from its newest back to the first gap. */

@@ -214,7 +214,7 @@ public final class FullPass implements AutoCloseable {
               (context.settings().expires(table) ? "No files of " : "No snapshots or files of ")
                   + pinned.name()
                   + " are deleted, as "
-                  + whyNothingIsDeleted(table));
+                  + context.settings().whyNothingIsDeleted(table));
     }
     return Stream.concat(
             heldSnapshots(context.whole(pinned.name()).load()).stream(),
@@ -222,15 +222,6 @@ public final class FullPass implements AutoCloseable {
                 .map(why -> "No orphans of " + pinned.name() + " are removed, as " + why + ".")
                 .stream())
         .toList();
-  }
-
-  private String whyNothingIsDeleted(Table table) {
-    if (!MaintenanceSettings.allowsDeletion(table)) {
-      return "it has gc.enabled=false.";
-    }
-    return context.settings().expires(table)
-        ? "S3 Tables removes them itself."
-        : "Calve did not create it. --maintenance=full does that too.";
   }
 
   /** Why snapshots stay that the settings would let go. */

@@ -1,5 +1,8 @@
 package dev.calve.internal.maintain;
 
+import java.util.function.Consumer;
+import dev.calve.internal.table.Purges;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.apache.commons.io.function.IOConsumer;
 import org.roaringbitmap.RoaringBitmap;
@@ -137,8 +140,12 @@ final class MaintenanceActions {
           Count.REWRITTEN_BYTES,
           rewrite.copies().stream().mapToLong(DataFile::fileSizeInBytes).sum());
       context.budget().pace();
-      Optional<Map<String, String>> summary = commit(kind, table -> {
-                FileCache.fetchManifests(table);
+      Optional<Map<String, String>> summary = commit(kind, pinned -> {
+        Table table = pinned.table();
+        if (Purges.cameBetween(planned.table(), table)) {
+          return Optional.empty();
+        }
+        FileCache.fetchManifests(table);
                 try (CloseableIterable<FileScanTask> live =
                     table.newScan().planWith(context.budget().reader).planFiles()) {
                   return rewrite.update(table, live);
@@ -188,7 +195,7 @@ final class MaintenanceActions {
   }
 
   private void mergeManifests() {
-    commit("manifests", Manifests::update)
+    commit("manifests", table -> Manifests.update(table.table()))
         .ifPresent(summary -> count(Count.MANIFESTS_MERGED, summary, "manifests-replaced"));
   }
 
@@ -227,21 +234,32 @@ final class MaintenanceActions {
     if (!ExpiryHold.on(whole).isEmpty()) {
       return;
     }
-    for (SinkMarkers.Marker marker :
-        Expiry.ifAny(context, whole, endsSoon).map(Expiry::markers).orElse(List.of())) {
-      commit(
-          "marker",
-          table -> {
-            // The sink may have committed since, and its older marker must not hide the newer.
-            if (SinkMarkers.in(Expiry.history(table, SnapshotRef.MAIN_BRANCH), settings).stream()
-                .noneMatch(last -> last.entries().equals(marker.entries()))) {
-              return Optional.empty();
-            }
-            AppendFiles copy = table.newFastAppend();
-            marker.entries().forEach(copy::set);
-            return Optional.of(copy);
-          });
-    }
+    Expiry.ifAny(context, whole, endsSoon).map(Expiry::markers).orElse(List.of()).forEach(this::copyMarker);
+  }
+
+  /** Commits an empty snapshot, after which no file that is not staged can be committed unless it is new. */
+  void announcePurge(Consumer<PinnedTable> alongside) {
+    commit(Purge.KIND, table -> {
+      alongside.accept(table);
+      Purges.announce(table);
+      return Optional.of(table.table().newFastAppend());
+    });
+  }
+
+  void copyMarker(SinkMarkers.Marker marker) {
+    commit(
+        "marker",
+        pinned -> {
+          Table table = pinned.table();
+          // The sink may have committed since, and its older marker must not hide the newer.
+          if (SinkMarkers.in(Expiry.history(table, SnapshotRef.MAIN_BRANCH), settings).stream()
+              .noneMatch(last -> last.entries().equals(marker.entries()))) {
+            return Optional.empty();
+          }
+          AppendFiles copy = table.newFastAppend();
+          marker.entries().forEach(copy::set);
+          return Optional.of(copy);
+        });
   }
 
   private void deleteExpiredFiles() {
@@ -289,13 +307,12 @@ final class MaintenanceActions {
   }
 
   /** Returns the snapshot's summary, if there was anything to commit. */
-  private Optional<Map<String, String>> commit(
-      String kind, Function<Table, Optional<SnapshotUpdate<?>>> make) {
+  Optional<Map<String, String>> commit(String kind, Function<PinnedTable, Optional<SnapshotUpdate<?>>> make) {
     return CommitPriority.insist(
         "commit maintenance to " + name,
         context.handle(name),
         table ->
-            make.apply(table.table())
+            make.apply(table)
                 .map(
                     update -> {
                       mark(update, table, kind);

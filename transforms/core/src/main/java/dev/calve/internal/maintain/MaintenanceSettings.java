@@ -84,6 +84,16 @@ public record MaintenanceSettings(
     return expires(table) && allowsDeletion(table) && !Stores.isS3Tables(table);
   }
 
+  /** Ends a sentence. */
+  String whyNothingIsDeleted(Table table) {
+    if (!allowsDeletion(table)) {
+      return "it has gc.enabled=false.";
+    }
+    return expires(table)
+        ? "S3 Tables removes them itself."
+        : "Calve did not create it. --maintenance=full does that too.";
+  }
+
   /** Whether other tables may have files in a table's folders. {@code full} says they do not. */
   boolean mayShareFolders() {
     return mode != Maintenance.FULL;

@@ -43,7 +43,7 @@ final class Orphans {
 
   private static final Duration PERIOD = Duration.ofDays(1);
   private static final int MOST_AT_ONCE = 200_000;
-  private static final Pattern ICEBERG_FILE =
+  static final Pattern ICEBERG_FILE =
       Pattern.compile(
           "[^._].*\\.(parquet|avro|orc|puffin|stats|changes|held|ledger|metadata\\.json(\\.gz)?)");
   private static final Pattern METADATA = Pattern.compile(".*\\.metadata\\.json(\\.gz)?");
@@ -112,15 +112,7 @@ final class Orphans {
             || (kept.has(name) && !isMetadata(name))) {
           continue;
         }
-        // A table that was renamed or dropped leaves its folder to the next one of its name.
-        Optional<String> owner =
-            isMetadata(name) ? ownerOf(table, file.location()) : Optional.empty();
-        sawOwn |= owner.isPresent();
-        if (owner.filter(uuid -> !uuid.equals(pinned.uuid())).isPresent()) {
-          throw new RefusedException(
-              "Cannot remove the orphans of %s: %s is another table's. Move or delete that table's files."
-                  .formatted(pinned.name(), file.location()));
-        }
+        sawOwn |= checkOwner(pinned, file.location());
         long millis = now.toEpochMilli() - file.createdAtMillis();
         // A list is closed last, so its files can be old before it is.
         if (name.startsWith(Manifest.STAGED_PREFIX)
@@ -152,6 +144,23 @@ final class Orphans {
       found.removeIf(isLedger);
     }
     return found;
+  }
+
+  /**
+   * Whether it is one of the table's metadata files. A table that was renamed or dropped leaves its
+   * folder to the next one of its name.
+   *
+   * @throws RefusedException if it is one of another table's
+   */
+  static boolean checkOwner(PinnedTable table, String location) {
+    Optional<String> owner =
+        isMetadata(Reachable.nameOf(location)) ? ownerOf(table.table(), location) : Optional.empty();
+    if (owner.filter(uuid -> !uuid.equals(table.uuid())).isPresent()) {
+      throw new RefusedException(
+          "Cannot remove the orphans of %s: %s is another table's. Move or delete that table's files."
+              .formatted(table.name(), location));
+    }
+    return owner.isPresent();
   }
 
   static boolean isMetadata(String name) {

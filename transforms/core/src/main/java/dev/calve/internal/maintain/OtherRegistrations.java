@@ -102,7 +102,7 @@ final class OtherRegistrations {
   }
 
   /** Nothing if the file is gone, or was left unfinished by a crash. */
-  private static Optional<TableMetadata> read(Table table, String location) {
+  static Optional<TableMetadata> read(Table table, String location) {
     try {
       return Optional.of(TableMetadataParser.read(table.io(), location));
     } catch (RuntimeException e) {

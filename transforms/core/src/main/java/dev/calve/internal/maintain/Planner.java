@@ -1,5 +1,6 @@
 package dev.calve.internal.maintain;
 
+import org.apache.iceberg.util.PartitionMap;
 import dev.calve.internal.maintain.Compactions.Activity;
 import dev.calve.internal.maintain.Compactions.Group;
 import dev.calve.internal.schema.WriteSupport;
@@ -78,7 +79,18 @@ record Planner(MaintenanceContext context, Occasion occasion) {
     return tasks;
   }
 
-  static List<Task> longCompactions(PinnedTable table, List<Group> groups) {
+  /** Copies all these files, whatever their sizes. */
+  static List<Task> copies(PinnedTable table, List<PlannedFile> files, long target, double urgency) {
+    PartitionMap<List<PlannedFile>> partitions = PartitionMap.create(table.table().specs());
+    for (PlannedFile file : files) {
+      partitions.computeIfAbsent(file.task().file().specId(), file.task().partition(), ArrayList::new).add(file);
+    }
+    return longCompactions(
+        table,
+        partitions.values().stream().flatMap(each -> Compactions.copyAll(each, target, urgency).stream()).toList());
+  }
+
+  private static List<Task> longCompactions(PinnedTable table, List<Group> groups) {
     return batches(groups, BATCH_BYTES).stream()
         .map(batch -> compaction(table, batch, true))
         .toList();

@@ -21,7 +21,6 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Transaction;
-import org.apache.iceberg.util.PartitionMap;
 
 /**
  * Carries one table's {@linkplain Replacements changes of type} through: it has the older files
@@ -85,22 +84,14 @@ public final class TypeChanges {
           "Cannot change a column's type in %s: %s is not a Parquet file that Calve can copy. Have its writer use plain Parquet, and write those rows again."
               .formatted(table.name(), unfilled.get(0).file().location()));
     }
-    PartitionMap<List<PlannedFile>> partitions = PartitionMap.create(table.table().specs());
-    unfilled.stream()
-        .map(PlannedFile::of)
-        .filter(file -> file.canBeCopied() && !busy.contains(file.location()))
-        .forEach(
-            file ->
-                partitions
-                    .computeIfAbsent(
-                        file.task().file().specId(), file.task().partition(), ArrayList::new)
-                    .add(file));
-    long target = context.settings().fileSize(table.table());
-    return Planner.longCompactions(
+    return Planner.copies(
         table,
-        partitions.values().stream()
-            .flatMap(files -> Compactions.copyAll(files, target, URGENCY).stream())
-            .toList());
+        unfilled.stream()
+            .map(PlannedFile::of)
+            .filter(file -> file.canBeCopied() && !busy.contains(file.location()))
+            .toList(),
+        context.settings().fileSize(table.table()),
+        URGENCY);
   }
 
   /**

@@ -71,8 +71,12 @@ public record Manifest(String location, long length, int specId, int files, long
 
   /** The text of a small file, or nothing if it is gone. */
   public static Optional<String> readText(Table table, String location) {
+    return readBytes(table, location).map(bytes -> new String(bytes, UTF_8));
+  }
+
+  public static Optional<byte[]> readBytes(Table table, String location) {
     try (InputStream in = table.io().newInputFile(location).newStream()) {
-      return Optional.of(new String(in.readAllBytes(), UTF_8));
+      return Optional.of(in.readAllBytes());
     } catch (IOException | RuntimeException e) {
       return gone(table, location, e);
     }

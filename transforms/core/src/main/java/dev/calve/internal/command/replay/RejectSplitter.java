@@ -41,7 +41,7 @@ final class RejectSplitter implements Closeable {
 
   final List<DataFile> remainders = new ArrayList<>();
 
-  private final Table rejects;
+  final Table rejects;
   private final ReplayFilter filter;
   private final RecordDecoder decoder;
   private final Function<RejectContext, Codecs> codecs;

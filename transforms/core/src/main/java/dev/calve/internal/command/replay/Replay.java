@@ -1,5 +1,6 @@
 package dev.calve.internal.command.replay;
 
+import dev.calve.internal.table.Purges;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.commit.CommitSettings;
@@ -186,6 +187,7 @@ public final class Replay implements AutoCloseable {
           Map<String, FileScanTask> live = files(checkHistory(base), filter);
           Ledger.SnapshotMark valid = filter.head();
           if (filter.isOutdated()
+              || Purges.cameBetween(splitter.rejects, base.table())
               || !splitter.replaced.stream().allMatch(task -> isUnchanged(task, live))) {
             return false;
           }

@@ -1,5 +1,6 @@
 package dev.calve.internal.commit.upsert;
 
+import java.util.function.UnaryOperator;
 import dev.calve.internal.batch.RowKey;
 import dev.calve.internal.column.BytesColumn;
 import dev.calve.internal.config.StoredJson;
@@ -72,8 +73,7 @@ final class DeletedVersions implements Closeable {
       this.table = table;
       this.io = table.table().io();
       this.saves = saves;
-      String json = table.metadata().property(ResettableProperties.DELETED_VERSIONS, "");
-      stored = DeletedVersionFiles.parse(table, json);
+      stored = DeletedVersionFiles.of(table);
       if (stored != null) {
         key = stored.key();
         parts.addAll(stored.parts());
@@ -101,6 +101,18 @@ final class DeletedVersions implements Closeable {
               .putLong(version)
               .put(rowKey)
               .array());
+    }
+
+    /** Copies each file of which {@code kept} leaves out a record. */
+    void retain(UnaryOperator<BytesColumn> kept) throws IOException {
+      for (Part part : List.copyOf(parts)) {
+        boolean[] isWhole = {true};
+        read(part.location(), block -> isWhole[0] &= kept.apply(block).size() == block.size());
+        if (!isWhole[0]) {
+          read(part.location(), block -> write(kept.apply(block)));
+          parts.remove(part);
+        }
+      }
     }
 
     void clear() throws IOException {

@@ -23,11 +23,27 @@ public record DeletedVersionFiles(RowKey key, List<Part> parts, List<String> rep
   public record Part(String location, long keys) {}
 
   /** Null for a blank property. */
-  public static @Nullable DeletedVersionFiles parse(PinnedTable table, String json) {
+  private static @Nullable DeletedVersionFiles parse(PinnedTable table, String json) {
     return json.isBlank()
         ? null
         : StoredJson.read(
             "the deleted versions of " + table.name(), VERSION, DeletedVersionFiles.class, json);
+  }
+
+  /** The files that main and the branches need. The table must not be a branch's view. */
+  public static List<String> inUse(PinnedTable whole) {
+    return Stream.concat(Stream.of(whole), Branch.in(whole.metadata()).stream().map(whole::readOnlyView))
+        .flatMap(view -> locations(view).stream())
+        .toList();
+  }
+
+  public static List<String> locations(PinnedTable table) {
+    DeletedVersionFiles files = of(table);
+    return files == null ? List.of() : files.parts.stream().map(Part::location).toList();
+  }
+
+  public static @Nullable DeletedVersionFiles of(PinnedTable table) {
+    return parse(table, table.metadata().property(ResettableProperties.DELETED_VERSIONS, ""));
   }
 
   /** Whether a file is one of these that this table wrote, and that none of its branches lists. */

@@ -1,5 +1,8 @@
 package dev.calve.internal.datafile.rows;
 
+import org.apache.iceberg.FileScanTask;
+import java.io.File;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
@@ -153,6 +156,23 @@ public final class KeyIndex {
     }
   }
 
+  /**
+   * Deletes what this user's indexes on this machine have of a table, except for its {@code live}
+   * files and what was written after a time.
+   */
+  public static void purge(Table table, List<FileScanTask> live, long beforeMillis) throws IOException {
+    Set<String> names = live.stream().map(task -> nameOf(task.file())).collect(toSet());
+    String prefix = prefixOf(table);
+    File[] none = {};
+    for (File index : requireNonNullElse(IndexHome.get().folder().toFile().listFiles((folder, name) -> name.startsWith(prefix)), none)) {
+      for (File file : requireNonNullElse(index.listFiles(), none)) {
+        if (!names.contains(file.getName()) && file.lastModified() < beforeMillis) {
+          Files.deleteIfExists(file.toPath());
+        }
+      }
+    }
+  }
+
   private boolean isIndexed(FileRows dataFile) {
     FileIndex index = byFile.get(dataFile.file().location());
     return index != null && Files.exists(index.path());
@@ -228,13 +248,20 @@ public final class KeyIndex {
                 .map(NameMappingParser.fromJson(mapping)::find)
                 .map(String::valueOf)
                 .toList();
-    return home.name(
-        Arrays.asList(VERSION, table.uuid(), of.fields(), hashed, of.versionField(), names)
+    return prefixOf(table) + home.name(Arrays.asList(VERSION, table.uuid(), of.fields(), hashed, of.versionField(), names)
             .toString());
   }
 
+  /** Begins the names of a table's indexes, whatever their keys. */
+  private static String prefixOf(Table table) {
+    return IndexHome.get().name(String.valueOf(table.uuid())) + "-";
+  }
+
   private String nameOf(FileRows dataFile) {
-    DataFile file = dataFile.file();
-    return home.name(file.recordCount() + " " + file.fileSizeInBytes() + " " + file.location());
+    return nameOf(dataFile.file());
+  }
+
+  private static String nameOf(DataFile file) {
+    return IndexHome.get().name(file.recordCount() + " " + file.fileSizeInBytes() + " " + file.location());
   }
 }

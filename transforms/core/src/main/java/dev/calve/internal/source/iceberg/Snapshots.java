@@ -1,5 +1,7 @@
 package dev.calve.internal.source.iceberg;
 
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
 import dev.calve.internal.table.SummaryKeys;
 import static java.util.Objects.requireNonNullElse;
@@ -23,6 +25,12 @@ final class Snapshots {
   /** Stands for the table before its first snapshot. */
   static final long NONE = Origin.NO_SNAPSHOT;
 
+  /**
+   * In the summary of a snapshot whose ancestors a purge expires: the ids of those since which a
+   * chain has had nothing to read. A chain that stands at one of them goes on from here.
+   */
+  static final String UNCHANGED_SINCE = "calve.unchanged-since";
+
   private Snapshots() {}
 
   static long id(@Nullable Snapshot snapshot) {
@@ -37,6 +45,17 @@ final class Snapshots {
   /** Whether it only rearranges rows, or removes those that a chain is meant to keep. */
   static boolean isMaintenance(Snapshot snapshot) {
     return DataOperations.REPLACE.equals(snapshot.operation()) || summary(snapshot).containsKey(SummaryKeys.MAINTENANCE);
+  }
+
+  static List<Long> unchangedSince(Snapshot snapshot) {
+    String ids = summary(snapshot).get(UNCHANGED_SINCE);
+    return ids == null ? List.of() : Stream.of(ids.split(",")).map(Long::valueOf).toList();
+  }
+
+  /** Whether a chain finds nothing to read in it. */
+  static boolean isUnchanged(Snapshot snapshot) {
+    return isMaintenance(snapshot)
+        || (isCalves(snapshot) && DataOperations.APPEND.equals(snapshot.operation()) && total(snapshot, SnapshotSummary.ADDED_FILES_PROP) == 0);
   }
 
   static boolean isCalves(Snapshot snapshot) {
@@ -84,7 +103,7 @@ final class Snapshots {
         throw gone(table, base);
       }
       later.addFirst(snapshot);
-      id = requireNonNullElse(snapshot.parentId(), NONE);
+      id = unchangedSince(snapshot).contains(base) ? base : requireNonNullElse(snapshot.parentId(), NONE);
     }
     return later;
   }

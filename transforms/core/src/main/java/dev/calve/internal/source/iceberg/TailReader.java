@@ -42,7 +42,12 @@ final class TailReader implements StreamReader {
     this.connector = connector;
     this.backfill = backfill;
     this.position = from;
-    this.base = from.isStart() ? origin : Long.parseLong(from.proof().split("\\.", -1)[0]);
+    this.base = baseOf(from, origin);
+  }
+
+  /** The last snapshot that is read in full at a position. */
+  static long baseOf(Position position, long origin) {
+    return position.isStart() ? origin : Long.parseLong(position.proof().split("\\.", -1)[0]);
   }
 
   /** Waits for the backfill to commit, as a row must be in the target before a change to it is. */
@@ -67,8 +72,11 @@ final class TailReader implements StreamReader {
     String underWay = base + "." + snapshot.snapshotId();
     if (run == null) {
       Table table = source.load();
-      if (table.snapshot(snapshot.snapshotId()) == null
-          || (position.proof().contains(".") && !position.proof().equals(underWay))) {
+      if (table.snapshot(snapshot.snapshotId()) == null) {
+        // After a purge there may be a way past it. If not, this fails.
+        list();
+        return null;
+      } else if (position.proof().contains(".") && !position.proof().equals(underWay)) {
         throw Snapshots.gone(table, base);
       }
       run =

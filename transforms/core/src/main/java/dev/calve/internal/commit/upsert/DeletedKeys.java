@@ -1,0 +1,89 @@
+package dev.calve.internal.commit.upsert;
+
+import org.apache.iceberg.types.Type;
+import dev.calve.internal.batch.KeyBytes;
+import dev.calve.internal.column.Columns;
+import org.roaringbitmap.RoaringBitmap;
+import dev.calve.internal.column.Column;
+import java.io.IOException;
+import java.io.ByteArrayOutputStream;
+import dev.calve.internal.column.StructColumn;
+import java.util.stream.IntStream;
+import java.nio.ByteBuffer;
+import dev.calve.internal.table.Records;
+import dev.calve.internal.datafile.rows.DeletedVersionFiles;
+import java.util.List;
+import dev.calve.internal.table.PinnedTable;
+import java.util.function.Function;
+import org.apache.iceberg.types.Types.NestedField;
+import java.math.BigInteger;
+import org.apache.iceberg.types.Types.DecimalType;
+import dev.calve.internal.column.BytesColumn;
+import java.io.UncheckedIOException;
+import java.math.BigDecimal;
+import dev.calve.internal.column.LongColumn;
+import org.apache.iceberg.Schema;
+
+/** Takes keys out of a table's {@link DeletedVersions}, for a purge. */
+public final class DeletedKeys {
+  private DeletedKeys() {}
+
+  /**
+   * Has the table's next snapshot forget the keys that match. Nothing is forgotten unless the
+   * columns include one of the key's.
+   *
+   * @param matches is given rows with these columns, which are null but for the key's
+   */
+  public static void forget(PinnedTable table, Schema columns, Function<StructColumn, RoaringBitmap> matches) {
+    DeletedVersionFiles files = DeletedVersionFiles.of(table);
+    if (files == null || files.key().fields().stream().allMatch(id -> columns.findField(id) == null)) {
+      return;
+    }
+    Schema stored = Records.columns(table.table(), files.key().fields());
+    List<NestedField> key = files.key().fields().stream().map(stored::findField).toList();
+    try (DeletedVersions versions = new DeletedVersions();
+        DeletedVersions.Session session = versions.openToSave(table)) {
+      session.retain(records -> {
+        RoaringBitmap gone = matches.apply(decode(records, key, columns));
+        BytesColumn kept = new BytesColumn();
+        IntStream.range(0, records.size()).filter(i -> !gone.contains(i)).forEach(i -> kept.add(records, i));
+        return kept;
+      });
+      session.save();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The reverse of {@link KeyBytes}. A record is a version followed by a key. */
+  private static StructColumn decode(BytesColumn records, List<NestedField> key, Schema columns) {
+    StructColumn rows = StructColumn.of(columns.columns());
+    for (int i = 0; i < records.size(); i++) {
+      ByteBuffer in = ByteBuffer.wrap(records.data()).position(records.start(i) + Long.BYTES);
+      for (NestedField field : key) {
+        int index = columns.columns().indexOf(columns.findField(field.fieldId()));
+        readValue(in, field.type(), index < 0 ? Column.of(field.type()) : rows.field(index));
+      }
+      rows.endRow();
+    }
+    rows.fillGaps();
+    return rows;
+  }
+
+  private static void readValue(ByteBuffer in, Type type, Column to) {
+    if (type instanceof DecimalType decimal) {
+      byte[] unscaled = new byte[2 * Long.BYTES];
+      in.get(unscaled);
+      unscaled[0] ^= Byte.MIN_VALUE;
+      Columns.add(to, type, new BigDecimal(new BigInteger(unscaled), decimal.scale()));
+    } else if (to instanceof LongColumn numbers) {
+      numbers.add(in.getLong() ^ Long.MIN_VALUE);
+    } else {
+      ByteArrayOutputStream value = new ByteArrayOutputStream();
+      for (byte each = in.get(); each != 0 || in.get() != 0; each = in.get()) {
+        value.write(each);
+      }
+      ((BytesColumn) to).add(value.toByteArray());
+    }
+  }
+}

@@ -1,0 +1,39 @@
+package dev.calve.internal.maintain;
+
+import org.apache.avro.file.DataFileStream;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.AvroRuntimeException;
+import java.io.ByteArrayInputStream;
+import java.util.List;
+import java.io.IOException;
+import org.apache.iceberg.Table;
+import java.util.ArrayList;
+import dev.calve.internal.table.Manifest;
+
+/**
+ * What a manifest list, a manifest or a staged list names. Unlike Iceberg's readers it needs
+ * nothing but the location, and it also gives the entries of removed files.
+ *
+ * @param isWhole false if it is still being written, or a crash has cut it short
+ */
+record Listed(List<String> locations, boolean isWhole) {
+
+  /** One that is gone names nothing. An outage is thrown, and never passes for that. */
+  static Listed in(Table table, String location) {
+    List<String> locations = new ArrayList<>();
+    byte[] bytes = Manifest.readBytes(table, location).orElse(new byte[0]);
+    if (bytes.length == 0) {
+      return new Listed(locations, true);
+    }
+    try (DataFileStream<GenericRecord> entries = new DataFileStream<>(new ByteArrayInputStream(bytes), new GenericDatumReader<>())) {
+      for (GenericRecord entry : entries) {
+        Object path = entry.hasField("data_file") ? ((GenericRecord) entry.get("data_file")).get("file_path") : entry.get("manifest_path");
+        locations.add(path.toString());
+      }
+      return new Listed(locations, true);
+    } catch (IOException | AvroRuntimeException unfinished) {
+      return new Listed(locations, false);
+    }
+  }
+}
