@@ -44,7 +44,8 @@ public final class ReadIceberg extends PTransform<PBegin, Events> {
 
     Events read(PBegin begin) {
       Stages.checkSettings(catalog, "sourceCatalog", begin.getPipeline().getOptions());
-      TableConnector connector = TableConnector.of(catalog, table, start, pollInterval).ignoringDeletes(ignoreDeletes);
+      TableConnector connector =
+          TableConnector.of(catalog, table, start, pollInterval).ignoringDeletes(ignoreDeletes);
       return Events.read(begin, stopAtEnd ? connector.untilNow() : connector);
     }
   }

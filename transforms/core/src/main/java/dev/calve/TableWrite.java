@@ -232,10 +232,13 @@ public abstract sealed class TableWrite<
    * table's rejects of that age. Tables that follow this one keep them. By default rows stay.
    */
   public SelfT withRetention(Duration age) {
-    return with(c -> {
-      Require.that(age.toDays() <= 36_500, "--retention: it must be at most 100 years. To keep all rows, leave it out.");
-      c.retention = Require.aboveZero("retention", age);
-    });
+    return with(
+        c -> {
+          Require.that(
+              age.toDays() <= 36_500,
+              "--retention: it must be at most 100 years. To keep all rows, leave it out.");
+          c.retention = Require.aboveZero("retention", age);
+        });
   }
 
   /** How long history is kept. By default as the table's properties say, or else 7 days. */

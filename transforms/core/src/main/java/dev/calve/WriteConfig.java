@@ -1,6 +1,5 @@
 package dev.calve;
 
-import dev.calve.internal.maintain.Retention;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.commit.CommitSettings;
@@ -15,6 +14,7 @@ import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.format.SchemaSettings;
 import dev.calve.internal.format.TextSettings;
 import dev.calve.internal.maintain.MaintenanceSettings;
+import dev.calve.internal.maintain.Retention;
 import dev.calve.internal.pipeline.SinkSettings;
 import dev.calve.internal.schema.DeclaredTypes;
 import dev.calve.internal.schema.Dedupe;
@@ -137,13 +137,16 @@ final class WriteConfig extends TransformConfig {
 
   private @Nullable Retention retention() {
     Map<String, Duration> byTable = new HashMap<>();
-    tables.forEach((name, change) -> {
-      Duration own = change.apply(this).retention;
-      if (own != null && !own.equals(retention)) {
-        byTable.put(name, own);
-      }
-    });
-    return retention == null && byTable.isEmpty() ? null : new Retention(destination(), eventTime, retention, byTable);
+    tables.forEach(
+        (name, change) -> {
+          Duration own = change.apply(this).retention;
+          if (own != null && !own.equals(retention)) {
+            byTable.put(name, own);
+          }
+        });
+    return retention == null && byTable.isEmpty()
+        ? null
+        : new Retention(destination(), eventTime, retention, byTable);
   }
 
   FormatSettings format() {
@@ -191,7 +194,8 @@ final class WriteConfig extends TransformConfig {
     return Destination.of(catalog.onBranch(branch), table, rejectsTable, pipelineId);
   }
 
-  private SinkSettings settings(RulesByTable rules, @Nullable Retention kept, PipelineOptions options) {
+  private SinkSettings settings(
+      RulesByTable rules, @Nullable Retention kept, PipelineOptions options) {
     Destination destination = destination();
     Duration interval = Calve.commitInterval(options);
     Problems problems = new Problems();
@@ -244,7 +248,8 @@ final class WriteConfig extends TransformConfig {
             maxPendingAge,
             MaintenanceSettings.quietAfter(interval),
             maintenanceCpu,
-            Committed.summary(commit), kept),
+            Committed.summary(commit),
+            kept),
         epochUnit,
         targetFileSize,
         commitBytes,

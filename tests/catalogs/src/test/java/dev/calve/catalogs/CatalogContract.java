@@ -26,6 +26,8 @@ import dev.calve.internal.maintain.FullPass;
 import dev.calve.internal.maintain.MaintenanceSettings;
 import dev.calve.internal.maintain.MaintenanceTotals;
 import dev.calve.internal.maintain.MaintenanceTotals.Count;
+import dev.calve.internal.maintain.Purge;
+import dev.calve.internal.source.iceberg.Chains;
 import dev.calve.internal.table.Branch;
 import dev.calve.internal.table.CatalogSpec;
 import dev.calve.internal.table.PinnedTable;
@@ -49,9 +51,11 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
@@ -285,6 +289,30 @@ abstract class CatalogContract {
     assertThat(table.ids(NAME)).isEqualTo(LongStream.rangeClosed(0, commits).boxed().toList());
   }
 
+  @Test
+  void purgeDeletesRemovedFilesAtOnceAndKeepsTheLedger() throws IOException {
+    table.start();
+    commit(bundle(0, "{'id':0}"));
+    DataFile removed = table.files().get(0);
+    commit(bundle(1, "{'id':1}"));
+    table.iceberg().newDelete().deleteFile(removed).commit();
+    Supplier<Purge> open = () -> new Purge(table.catalog()::get, settings(), NAME, List.of());
+    if (!deletesFiles()) {
+      assertThatThrownBy(open::get).hasMessageStartingWith("Cannot purge");
+      return;
+    }
+
+    try (Purge purge = open.get()) {
+      purge.expireBefore(purge.clean(any -> {}, Chains::bridge));
+      assertThat(purge.sweep(any -> true, false).run()).isEmpty();
+    }
+
+    assertThat(new Chains(table.catalog().get(), table.pinned()).targets()).isEmpty();
+    assertThat(table.iceberg().io().newInputFile(removed.location()).exists()).isFalse();
+    commit(bundle(0, "{'id':0}"), bundle(2, "{'id':2}"));
+    assertThat(table.ids(NAME)).containsExactly(1L, 2L);
+  }
+
   /** Runs the real {@code ./calve}, where a connector's libraries come after the launcher's. */
   void assertLauncherLoadsWith(String connector) throws Exception {
     Path input =
@@ -372,19 +400,14 @@ abstract class CatalogContract {
         null);
   }
 
+  private static MaintenanceSettings settings() {
+    return new MaintenanceSettings(
+        Maintenance.AUTO, null, null, 500, Duration.ofDays(1), Duration.ofMinutes(5), 1, Map.of());
+  }
+
   private MaintenanceTotals maintainNextMonth() {
-    MaintenanceSettings settings =
-        new MaintenanceSettings(
-            Maintenance.AUTO,
-            null,
-            null,
-            500,
-            Duration.ofDays(1),
-            Duration.ofMinutes(5),
-            1,
-            Map.of());
     Clock later = Clock.offset(Clock.systemUTC(), Duration.ofDays(30));
-    try (FullPass pass = FullPass.asked(table.catalog()::get, settings, List.of(), later)) {
+    try (FullPass pass = FullPass.asked(table.catalog()::get, settings(), List.of(), later)) {
       pass.compact(NAME, any -> true);
       pass.tidy(NAME);
       return pass.totals();

@@ -1,12 +1,12 @@
 package dev.calve.internal.launcher;
 
-import dev.calve.internal.launcher.options.DeleteOptions;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Spelling;
 import dev.calve.internal.launcher.options.CdcOptions;
+import dev.calve.internal.launcher.options.DeleteOptions;
 import dev.calve.internal.launcher.options.DemoOptions;
 import dev.calve.internal.launcher.options.FilesOptions;
 import dev.calve.internal.launcher.options.FlexMetadata;

@@ -1,23 +1,23 @@
 package dev.calve.internal.launcher;
 
-import dev.calve.internal.table.SharedCatalog;
-import java.util.Map;
+import dev.calve.internal.command.delete.Deletion;
 import dev.calve.internal.command.delete.Erasure;
-import dev.calve.internal.launcher.options.Catalogs;
-import dev.calve.internal.launcher.options.Flags;
-import dev.calve.internal.config.Units;
-import dev.calve.internal.launcher.options.DeleteOptions;
-import java.util.List;
-import dev.calve.option.Maintenance;
+import dev.calve.internal.commit.Committed;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.RefusedException;
-import dev.calve.internal.table.CatalogSpec;
-import dev.calve.internal.commit.Committed;
-import dev.calve.internal.launcher.terminal.Terminal;
-import dev.calve.internal.table.SummaryKeys;
-import dev.calve.internal.command.delete.Deletion;
-import dev.calve.internal.maintain.MaintenanceSettings;
+import dev.calve.internal.config.Units;
+import dev.calve.internal.launcher.options.Catalogs;
+import dev.calve.internal.launcher.options.DeleteOptions;
+import dev.calve.internal.launcher.options.Flags;
 import dev.calve.internal.launcher.options.RejectsOptions;
+import dev.calve.internal.launcher.terminal.Terminal;
+import dev.calve.internal.maintain.MaintenanceSettings;
+import dev.calve.internal.table.CatalogSpec;
+import dev.calve.internal.table.SharedCatalog;
+import dev.calve.internal.table.SummaryKeys;
+import dev.calve.option.Maintenance;
+import java.util.List;
+import java.util.Map;
 
 /** The {@code delete} command. */
 final class DeleteCommand {
@@ -50,7 +50,12 @@ final class DeleteCommand {
 
   private static void delete(Deletion deletion, DeleteOptions options) {
     long rows = options.getDryRun() ? deletion.count() : deletion.run(options.getDeleteMode());
-    Terminal.result("%s %s from %s.".formatted(options.getDryRun() ? "Would delete" : "Deleted", Terminal.count(rows, "row"), options.getTable()));
+    Terminal.result(
+        "%s %s from %s."
+            .formatted(
+                options.getDryRun() ? "Would delete" : "Deleted",
+                Terminal.count(rows, "row"),
+                options.getTable()));
   }
 
   private static void report(List<String> left, String table) {
@@ -59,7 +64,9 @@ final class DeleteCommand {
       return;
     }
     left.stream().limit(MOST_NAMED).forEach(line -> Terminal.note(Terminal.inert(line)));
-    throw new RefusedException("Cannot finish the purge of %s: copies may be left in %s.".formatted(table, Terminal.count(left.size(), "place")));
+    throw new RefusedException(
+        "Cannot finish the purge of %s: copies may be left in %s."
+            .formatted(table, Terminal.count(left.size(), "place")));
   }
 
   private static Erasure.Settings settings(DeleteOptions options) {

@@ -1,7 +1,5 @@
 package dev.calve.internal.launcher;
 
-import java.util.ArrayList;
-import dev.calve.internal.maintain.Retention;
 import dev.calve.Calve;
 import dev.calve.WriteEvents;
 import dev.calve.internal.config.Problems;
@@ -14,6 +12,7 @@ import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.RoutedTables;
 import dev.calve.internal.maintain.FullPass;
 import dev.calve.internal.maintain.MaintenanceTotals.Count;
+import dev.calve.internal.maintain.Retention;
 import dev.calve.internal.pipeline.MaintainTables;
 import dev.calve.internal.pipeline.SinkSettings;
 import dev.calve.internal.pipeline.Stages;
@@ -24,6 +23,7 @@ import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.SharedCatalog;
 import dev.calve.option.Maintenance;
 import java.time.Clock;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -51,7 +51,8 @@ final class MaintainCommand {
         FullPass pass =
             FullPass.asked(catalog::get, settings.maintenance(), debtors, Clock.systemUTC())) {
       Retention retention = settings.maintenance().rowRetention();
-      List<PinnedTable> tables = retention == null ? tables(lookup, to) : tablesToTrim(lookup, retention);
+      List<PinnedTable> tables =
+          retention == null ? tables(lookup, to) : tablesToTrim(lookup, retention);
       tables.forEach(
           table -> pass.omissions(table).forEach(line -> Terminal.note(Terminal.inert(line))));
       List<String> names = tables.stream().map(PinnedTable::name).toList();
@@ -90,14 +91,19 @@ final class MaintainCommand {
     Destination to = retention.destination();
     List<PinnedTable> tables = new ArrayList<>(tables(lookup, to));
     if (!(to instanceof Destination.Single)) {
-      Set<String> own = RoutedTables.read(lookup.require(to.anchor()), to.pipelineId()).uuids().keySet();
+      Set<String> own =
+          RoutedTables.read(lookup.require(to.anchor()), to.pipelineId()).uuids().keySet();
       if (own.isEmpty()) {
-        throw Retention.refusal(to.table(), "the pipeline %s has written no tables. Give the job's --pipelineId.".formatted(to.pipelineId()));
+        throw Retention.refusal(
+            to.table(),
+            "the pipeline %s has written no tables. Give the job's --pipelineId."
+                .formatted(to.pipelineId()));
       }
       tables.removeIf(table -> retention.of(table.name()) != null && !own.contains(table.name()));
     }
     if (tables.stream().filter(retention::check).toList().isEmpty()) {
-      throw Retention.refusal(to.table(), "no table has the timestamp or date column that --eventTime names.");
+      throw Retention.refusal(
+          to.table(), "no table has the timestamp or date column that --eventTime names.");
     }
     return tables;
   }
@@ -118,7 +124,10 @@ final class MaintainCommand {
     result.waitUntilFinish();
     ToLongFunction<Count> total = count -> MaintainTables.total(result, count);
     if (total.applyAsLong(Count.FILES_TRIMMED) > 0) {
-      Terminal.note("Removed the rows that were past their retention from " + Terminal.count(total.applyAsLong(Count.FILES_TRIMMED), "file") + ".");
+      Terminal.note(
+          "Removed the rows that were past their retention from "
+              + Terminal.count(total.applyAsLong(Count.FILES_TRIMMED), "file")
+              + ".");
     }
     Terminal.note(
         "Compacted %s into %,d, merged %s, expired %s and deleted %s."

@@ -1,33 +1,36 @@
 package dev.calve.internal.launcher;
 
-import java.nio.ByteBuffer;
-import dev.calve.internal.launcher.StatusLake.Outcome;
-import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.params.provider.EnumSource;
-import dev.calve.internal.fixtures.Storage;
-import java.util.concurrent.atomic.AtomicInteger;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.calve.internal.command.delete.Deletion;
-import java.io.IOException;
-import dev.calve.internal.fixtures.ScratchTable;
-import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.catalog.TableIdentifier;
-import dev.calve.option.DeleteMode;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import dev.calve.internal.table.SharedCatalog;
-import dev.calve.internal.fixtures.ScratchJob;
-import org.junit.jupiter.api.extension.RegisterExtension;
 import dev.calve.internal.faults.Faults;
 import dev.calve.internal.faults.OtherEngine;
-import org.junit.jupiter.api.Test;
-import org.apache.commons.lang3.ArrayUtils;
 import dev.calve.internal.fixtures.ScratchCopy;
-import static org.assertj.core.api.Assertions.assertThat;
+import dev.calve.internal.fixtures.ScratchJob;
+import dev.calve.internal.fixtures.ScratchTable;
+import dev.calve.internal.fixtures.Storage;
+import dev.calve.internal.launcher.StatusLake.Outcome;
+import dev.calve.internal.table.SharedCatalog;
+import dev.calve.option.DeleteMode;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.commons.lang3.ArrayUtils;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class DeleteTest {
   private static final String NAME = "db.events";
 
-  @RegisterExtension final ScratchTable table = new ScratchTable().columnTypes("id:long,mail:string");
+  @RegisterExtension
+  final ScratchTable table = new ScratchTable().columnTypes("id:long,mail:string");
+
   @RegisterExtension final ScratchTable copy = new ScratchTable();
 
   private final ScratchJob job = new ScratchJob(table);
@@ -36,16 +39,19 @@ class DeleteTest {
   @EnumSource(Storage.class)
   void rowsGoFromTheTableAndItsChainAndTheJobGoesOn(Storage storage) throws IOException {
     storage.applyTo(table);
-    job.send("{'id':1,'mail':'a','who':{'age':7,'name':'x'}}", "{'id':2,'mail':'b'}", "{'id':3}").run();
+    job.send("{'id':1,'mail':'a','who':{'age':7,'name':'x'}}", "{'id':2,'mail':'b'}", "{'id':3}")
+        .run();
     job.send("{'id':4,'mail':'a'}").run();
     ScratchCopy chain = new ScratchCopy(table, copy).ignoringDeletes();
     chain.run();
     Snapshot before = table.iceberg().currentSnapshot();
 
-    assertThat(delete("mail = 'a'", "--dryRun").out()).isEqualTo("Would delete 2 rows from db.events.\n");
+    assertThat(delete("mail = 'a'", "--dryRun").out())
+        .isEqualTo("Would delete 2 rows from db.events.\n");
     assertThat(table.iceberg().currentSnapshot()).isEqualTo(before);
     String mode = storage == Storage.COPIES ? "copy-on-write" : "merge-on-read";
-    assertThat(delete("who.age = 7 OR mail <> 'b'", "--deleteMode=" + mode).out()).startsWith("Deleted 2 rows");
+    assertThat(delete("who.age = 7 OR mail <> 'b'", "--deleteMode=" + mode).out())
+        .startsWith("Deleted 2 rows");
     assertThat(delete("mail = 'a'").out()).startsWith("Deleted 0 rows");
     job.send("{'id':5}").run();
     chain.run();
@@ -59,7 +65,9 @@ class DeleteTest {
   @Test
   void groupLeavesItsTotalsAndStartsAgainFromNothing() throws IOException {
     job.send("{'id':1,'mail':'a'}", "{'id':2,'mail':'a'}", "{'id':3,'mail':'b'}").run();
-    ScratchCopy chain = new ScratchCopy(table, copy.sql("SELECT mail, COUNT(*) AS n FROM events GROUP BY mail", ""));
+    ScratchCopy chain =
+        new ScratchCopy(
+            table, copy.sql("SELECT mail, COUNT(*) AS n FROM events GROUP BY mail", ""));
     chain.run();
 
     assertThat(run(copy, NAME, "--where=mail = 'a'").exit()).isZero();
@@ -67,20 +75,26 @@ class DeleteTest {
     job.send("{'id':4,'mail':'a'}").run();
     chain.run();
 
-    assertThat(copy.rows()).map(row -> row.getField("mail") + " " + row.getField("n")).containsExactly("a 1");
+    assertThat(copy.rows())
+        .map(row -> row.getField("mail") + " " + row.getField("n"))
+        .containsExactly("a 1");
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
-      id = 1) OR (id = 2                      | at line 1
-      id = 1; SELECT 1 AS a FROM events       | at line 1
-      id = 1;                                 | one condition
-      id = 1 GROUP BY mail                    | one condition
-      id = 1 UNION SELECT TRUE AS a FROM events | UNION
-      id IN (SELECT id FROM events)           | Cannot use --where
-      id                                      | Cannot use --where
-      maill = 'a'                             | Did you mean 'mail'?
-      """)
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          id = 1) OR (id = 2                      | at line 1
+          id = 1; SELECT 1 AS a FROM events       | at line 1
+          id = 1;                                 | one condition
+          id = 1 GROUP BY mail                    | one condition
+          id = 1 UNION SELECT TRUE AS a FROM events | UNION
+          id IN (SELECT id FROM events)           | Cannot use --where
+          id                                      | Cannot use --where
+          maill = 'a'                             | Did you mean 'mail'?
+          """)
   void anythingButOneConditionIsRefused(String where, String why) throws IOException {
     job.send("{'id':1,'mail':'a'}").run();
 
@@ -107,31 +121,36 @@ class DeleteTest {
   @Test
   void rejectsAreFoundByTextInTheirPayloadOrKey() throws IOException {
     job.send("{'id':'x',\n'mail':'gone@example.com'}", "{'id':'stays'}")
-        .sendBytes(null, "\u00ff\u0000\u00e2gone@example.com\u00c3".getBytes(StandardCharsets.ISO_8859_1))
+        .sendBytes(
+            null, "\u00ff\u0000\u00e2gone@example.com\u00c3".getBytes(StandardCharsets.ISO_8859_1))
         .sendKeyed("42", "{'id':'y'}")
         .run();
 
-    Outcome outcome = run(table, NAME + "_rejects", "--where=payload LIKE '%gone@example.com%' OR key = '42'");
+    Outcome outcome =
+        run(table, NAME + "_rejects", "--where=payload LIKE '%gone@example.com%' OR key = '42'");
 
     assertThat(outcome.out()).as(outcome.err()).startsWith("Deleted 3 rows");
     job.run();
-    assertThat(table.rejectRows()).map(row -> StandardCharsets.UTF_8.decode((ByteBuffer) row.getField("payload")).toString()).containsExactly("{\"id\":\"stays\"}");
+    assertThat(table.rejectRows())
+        .map(row -> StandardCharsets.UTF_8.decode((ByteBuffer) row.getField("payload")).toString())
+        .containsExactly("{\"id\":\"stays\"}");
   }
 
   @Test
   void rowsThatACompactionMovesMeanwhileGoToo() throws IOException {
     job.send("{'id':1}", "{'id':2}").run();
     AtomicInteger commits = new AtomicInteger();
-    table.faults(new Faults() {
-      @Override
-      public void commit(String name, Runnable land) {
-        if (commits.incrementAndGet() == 1) {
-          OtherEngine.compact(table.catalog().get().loadTable(TableIdentifier.parse(NAME)));
-        }
-        land.run();
-        throw Faults.unknown();
-      }
-    });
+    table.faults(
+        new Faults() {
+          @Override
+          public void commit(String name, Runnable land) {
+            if (commits.incrementAndGet() == 1) {
+              OtherEngine.compact(table.catalog().get().loadTable(TableIdentifier.parse(NAME)));
+            }
+            land.run();
+            throw Faults.unknown();
+          }
+        });
 
     try (SharedCatalog catalog = new SharedCatalog(table.destination().catalog())) {
       assertThat(new Deletion(catalog::get, NAME, "id = 1").run(DeleteMode.MERGE_ON_READ)).isOne();
@@ -148,7 +167,8 @@ class DeleteTest {
     job.send("{'id':3}").run();
 
     assertThat(run(table, NAME, "--where=id = 1").err()).contains("Give --branch=audit");
-    assertThat(run(table, NAME, "--where=id = 1", "--branch=adit").err()).contains("no branch adit");
+    assertThat(run(table, NAME, "--where=id = 1", "--branch=adit").err())
+        .contains("no branch adit");
     delete("id = 1", "--branch=audit");
     try (StatusLake lake = new StatusLake(table.folder())) {
       assertThat(lake.run("publish", NAME, "--branch=audit").exit()).isZero();

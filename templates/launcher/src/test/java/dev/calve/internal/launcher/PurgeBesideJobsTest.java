@@ -1,47 +1,58 @@
 package dev.calve.internal.launcher;
 
-import dev.calve.option.Maintenance;
-import dev.calve.internal.maintain.MaintenanceTotals;
-import java.util.Map;
-import dev.calve.internal.maintain.Purge;
-import dev.calve.option.SchemaChanges;
-import dev.calve.internal.table.TableHandle;
-import dev.calve.internal.config.GapException;
-import dev.calve.internal.faults.Faults;
-import java.nio.file.Path;
-import java.io.IOException;
-import dev.calve.internal.table.SharedCatalog;
-import java.time.Instant;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.calve.internal.maintain.FullPass;
-import dev.calve.internal.fixtures.ScratchJob;
-import java.nio.file.attribute.FileTime;
-import dev.calve.internal.fixtures.ScratchTable;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.time.Duration;
-import dev.calve.internal.faults.OtherEngine;
-import dev.calve.internal.column.PlainJson;
-import dev.calve.internal.ledger.Bundle;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import dev.calve.internal.maintain.MaintenanceSettings;
-import dev.calve.internal.fixtures.ScratchCopy;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.time.Clock;
-import java.nio.file.Files;
-import java.util.stream.Stream;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.calve.internal.column.PlainJson;
+import dev.calve.internal.config.GapException;
+import dev.calve.internal.faults.Faults;
+import dev.calve.internal.faults.OtherEngine;
+import dev.calve.internal.fixtures.ScratchCopy;
+import dev.calve.internal.fixtures.ScratchJob;
+import dev.calve.internal.fixtures.ScratchTable;
+import dev.calve.internal.ledger.Bundle;
+import dev.calve.internal.maintain.FullPass;
+import dev.calve.internal.maintain.MaintenanceSettings;
+import dev.calve.internal.maintain.MaintenanceTotals;
+import dev.calve.internal.maintain.Purge;
+import dev.calve.internal.table.SharedCatalog;
+import dev.calve.internal.table.TableHandle;
+import dev.calve.option.Maintenance;
+import dev.calve.option.SchemaChanges;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** What a purge must not break, and how it ends after a crash. */
 class PurgeBesideJobsTest extends PurgeScenario {
-  private static final MaintenanceSettings AUTO = new MaintenanceSettings(Maintenance.AUTO, null, null, 500, Duration.ofDays(3), Duration.ofMinutes(5), 1, Map.of());
+  private static final MaintenanceSettings AUTO =
+      new MaintenanceSettings(
+          Maintenance.AUTO,
+          null,
+          null,
+          500,
+          Duration.ofDays(3),
+          Duration.ofMinutes(5),
+          1,
+          Map.of());
 
   private final AtomicBoolean hasRaced = new AtomicBoolean();
 
-  @RegisterExtension final ScratchTable copy = new ScratchTable(any -> table.destination().catalog());
+  @RegisterExtension
+  final ScratchTable copy = new ScratchTable(any -> table.destination().catalog());
 
   @Test
   void stagedFilesAreLeftToTheirJob() throws IOException {
@@ -101,11 +112,12 @@ class PurgeBesideJobsTest extends PurgeScenario {
     table.primaryKey("id");
     job.send(person(1), other(2)).run();
     job.send(other(3), other(4), other(5)).run();
-    onFirstMaintenance(() -> {
-      assertThat(purge().exit()).isZero();
-      // In a table with delete files, a copy's rows can be hidden as it is added.
-      job.send(other(3)).run();
-    });
+    onFirstMaintenance(
+        () -> {
+          assertThat(purge().exit()).isZero();
+          // In a table with delete files, a copy's rows can be hidden as it is added.
+          job.send(other(3)).run();
+        });
 
     compact();
 
@@ -130,7 +142,8 @@ class PurgeBesideJobsTest extends PurgeScenario {
     }
 
     try (SharedCatalog catalog = new SharedCatalog(table.destination().catalog())) {
-      assertThat(OtherEngine.rows(new TableHandle(catalog::get, NAME).load().table())).hasSize(isOnBranch ? 3 : 2);
+      assertThat(OtherEngine.rows(new TableHandle(catalog::get, NAME).load().table()))
+          .hasSize(isOnBranch ? 3 : 2);
     }
   }
 
@@ -140,15 +153,16 @@ class PurgeBesideJobsTest extends PurgeScenario {
     job.send("{'id':1,'late':1}", "broken").run();
     table.changes(SchemaChanges.EVOLVE);
     AtomicBoolean isFirst = new AtomicBoolean(true);
-    table.faults(new Faults() {
-      @Override
-      public void commit(String name, Runnable land) {
-        if (name.endsWith("_rejects") && isFirst.getAndSet(false)) {
-          assertThat(DeleteTest.run(table, name, "--where=FALSE", "--purge").exit()).isZero();
-        }
-        land.run();
-      }
-    });
+    table.faults(
+        new Faults() {
+          @Override
+          public void commit(String name, Runnable land) {
+            if (name.endsWith("_rejects") && isFirst.getAndSet(false)) {
+              assertThat(DeleteTest.run(table, name, "--where=FALSE", "--purge").exit()).isZero();
+            }
+            land.run();
+          }
+        });
 
     job.replay();
 
@@ -168,7 +182,12 @@ class PurgeBesideJobsTest extends PurgeScenario {
     OtherEngine.deleteByEquality(live(), "mail", "nobody");
     table.faults(Faults.crashAt(commit, lands));
 
-    assertThat(purge("--catalogProperties=" + PlainJson.write(table.destination().catalog().properties())).err()).contains("Crash");
+    assertThat(
+            purge(
+                    "--catalogProperties="
+                        + PlainJson.write(table.destination().catalog().properties()))
+                .err())
+        .contains("Crash");
     table.faults(Faults.NONE);
 
     assertPurges();
@@ -212,15 +231,16 @@ class PurgeBesideJobsTest extends PurgeScenario {
 
   /** Runs once the first commit's files are written, and before it is sent. */
   private void onFirstMaintenance(Runnable race) {
-    table.faults(new Faults() {
-      @Override
-      public void maintenanceCommit(String name, Runnable land) {
-        if (!hasRaced.getAndSet(true)) {
-          race.run();
-        }
-        land.run();
-      }
-    });
+    table.faults(
+        new Faults() {
+          @Override
+          public void maintenanceCommit(String name, Runnable land) {
+            if (!hasRaced.getAndSet(true)) {
+              race.run();
+            }
+            land.run();
+          }
+        });
   }
 
   private void compact() {

@@ -1,17 +1,18 @@
 package dev.calve.internal.launcher;
 
-import dev.calve.internal.launcher.StatusLake.Outcome;
-import org.junit.jupiter.api.extension.RegisterExtension;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.calve.internal.faults.OtherEngine;
 import dev.calve.internal.fixtures.ScratchJob;
+import dev.calve.internal.fixtures.ScratchTable;
+import dev.calve.internal.fixtures.Traces;
+import dev.calve.internal.launcher.StatusLake.Outcome;
 import java.io.IOException;
 import java.util.List;
-import dev.calve.internal.fixtures.ScratchTable;
 import org.apache.commons.lang3.ArrayUtils;
 import org.apache.iceberg.Table;
-import dev.calve.internal.fixtures.Traces;
 import org.apache.iceberg.catalog.TableIdentifier;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A table from which one person is to be erased. */
 abstract class PurgeScenario {
@@ -20,7 +21,8 @@ abstract class PurgeScenario {
   static final String GONE = "goneforgood";
   static final String WHERE = "--where=mail = '" + GONE + "'";
 
-  @RegisterExtension final ScratchTable table = new ScratchTable().columnTypes("id:long,mail:string");
+  @RegisterExtension
+  final ScratchTable table = new ScratchTable().columnTypes("id:long,mail:string");
 
   final ScratchJob job = new ScratchJob(table);
 

@@ -1,37 +1,42 @@
 package dev.calve.internal.launcher;
 
-import java.net.URI;
-import dev.calve.internal.launcher.StatusLake.Outcome;
-import org.apache.iceberg.GenericStatisticsFile;
-import org.apache.iceberg.ExpireSnapshots;
-import org.apache.iceberg.util.SnapshotUtil;
-import org.apache.iceberg.Snapshot;
-import java.nio.file.Path;
-import dev.calve.internal.table.TableHandle;
-import org.apache.iceberg.DataFile;
-import java.io.IOException;
-import org.apache.iceberg.DataFiles;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.calve.internal.fixtures.Storage;
-import dev.calve.internal.faults.OtherEngine;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.CsvSource;
-import java.util.List;
-import dev.calve.internal.fixtures.Duck;
-import dev.calve.option.DeleteMode;
-import dev.calve.internal.fixtures.Traces;
-import java.nio.file.Files;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.calve.internal.faults.OtherEngine;
+import dev.calve.internal.fixtures.Duck;
+import dev.calve.internal.fixtures.Storage;
+import dev.calve.internal.fixtures.Traces;
+import dev.calve.internal.launcher.StatusLake.Outcome;
+import dev.calve.internal.table.TableHandle;
+import dev.calve.option.DeleteMode;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.GenericStatisticsFile;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The places that can keep an erased value. */
 class PurgeTest extends PurgeScenario {
 
   @ParameterizedTest
   @CsvSource({"POSITIONS,''", "VECTORS,''", "COPIES,''", "POSITIONS,mail", "VECTORS,mail"})
-  void nothingIsLeftOfAnUpsertedRowAndTheJobGoesOn(Storage storage, String partitionBy) throws IOException {
+  void nothingIsLeftOfAnUpsertedRowAndTheJobGoesOn(Storage storage, String partitionBy)
+      throws IOException {
     storage.applyTo(table).primaryKey("id").partitionBy(partitionBy);
     job.send(person(1), person(2), other(3), other(4), "{'id':9,'mail':'older'}").run();
-    live().manageSnapshots().createTag("calve-hourly-2025-03-01T09", live().currentSnapshot().snapshotId()).commit();
+    live()
+        .manageSnapshots()
+        .createTag("calve-hourly-2025-03-01T09", live().currentSnapshot().snapshotId())
+        .commit();
     job.send(other(2), other(3), person(9)).run();
     job.send(person(5), other(6)).run();
     Snapshot before = live().currentSnapshot();
@@ -51,6 +56,9 @@ class PurgeTest extends PurgeScenario {
     job.send(person(1)).run();
 
     assertPurges();
+    try (StatusLake lake = new StatusLake(table.folder())) {
+      assertThat(lake.verdict(NAME)).isEmpty();
+    }
     job.send(other(2)).run();
 
     assertThat(table.ids(NAME)).containsExactly(2L);
@@ -61,9 +69,19 @@ class PurgeTest extends PurgeScenario {
     job.send(person(1), other(2)).run();
     OtherEngine.compact(live());
     OtherEngine.deleteByEquality(live(), "mail", GONE);
-    live().newAppend().set("flink.job-id", "j").set("flink.max-committed-checkpoint-id", "7").commit();
-    Path sketch = Files.writeString(table.folder().resolve("db/events/metadata/sketch.stats"), GONE);
-    live().updateStatistics().setStatistics(new GenericStatisticsFile(live().currentSnapshot().snapshotId(), sketch.toUri().toString(), 1, 1, List.of())).commit();
+    live()
+        .newAppend()
+        .set("flink.job-id", "j")
+        .set("flink.max-committed-checkpoint-id", "7")
+        .commit();
+    Path sketch =
+        Files.writeString(table.folder().resolve("db/events/metadata/sketch.stats"), GONE);
+    live()
+        .updateStatistics()
+        .setStatistics(
+            new GenericStatisticsFile(
+                live().currentSnapshot().snapshotId(), sketch.toUri().toString(), 1, 1, List.of()))
+        .commit();
 
     assertPurges();
 
@@ -74,17 +92,27 @@ class PurgeTest extends PurgeScenario {
 
   @Test
   void filesOfSnapshotsThatHaveExpiredGoToo() throws IOException {
-    table.primaryKey("id").property("write.metadata.previous-versions-max", "1").deleteMode(DeleteMode.COPY_ON_WRITE);
+    table
+        .primaryKey("id")
+        .property("write.metadata.previous-versions-max", "1")
+        .deleteMode(DeleteMode.COPY_ON_WRITE);
     job.send(person(1), other(2)).run();
     job.sendKeyed("{'id':1}", null).run();
-    live().expireSnapshots().expireOlderThan(Long.MAX_VALUE).cleanupLevel(ExpireSnapshots.CleanupLevel.NONE).commit();
+    live()
+        .expireSnapshots()
+        .expireOlderThan(Long.MAX_VALUE)
+        .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE)
+        .commit();
 
     assertPurges();
   }
 
   @Test
   void deletedKeyIsForgottenAndOthersAreNot() throws IOException {
-    table.columnTypes("id:long,mail:string,n:decimal(20,2)").primaryKey("n", "mail").versionColumn("id");
+    table
+        .columnTypes("id:long,mail:string,n:decimal(20,2)")
+        .primaryKey("n", "mail")
+        .versionColumn("id");
     for (String mail : List.of(GONE, "ke\\u0000pt")) {
       job.send("{'id':5,'n':-1.5,'mail':'%s'}".formatted(mail)).run();
       job.sendKeyed("{'n':-1.5,'mail':'%s'}".formatted(mail), null).run();
@@ -105,7 +133,9 @@ class PurgeTest extends PurgeScenario {
     table.routeTo("db.{kind}");
     job.send("broken " + GONE, "broken", "{'kind':'a','id':1}").run();
 
-    Outcome outcome = DeleteTest.run(table, "db.calve_rejects", "--where=payload LIKE '%" + GONE + "%'", "--purge");
+    Outcome outcome =
+        DeleteTest.run(
+            table, "db.calve_rejects", "--where=payload LIKE '%" + GONE + "%'", "--purge");
     job.send("{'kind':'a','id':2}").run();
 
     assertThat(outcome.exit()).as(outcome.err()).isZero();
@@ -163,8 +193,12 @@ class PurgeTest extends PurgeScenario {
   void importedFileOutsideTheTableIsNamedAtEachRun() throws IOException {
     job.send(person(1)).run();
     DataFile own = table.files().get(0);
-    Path outside = Files.copy(Path.of(URI.create(own.location())), table.folder().resolve("imported.parquet"));
-    live().newAppend().appendFile(DataFiles.builder(live().spec()).copy(own).withPath(outside.toString()).build()).commit();
+    Path outside =
+        Files.copy(Path.of(URI.create(own.location())), table.folder().resolve("imported.parquet"));
+    live()
+        .newAppend()
+        .appendFile(DataFiles.builder(live().spec()).copy(own).withPath(outside.toString()).build())
+        .commit();
 
     assertNames("outside the table's folders");
     assertNames("outside the table's folders");

@@ -181,7 +181,8 @@ final class StatusLake implements AutoCloseable {
   }
 
   Outcome run(String command, String table, String... flags) {
-    String[] arguments = ArrayUtils.insert(0, flags, command, "--warehouse=" + folder, "--table=" + table);
+    String[] arguments =
+        ArrayUtils.insert(0, flags, command, "--warehouse=" + folder, "--table=" + table);
     PrintStream realOut = System.out;
     PrintStream realErr = System.err;
     ByteArrayOutputStream out = new ByteArrayOutputStream();

@@ -92,9 +92,7 @@ public record Committed(
   public static Map<String, String> summary(CommitSettings settings) {
     Map<String, String> summary = new TreeMap<>(settings.snapshotProperties());
     summary.put(JOB_NAME, settings.jobName());
-    summary.put(
-        SummaryKeys.VERSION,
-        release());
+    summary.put(SummaryKeys.VERSION, release());
     return summary;
   }
 

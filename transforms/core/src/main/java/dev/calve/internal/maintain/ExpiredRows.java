@@ -1,23 +1,24 @@
 package dev.calve.internal.maintain;
 
-import java.util.Optional;
-import java.util.ArrayList;
-import org.apache.iceberg.Table;
-import dev.calve.internal.table.PinnedTable;
-import dev.calve.internal.schema.WriteSupport;
-import dev.calve.internal.datafile.rows.LiveFiles;
-import java.util.function.Predicate;
-import java.util.Set;
-import org.roaringbitmap.RoaringBitmap;
-import java.util.Map;
-import java.io.IOException;
-import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.DataFile;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.calve.internal.datafile.rows.StoredRows;
-import java.time.Duration;
-import java.util.List;
 import static java.util.stream.Collectors.toSet;
+
+import dev.calve.internal.datafile.rows.LiveFiles;
+import dev.calve.internal.datafile.rows.StoredRows;
+import dev.calve.internal.schema.WriteSupport;
+import dev.calve.internal.table.PinnedTable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Table;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Finds the rows of one table that are past their {@link Retention}. This is no upkeep, so no
@@ -39,7 +40,11 @@ final class ExpiredRows {
    * such a row are copied. So a day's files go whole, and no file is copied at every pass.
    */
   synchronized List<Task> plan(
-      MaintenanceSettings settings, PinnedTable table, Planner.Occasion occasion, long now, Set<String> busy) {
+      MaintenanceSettings settings,
+      PinnedTable table,
+      Planner.Occasion occasion,
+      long now,
+      Set<String> busy) {
     RowExpiry expiry =
         Optional.ofNullable(settings.rowRetention())
             .flatMap(retention -> RowExpiry.of(retention, table))
@@ -47,13 +52,15 @@ final class ExpiredRows {
     if (expiry == null) {
       return List.of();
     }
-    
+
     long overdue =
         occasion == Planner.Occasion.ASKED
             ? now
             : now - Math.min(MOST_DELAY.toMillis(), expiry.least().toMillis() / 10);
     List<FileScanTask> files = liveFiles.plan(table.table(), Set.of(expiry.time().fieldId()));
-    earliest.keySet().retainAll(files.stream().map(task -> task.file().location()).collect(toSet()));
+    earliest
+        .keySet()
+        .retainAll(files.stream().map(task -> task.file().location()).collect(toSet()));
     Predicate<DataFile> isOverdue =
         file -> earliest.getOrDefault(file.location(), expiry.earliestIn(file)) < overdue;
     if (files.stream().map(FileScanTask::file).noneMatch(isOverdue)) {

@@ -188,11 +188,6 @@ record Expiry(
     return ref.getValue().isTag() && ref.getKey().startsWith(TAG_PREFIX);
   }
 
-  /** Of exactly these snapshots and tags. */
-  static Expiry of(List<Snapshot> snapshots, Set<String> tags) {
-    return new Expiry(snapshots, Map.of(), tags, Instant.EPOCH, List.of(), false, 0, 0);
-  }
-
   /** A branch's snapshots, from its newest back to the first gap. */
   static List<Snapshot> history(Table table, String branch) {
     List<Snapshot> history = new ArrayList<>();

@@ -1,6 +1,5 @@
 package dev.calve.internal.maintain;
 
-import java.util.function.Function;
 import static java.util.stream.Collectors.toSet;
 
 import dev.calve.internal.config.RefusedException;
@@ -15,6 +14,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -78,9 +78,14 @@ public final class FullPass implements AutoCloseable {
     // One time for all rounds, or there would always be more.
     long now = context.clock().millis();
     Function<PinnedTable, List<Task>> plan =
-        table -> actions.expiredRows.plan(context.settings(), table, planner.occasion(), now, Set.of());
-    context.attempt("apply the retention of " + name, () ->
-        actions.runUntilDone("apply the retention of " + name, () -> context.handle(name).find().map(plan).orElse(List.of())));
+        table ->
+            actions.expiredRows.plan(context.settings(), table, planner.occasion(), now, Set.of());
+    context.attempt(
+        "apply the retention of " + name,
+        () ->
+            actions.runUntilDone(
+                "apply the retention of " + name,
+                () -> context.handle(name).find().map(plan).orElse(List.of())));
   }
 
   /** How many workers the table has compactions for, and at least one. */
@@ -182,7 +187,15 @@ public final class FullPass implements AutoCloseable {
   /** What the pass would do, a line for each step. It writes nothing. */
   public List<String> describe(String name) {
     PinnedTable table = context.handle(name).load();
-    List<Task> tasks = new ArrayList<>(new ExpiredRows().plan(context.settings(), table, planner.occasion(), context.clock().millis(), Set.of()));
+    List<Task> tasks =
+        new ArrayList<>(
+            new ExpiredRows()
+                .plan(
+                    context.settings(),
+                    table,
+                    planner.occasion(),
+                    context.clock().millis(),
+                    Set.of()));
     tasks.addAll(planner.compactions(table, any -> true, Set.of()));
     tasks.addAll(
         new TypeChanges()

@@ -1,15 +1,15 @@
 package dev.calve.internal.maintain;
 
-import org.apache.avro.file.DataFileStream;
-import org.apache.avro.generic.GenericRecord;
-import org.apache.avro.generic.GenericDatumReader;
-import org.apache.avro.AvroRuntimeException;
-import java.io.ByteArrayInputStream;
-import java.util.List;
-import java.io.IOException;
-import org.apache.iceberg.Table;
-import java.util.ArrayList;
 import dev.calve.internal.table.Manifest;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.file.DataFileStream;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.iceberg.Table;
 
 /**
  * What a manifest list, a manifest or a staged list names. Unlike Iceberg's readers it needs
@@ -26,9 +26,13 @@ record Listed(List<String> locations, boolean isWhole) {
     if (bytes.length == 0) {
       return new Listed(locations, true);
     }
-    try (DataFileStream<GenericRecord> entries = new DataFileStream<>(new ByteArrayInputStream(bytes), new GenericDatumReader<>())) {
+    try (DataFileStream<GenericRecord> entries =
+        new DataFileStream<>(new ByteArrayInputStream(bytes), new GenericDatumReader<>())) {
       for (GenericRecord entry : entries) {
-        Object path = entry.hasField("data_file") ? ((GenericRecord) entry.get("data_file")).get("file_path") : entry.get("manifest_path");
+        Object path =
+            entry.hasField("data_file")
+                ? ((GenericRecord) entry.get("data_file")).get("file_path")
+                : entry.get("manifest_path");
         locations.add(path.toString());
       }
       return new Listed(locations, true);

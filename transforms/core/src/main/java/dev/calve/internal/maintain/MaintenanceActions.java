@@ -1,37 +1,23 @@
 package dev.calve.internal.maintain;
 
-import java.util.function.Consumer;
-import dev.calve.internal.table.Purges;
-import java.util.Objects;
-import java.util.function.Supplier;
-import org.apache.commons.io.function.IOConsumer;
-import org.roaringbitmap.RoaringBitmap;
 import dev.calve.internal.config.RefusedException;
-import dev.calve.internal.datafile.rows.Rewrite;
 import dev.calve.internal.ledger.History;
 import dev.calve.internal.maintain.MaintenanceTotals.Count;
-import dev.calve.internal.schema.Retyping;
-import dev.calve.internal.table.ColumnMapping;
 import dev.calve.internal.table.CommitPriority;
-import dev.calve.internal.table.FileCache;
 import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.Purges;
 import dev.calve.internal.table.SummaryKeys;
 import dev.calve.internal.table.TableHandle;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.iceberg.AppendFiles;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.SnapshotRef;
-import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.util.PropertyUtil;
 
 /** Runs {@link Task}s on one table. Several threads may use it at once. */
 final class MaintenanceActions {
@@ -44,6 +30,7 @@ final class MaintenanceActions {
   private final String name;
   private final MaintenanceSettings settings;
   private final MaintenanceTotals totals;
+  private final Rewrites rewrites;
 
   /** Another commit changed the files first. The task backs off, but no failure is counted. */
   static final class OvertakenException extends RuntimeException {
@@ -55,6 +42,7 @@ final class MaintenanceActions {
     this.name = name;
     this.settings = context.settings();
     this.totals = context.totals();
+    this.rewrites = new Rewrites(context, name, this);
   }
 
   /** Runs a task, and returns whether it succeeded. A failure is logged and counted. */
@@ -67,7 +55,8 @@ final class MaintenanceActions {
     int round = 0;
     for (List<Task> tasks = plan.get(); !tasks.isEmpty(); tasks = plan.get()) {
       if (++round > MOST_ROUNDS) {
-        throw new RefusedException("Cannot " + action + ": others keep changing its files. Run this again.");
+        throw new RefusedException(
+            "Cannot " + action + ": others keep changing its files. Run this again.");
       }
       for (Task task : tasks) {
         try {
@@ -81,9 +70,9 @@ final class MaintenanceActions {
 
   void run(Task task) {
     if (task instanceof Task.Compact compact) {
-      compact(compact.plannedOn(), compact.groups());
+      rewrites.compact(compact.plannedOn(), compact.groups());
     } else if (task instanceof Task.Trim trim) {
-      trim(trim);
+      rewrites.trim(trim, expiredRows);
     } else if (task instanceof Task.FinishTypeChanges) {
       finishTypeChanges();
     } else if (task instanceof Task.MergeManifests) {
@@ -101,72 +90,6 @@ final class MaintenanceActions {
       removeOrphans();
     } else {
       throw new IllegalArgumentException("Cannot " + task.describe(name) + ": unknown task.");
-    }
-  }
-
-  private void compact(PinnedTable planned, List<Compactions.Group> groups) {
-    Runnable pace = context.budget()::pace;
-    Map<String, String> summary = rewrite("compaction", planned, rewrite -> {
-      for (Compactions.Group group : groups) {
-        pace.run();
-        rewrite.copy(planned.table(), group.files().stream().map(PlannedFile::task).toList(), pace);
-      }
-    });
-    count(Count.FILES_COMPACTED, summary, SnapshotSummary.DELETED_FILES_PROP);
-    count(Count.FILES_WRITTEN, summary, SnapshotSummary.ADDED_FILES_PROP);
-  }
-
-  private void trim(Task.Trim trim) {
-    Table planned = trim.plannedOn().table();
-    Map<String, String> summary = rewrite(SummaryKeys.RETENTION, trim.plannedOn(), rewrite -> {
-      for (FileScanTask file : trim.files()) {
-        RoaringBitmap expired = expiredRows.in(trim, file, context.budget().perRow());
-        if (!expired.isEmpty()) {
-          rewrite.remove(planned, file, expired, context.budget()::pace);
-        }
-      }
-    });
-    count(Count.FILES_TRIMMED, summary, SnapshotSummary.DELETED_FILES_PROP);
-  }
-
-  /** Makes copies and commits them. Returns the snapshot's summary, if it is known. */
-  private Map<String, String> rewrite(String kind, PinnedTable planned, IOConsumer<Rewrite> copy) {
-    try (Rewrite rewrite = new Rewrite(planned.table().io())) {
-      copy.accept(rewrite);
-      if (rewrite.isEmpty()) {
-        return Map.of();
-      }
-      totals.add(
-          Count.REWRITTEN_BYTES,
-          rewrite.copies().stream().mapToLong(DataFile::fileSizeInBytes).sum());
-      context.budget().pace();
-      Optional<Map<String, String>> summary = commit(kind, pinned -> {
-        Table table = pinned.table();
-        if (Purges.cameBetween(planned.table(), table)) {
-          return Optional.empty();
-        }
-        FileCache.fetchManifests(table);
-                try (CloseableIterable<FileScanTask> live =
-                    table.newScan().planWith(context.budget().reader).planFiles()) {
-                  return rewrite.update(table, live);
-                } catch (IOException e) {
-                  throw new UncheckedIOException(e);
-                }
-              })
-          ;
-      if (!rewrite.wasOffered()) { throw new OvertakenException(); }
-      return summary.orElse(Map.of());
-    } catch (ColumnMapping.TooNarrowException e) {
-      CommitPriority.insist(
-          "change the schema of " + name,
-          context.handle(name),
-          table -> {
-            Retyping.makeRoom(table, e);
-            return table;
-          });
-      throw new OvertakenException();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 
@@ -196,11 +119,7 @@ final class MaintenanceActions {
 
   private void mergeManifests() {
     commit("manifests", table -> Manifests.update(table.table()))
-        .ifPresent(summary -> count(Count.MANIFESTS_MERGED, summary, "manifests-replaced"));
-  }
-
-  private void count(Count count, Map<String, String> summary, String key) {
-    totals.add(count, PropertyUtil.propertyAsLong(summary, key, 0));
+        .ifPresent(summary -> totals.add(Count.MANIFESTS_MERGED, summary, "manifests-replaced"));
   }
 
   private void expire(boolean endsSoon) {
@@ -234,16 +153,24 @@ final class MaintenanceActions {
     if (!ExpiryHold.on(whole).isEmpty()) {
       return;
     }
-    Expiry.ifAny(context, whole, endsSoon).map(Expiry::markers).orElse(List.of()).forEach(this::copyMarker);
+    Expiry.ifAny(context, whole, endsSoon)
+        .map(Expiry::markers)
+        .orElse(List.of())
+        .forEach(this::copyMarker);
   }
 
-  /** Commits an empty snapshot, after which no file that is not staged can be committed unless it is new. */
+  /**
+   * Commits an empty snapshot, after which no file that is not staged can be committed unless it is
+   * new.
+   */
   void announcePurge(Consumer<PinnedTable> alongside) {
-    commit(Purge.KIND, table -> {
-      alongside.accept(table);
-      Purges.announce(table);
-      return Optional.of(table.table().newFastAppend());
-    });
+    commit(
+        Purge.KIND,
+        table -> {
+          alongside.accept(table);
+          Purges.announce(table);
+          return Optional.of(table.table().newFastAppend());
+        });
   }
 
   void copyMarker(SinkMarkers.Marker marker) {
@@ -307,7 +234,8 @@ final class MaintenanceActions {
   }
 
   /** Returns the snapshot's summary, if there was anything to commit. */
-  Optional<Map<String, String>> commit(String kind, Function<PinnedTable, Optional<SnapshotUpdate<?>>> make) {
+  Optional<Map<String, String>> commit(
+      String kind, Function<PinnedTable, Optional<SnapshotUpdate<?>>> make) {
     return CommitPriority.insist(
         "commit maintenance to " + name,
         context.handle(name),

@@ -34,7 +34,9 @@ public record MaintenanceSettings(
     Duration maxPendingAge,
     Duration quietAfter,
     double cores,
-    Map<String, String> summary, @Nullable Retention rowRetention) implements Serializable {
+    Map<String, String> summary,
+    @Nullable Retention rowRetention)
+    implements Serializable {
   public static final int DEFAULT_SNAPSHOTS = 500;
   public static final double DEFAULT_CORES = 0.5;
   private static final Duration DEFAULT_RETENTION = Duration.ofDays(7);
@@ -56,8 +58,25 @@ public record MaintenanceSettings(
           Map.of());
 
   /** For tables that keep all their rows. */
-  public MaintenanceSettings(Maintenance mode, @Nullable Long targetFileSize, @Nullable Duration retention, int maxSnapshots, Duration maxPendingAge, Duration quietAfter, double cores, Map<String, String> summary) {
-    this(mode, targetFileSize, retention, maxSnapshots, maxPendingAge, quietAfter, cores, summary, null);
+  public MaintenanceSettings(
+      Maintenance mode,
+      @Nullable Long targetFileSize,
+      @Nullable Duration retention,
+      int maxSnapshots,
+      Duration maxPendingAge,
+      Duration quietAfter,
+      double cores,
+      Map<String, String> summary) {
+    this(
+        mode,
+        targetFileSize,
+        retention,
+        maxSnapshots,
+        maxPendingAge,
+        quietAfter,
+        cores,
+        summary,
+        null);
   }
 
   public static Duration quietAfter(Duration commitInterval) {

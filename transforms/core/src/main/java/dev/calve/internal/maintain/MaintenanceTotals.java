@@ -3,13 +3,14 @@ package dev.calve.internal.maintain;
 import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.iceberg.util.PropertyUtil;
 
 /** What maintenance has done in one process. Thread-safe. */
 public final class MaintenanceTotals {
   /** What is counted. */
   public enum Count {
     FILES_TRIMMED,
- FILES_COMPACTED,
+    FILES_COMPACTED,
     FILES_WRITTEN,
     REWRITTEN_BYTES,
     MANIFESTS_MERGED,
@@ -36,6 +37,11 @@ public final class MaintenanceTotals {
 
   void add(Count count, long amount) {
     counts.merge(count, amount, Long::sum);
+  }
+
+  /** Adds a number in a snapshot's summary. */
+  void add(Count count, Map<String, String> summary, String key) {
+    add(count, PropertyUtil.propertyAsLong(summary, key, 0));
   }
 
   void recordHealth(String table, TableHealth now) {

@@ -1,30 +1,34 @@
 package dev.calve.internal.maintain;
 
-import org.apache.iceberg.RewriteManifests;
-import org.apache.iceberg.DeleteFile;
-import java.io.IOException;
-import org.apache.iceberg.FileScanTask;
-import dev.calve.internal.table.PinnedTable;
-import java.util.UUID;
-import org.apache.iceberg.ManifestWriter;
-import org.apache.iceberg.ManifestFiles;
-import org.apache.iceberg.util.DeleteFileSet;
-import java.util.function.Consumer;
-import org.apache.iceberg.RewriteFiles;
-import org.apache.iceberg.ManifestReader;
-import java.io.UncheckedIOException;
 import static java.util.Objects.requireNonNull;
+
+import dev.calve.internal.table.PinnedTable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ManifestFiles;
+import org.apache.iceberg.ManifestReader;
+import org.apache.iceberg.ManifestWriter;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.RewriteManifests;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.DeleteFileSet;
 import org.apache.iceberg.util.PropertyUtil;
 
-/** Merges small manifests of data files, and clears manifests for a {@link Purge}. Iceberg merges those of delete files as it commits. */
+/**
+ * Merges small manifests of data files, and clears manifests for a {@link Purge}. Iceberg merges
+ * those of delete files as it commits.
+ */
 final class Manifests {
   private Manifests() {}
 
@@ -55,9 +59,13 @@ final class Manifests {
   /** Removes the delete files that apply to none of the {@code live} files, which are all. */
   static Optional<SnapshotUpdate<?>> withoutUnusedDeletes(Table table, List<FileScanTask> live) {
     Set<DeleteFile> unused = DeleteFileSet.create();
-    table.currentSnapshot().deleteManifests(table.io()).forEach(manifest -> forEachDelete(table, manifest, unused::add));
+    table
+        .currentSnapshot()
+        .deleteManifests(table.io())
+        .forEach(manifest -> forEachDelete(table, manifest, unused::add));
     live.forEach(task -> task.deletes().forEach(unused::remove));
-    RewriteFiles update = table.newRewrite().validateFromSnapshot(table.currentSnapshot().snapshotId());
+    RewriteFiles update =
+        table.newRewrite().validateFromSnapshot(table.currentSnapshot().snapshotId());
     unused.forEach(update::deleteFile);
     return unused.isEmpty() ? Optional.empty() : Optional.of(update);
   }
@@ -65,7 +73,8 @@ final class Manifests {
   /** Drops the entries of removed files, which still have those files' bounds and partitions. */
   static SnapshotUpdate<?> withoutRemovedFiles(PinnedTable pinned) {
     Table table = pinned.table();
-    RewriteManifests update = table.rewriteManifests().clusterBy(file -> 0).rewriteIf(ManifestFile::hasDeletedFiles);
+    RewriteManifests update =
+        table.rewriteManifests().clusterBy(file -> 0).rewriteIf(ManifestFile::hasDeletedFiles);
     // Iceberg rewrites only the manifests of data files by itself.
     for (ManifestFile manifest : table.currentSnapshot().deleteManifests(table.io())) {
       if (manifest.hasDeletedFiles()) {
@@ -80,21 +89,32 @@ final class Manifests {
 
   private static ManifestFile copyOfDeletes(PinnedTable pinned, ManifestFile manifest) {
     Table table = pinned.table();
-    ManifestWriter<DeleteFile> copy = ManifestFiles.writeDeleteManifest(
-        pinned.metadata().formatVersion(),
-        requireNonNull(table.specs().get(manifest.partitionSpecId())),
-        table.io().newOutputFile(pinned.metadataFileLocation(UUID.randomUUID() + "-m0.avro")),
-        null);
+    ManifestWriter<DeleteFile> copy =
+        ManifestFiles.writeDeleteManifest(
+            pinned.metadata().formatVersion(),
+            requireNonNull(table.specs().get(manifest.partitionSpecId())),
+            table.io().newOutputFile(pinned.metadataFileLocation(UUID.randomUUID() + "-m0.avro")),
+            null);
     try (copy) {
-      forEachDelete(table, manifest, file -> copy.existing(file, manifest.snapshotId(), file.dataSequenceNumber(), file.fileSequenceNumber()));
+      forEachDelete(
+          table,
+          manifest,
+          file ->
+              copy.existing(
+                  file,
+                  manifest.snapshotId(),
+                  file.dataSequenceNumber(),
+                  file.fileSequenceNumber()));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     return copy.toManifestFile();
   }
 
-  private static void forEachDelete(Table table, ManifestFile manifest, Consumer<DeleteFile> action) {
-    try (ManifestReader<DeleteFile> files = ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
+  private static void forEachDelete(
+      Table table, ManifestFile manifest, Consumer<DeleteFile> action) {
+    try (ManifestReader<DeleteFile> files =
+        ManifestFiles.readDeleteManifest(manifest, table.io(), table.specs())) {
       files.forEach(action);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

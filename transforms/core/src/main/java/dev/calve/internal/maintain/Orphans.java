@@ -154,7 +154,9 @@ final class Orphans {
    */
   static boolean checkOwner(PinnedTable table, String location) {
     Optional<String> owner =
-        isMetadata(Reachable.nameOf(location)) ? ownerOf(table.table(), location) : Optional.empty();
+        isMetadata(Reachable.nameOf(location))
+            ? ownerOf(table.table(), location)
+            : Optional.empty();
     if (owner.filter(uuid -> !uuid.equals(table.uuid())).isPresent()) {
       throw new RefusedException(
           "Cannot remove the orphans of %s: %s is another table's. Move or delete that table's files."

@@ -1,6 +1,5 @@
 package dev.calve.internal.maintain;
 
-import org.apache.iceberg.util.PartitionMap;
 import dev.calve.internal.maintain.Compactions.Activity;
 import dev.calve.internal.maintain.Compactions.Group;
 import dev.calve.internal.schema.WriteSupport;
@@ -20,6 +19,7 @@ import java.util.stream.Collectors;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.util.PartitionMap;
 
 /** Finds the {@link Task}s that a table needs, from its metadata alone. It changes no table. */
 record Planner(MaintenanceContext context, Occasion occasion) {
@@ -80,14 +80,19 @@ record Planner(MaintenanceContext context, Occasion occasion) {
   }
 
   /** Copies all these files, whatever their sizes. */
-  static List<Task> copies(PinnedTable table, List<PlannedFile> files, long target, double urgency) {
+  static List<Task> copies(
+      PinnedTable table, List<PlannedFile> files, long target, double urgency) {
     PartitionMap<List<PlannedFile>> partitions = PartitionMap.create(table.table().specs());
     for (PlannedFile file : files) {
-      partitions.computeIfAbsent(file.task().file().specId(), file.task().partition(), ArrayList::new).add(file);
+      partitions
+          .computeIfAbsent(file.task().file().specId(), file.task().partition(), ArrayList::new)
+          .add(file);
     }
     return longCompactions(
         table,
-        partitions.values().stream().flatMap(each -> Compactions.copyAll(each, target, urgency).stream()).toList());
+        partitions.values().stream()
+            .flatMap(each -> Compactions.copyAll(each, target, urgency).stream())
+            .toList());
   }
 
   private static List<Task> longCompactions(PinnedTable table, List<Group> groups) {

@@ -1,31 +1,33 @@
 package dev.calve.internal.maintain;
 
-import org.apache.iceberg.util.WapUtil;
-import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.SnapshotRef;
-import dev.calve.internal.table.CommitPriority;
-import org.apache.iceberg.Table;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import java.util.ArrayList;
-import java.util.function.Consumer;
-import java.util.Map;
-import org.apache.iceberg.Snapshot;
-import java.util.List;
-import java.util.HashSet;
-import java.util.Set;
-import dev.calve.internal.table.PinnedTable;
-import dev.calve.internal.table.Branch;
-import java.util.function.Function;
-import dev.calve.internal.config.RefusedException;
-import java.time.Clock;
-import org.apache.iceberg.FileScanTask;
-import java.util.function.Predicate;
-import org.apache.iceberg.SnapshotUpdate;
-import java.util.Optional;
-import java.util.TreeMap;
-import dev.calve.internal.datafile.rows.LiveFiles;
 import static java.util.stream.Collectors.toSet;
+
+import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.datafile.rows.LiveFiles;
+import dev.calve.internal.table.Branch;
+import dev.calve.internal.table.CommitPriority;
+import dev.calve.internal.table.PinnedTable;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotRef;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+import org.apache.iceberg.util.WapUtil;
 
 /**
  * Removes from a table's store the rows that have left the table. It goes by no condition: all
@@ -39,7 +41,6 @@ import static java.util.stream.Collectors.toSet;
  * </ol>
  */
 public final class Purge implements AutoCloseable {
-  
 
   static final String KIND = "purge";
 
@@ -53,8 +54,16 @@ public final class Purge implements AutoCloseable {
   public record Holder(String name, String remedy, List<Snapshot> snapshots) {}
 
   /** Refuses a table that cannot be purged. {@code debtors} may have promised files to it. */
-  public Purge(Supplier<Catalog> catalog, MaintenanceSettings settings, String name, List<String> debtors) {
-    this.context = new MaintenanceContext(catalog, settings, debtors, Clock.systemUTC(), CpuBudget.unlimited(() -> false), new MaintenanceTotals());
+  public Purge(
+      Supplier<Catalog> catalog, MaintenanceSettings settings, String name, List<String> debtors) {
+    this.context =
+        new MaintenanceContext(
+            catalog,
+            settings,
+            debtors,
+            Clock.systemUTC(),
+            CpuBudget.unlimited(() -> false),
+            new MaintenanceTotals());
     this.name = name;
     this.actions = new MaintenanceActions(context, name);
     check(whole());
@@ -74,29 +83,43 @@ public final class Purge implements AutoCloseable {
   public long clean(Consumer<PinnedTable> withFirst, Function<Table, Map<String, String>> summary) {
     actions.announcePurge(withFirst);
     // From here on, whoever copies one of these files leaves out the rows that were deleted so far.
-    Set<String> withDeletes = files(load()).stream().filter(task -> !task.deletes().isEmpty()).map(task -> task.file().location()).collect(toSet());
-    actions.runUntilDone("purge " + name, () -> {
-      PinnedTable table = load();
-      List<PlannedFile> left = files(table).stream().map(PlannedFile::of).filter(file -> withDeletes.contains(file.location())).toList();
-      return Planner.copies(table, left, context.settings().fileSize(table.table()), 1);
-    });
+    Set<String> withDeletes =
+        files(load()).stream()
+            .filter(task -> !task.deletes().isEmpty())
+            .map(task -> task.file().location())
+            .collect(toSet());
+    actions.runUntilDone(
+        "purge " + name,
+        () -> {
+          PinnedTable table = load();
+          List<PlannedFile> left =
+              files(table).stream()
+                  .map(PlannedFile::of)
+                  .filter(file -> withDeletes.contains(file.location()))
+                  .toList();
+          return Planner.copies(table, left, context.settings().fileSize(table.table()), 1);
+        });
     actions.commit(KIND, table -> Manifests.withoutUnusedDeletes(table.table(), files(table)));
 
     long[] sequence = {0};
-    actions.commit(KIND, table -> {
-      SnapshotUpdate<?> update = Manifests.withoutRemovedFiles(table);
-      summary.apply(table.table()).forEach(update::set);
-      sequence[0] = table.metadata().nextSequenceNumber();
-      return Optional.of(update);
-    });
+    actions.commit(
+        KIND,
+        table -> {
+          SnapshotUpdate<?> update = Manifests.withoutRemovedFiles(table);
+          summary.apply(table.table()).forEach(update::set);
+          sequence[0] = table.metadata().nextSequenceNumber();
+          return Optional.of(update);
+        });
     return sequence[0];
   }
 
   /** The snapshots that {@link #expireBefore} would drop. */
   public List<Snapshot> before(long sequence, PinnedTable whole) {
     Set<Long> held = new HashSet<>();
-    holders(whole).forEach(holder -> holder.snapshots().forEach(each -> held.add(each.snapshotId())));
-    Stream.ofNullable(whole.table().snapshot(branch())).forEach(head -> held.add(head.snapshotId()));
+    holders(whole)
+        .forEach(holder -> holder.snapshots().forEach(each -> held.add(each.snapshotId())));
+    Stream.ofNullable(whole.table().snapshot(branch()))
+        .forEach(head -> held.add(head.snapshotId()));
     return whole.metadata().snapshots().stream()
         .filter(each -> each.sequenceNumber() < sequence && !held.contains(each.snapshotId()))
         .toList();
@@ -115,9 +138,11 @@ public final class Purge implements AutoCloseable {
       }
       if (key.equals(branch()) || Expiry.isHourly(ref)) {
         continue;
-      } else if (ref.getValue().isTag()) {
+      }
+      if (ref.getValue().isTag()) {
         holders.add(new Holder("the tag " + key, "Drop it", history.subList(0, 1)));
-      } else if (key.equals(SnapshotRef.MAIN_BRANCH) && new Branch(branch()).descendsFromMain(whole.metadata(), table.snapshot(branch()))) {
+      } else if (key.equals(SnapshotRef.MAIN_BRANCH)
+          && new Branch(branch()).descendsFromMain(whole.metadata(), table.snapshot(branch()))) {
         // What lies before it is the branch's own history.
         holders.add(new Holder(key, "Publish the branch", history.subList(0, 1)));
       } else {
@@ -126,7 +151,8 @@ public final class Purge implements AutoCloseable {
     }
     for (Snapshot each : table.snapshots()) {
       if (WapUtil.stagedWapId(each) != null && !onBranches.contains(each)) {
-        holders.add(new Holder("the staged snapshot " + each.snapshotId(), "Let it expire", List.of(each)));
+        holders.add(
+            new Holder("the staged snapshot " + each.snapshotId(), "Let it expire", List.of(each)));
       }
     }
     return holders;
@@ -137,19 +163,27 @@ public final class Purge implements AutoCloseable {
     SinkMarkers.in(history, context.settings()).stream()
         .filter(marker -> history.get(marker.depth()).sequenceNumber() < sequence)
         .forEach(actions::copyMarker);
-    CommitPriority.insist("expire the snapshots of " + name, context.whole(name), table -> {
-      check(table);
-      List<Snapshot> old = before(sequence, table);
-      Set<String> tags = table.table().refs().entrySet().stream()
-          .filter(ref -> Expiry.isHourly(ref) && old.contains(table.table().snapshot(ref.getKey())))
-          .map(Map.Entry::getKey)
-          .collect(toSet());
-      expired.addAll(old);
-      if (!old.isEmpty()) {
-        table.commit(metadata -> Expiry.of(old, tags).applyTo(table.metadata(), metadata));
-      }
-      return table;
-    });
+    CommitPriority.insist(
+        "expire the snapshots of " + name,
+        context.whole(name),
+        table -> {
+          check(table);
+          List<Snapshot> old = before(sequence, table);
+          Set<String> tags =
+              table.table().refs().entrySet().stream()
+                  .filter(
+                      ref ->
+                          Expiry.isHourly(ref)
+                              && old.contains(table.table().snapshot(ref.getKey())))
+                  .map(Map.Entry::getKey)
+                  .collect(toSet());
+          expired.addAll(old);
+          if (!old.isEmpty()) {
+            Expiry expiry = new Expiry(old, Map.of(), tags, Instant.EPOCH, List.of(), false, 0, 0);
+            table.commit(metadata -> expiry.applyTo(table.metadata(), metadata));
+          }
+          return table;
+        });
   }
 
   /**
@@ -159,7 +193,8 @@ public final class Purge implements AutoCloseable {
    * @param writersStopped whether no file can be on its way to the table
    */
   public Sweep sweep(Predicate<String> mayMatch, boolean writersStopped) {
-    return new Sweep(context, name, expired, new UncommittedFiles(context, whole(), mayMatch, writersStopped));
+    return new Sweep(
+        context, name, expired, new UncommittedFiles(context, whole(), mayMatch, writersStopped));
   }
 
   /** The branch that is purged. */
@@ -174,9 +209,12 @@ public final class Purge implements AutoCloseable {
 
   private void check(PinnedTable whole) {
     Table table = whole.table();
-    Optional<String> why = context.settings().deletes(table)
-        ? Orphans.obstacle(table).map(obstacle -> obstacle + ".").or(() -> ExpiryHold.on(whole).stream().map(ExpiryHold::why).findFirst())
-        : Optional.of(context.settings().whyNothingIsDeleted(table));
+    Optional<String> why =
+        context.settings().deletes(table)
+            ? Orphans.obstacle(table)
+                .map(obstacle -> obstacle + ".")
+                .or(() -> ExpiryHold.on(whole).stream().map(ExpiryHold::why).findFirst())
+            : Optional.of(context.settings().whyNothingIsDeleted(table));
     if (why.isPresent()) {
       throw new RefusedException("Cannot purge " + name + ", as " + why.get());
     }

@@ -1,24 +1,24 @@
 package dev.calve.internal.maintain;
 
-import java.util.Optional;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.types.Types.NestedField;
-import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.config.BadOptionException;
-import java.util.Collections;
+import dev.calve.internal.config.TablePattern;
+import dev.calve.internal.schema.TimeColumn;
+import dev.calve.internal.schema.WriteMode;
+import dev.calve.internal.schema.query.Aggregation;
+import dev.calve.internal.table.Destination;
+import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.Replacements;
 import dev.calve.internal.table.SummaryKeys;
-import dev.calve.internal.table.Destination;
-import dev.calve.internal.config.TablePattern;
-import org.jspecify.annotations.Nullable;
 import java.io.Serializable;
-import java.util.Map;
-import dev.calve.internal.schema.WriteMode;
-import dev.calve.internal.schema.TimeColumn;
-import dev.calve.internal.schema.query.Aggregation;
-import java.util.stream.Stream;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How long the rows of a job's tables, and their rejects, are kept.

@@ -1,28 +1,29 @@
 package dev.calve.internal.maintain;
 
-import java.util.Optional;
-import dev.calve.internal.column.LongColumn;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.calve.internal.column.BytesColumn;
 import dev.calve.internal.column.Column;
-import org.apache.iceberg.types.TypeUtil;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.types.Types.NestedField;
-import java.util.concurrent.TimeUnit;
+import dev.calve.internal.column.LongColumn;
+import dev.calve.internal.column.StructColumn;
+import dev.calve.internal.ledger.rejects.RejectsTable;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.Replacements;
-import dev.calve.internal.ledger.rejects.RejectsTable;
-import java.util.Set;
-import org.apache.iceberg.types.Type.TypeID;
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.types.Conversions;
 import java.nio.ByteBuffer;
-import dev.calve.internal.column.BytesColumn;
-import java.util.stream.Stream;
-import dev.calve.internal.column.StructColumn;
 import java.time.Duration;
-import static java.util.Objects.requireNonNull;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Type.TypeID;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types.NestedField;
+import org.jspecify.annotations.Nullable;
 
 /**
  * When each row of one table expires, in epoch milliseconds.
@@ -61,7 +62,8 @@ record RowExpiry(NestedField time, Schema columns, Duration least, @Nullable Ret
     while (times instanceof StructColumn struct && !struct.isNull(row)) {
       times = struct.field(0);
     }
-    Duration kept = rejects == null ? least : rejects.ofReject(text(rows, 1, row), text(rows, 2, row));
+    Duration kept =
+        rejects == null ? least : rejects.ofReject(text(rows, 1, row), text(rows, 2, row));
     return kept == null || times.isNull(row)
         ? NEVER
         : lastMillisecond(((LongColumn) times).get(row)) + kept.toMillis();

@@ -171,11 +171,15 @@ final class TableSchedule {
     }
     boolean isOwn = own.test(name.hashCode());
     if (isOwn) {
-      context.attempt("apply the retention of " + name, () -> {
-        List<Task> trims = actions.expiredRows.plan(context.settings(), table, planner.occasion(), now.toEpochMilli(), claimed);
-        enqueue(trims, claimed);
-        trims.forEach(task -> claimed.addAll(task.claims()));
-      });
+      context.attempt(
+          "apply the retention of " + name,
+          () -> {
+            List<Task> trims =
+                actions.expiredRows.plan(
+                    context.settings(), table, planner.occasion(), now.toEpochMilli(), claimed);
+            enqueue(trims, claimed);
+            trims.forEach(task -> claimed.addAll(task.claims()));
+          });
     }
     long moreFiles = Integer.MAX_VALUE;
     if (context.settings().mode() != Maintenance.OFF) {

@@ -1,12 +1,13 @@
 package dev.calve.internal.maintain;
 
-import org.apache.iceberg.FileScanTask;
 import static java.util.stream.Collectors.toSet;
+
 import dev.calve.internal.maintain.Compactions.Group;
 import dev.calve.internal.table.PinnedTable;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
+import org.apache.iceberg.FileScanTask;
 
 /** One step of maintenance on one table, as plain data. {@link MaintenanceActions} runs it. */
 sealed interface Task {
@@ -48,10 +49,21 @@ sealed interface Task {
    * Removes the rows that have expired by {@code now}, from each file that has one which expired
    * before {@code overdue} or that can go whole.
    */
-  record Trim(PinnedTable plannedOn, RowExpiry expiry, List<FileScanTask> files, long now, long overdue, double urgency) implements Task {
+  record Trim(
+      PinnedTable plannedOn,
+      RowExpiry expiry,
+      List<FileScanTask> files,
+      long now,
+      long overdue,
+      double urgency)
+      implements Task {
     @Override
     public String describe(String table) {
-      return String.format(Locale.ROOT, "remove the rows that are past their retention from %,d of the files of %s", files.size(), table);
+      return String.format(
+          Locale.ROOT,
+          "remove the rows that are past their retention from %,d of the files of %s",
+          files.size(),
+          table);
     }
 
     @Override

@@ -1,20 +1,20 @@
 package dev.calve.internal.maintain;
 
-import java.time.temporal.ChronoUnit;
-import java.time.Instant;
-import dev.calve.internal.ledger.Ledger;
-import java.util.List;
-import java.time.Duration;
-import org.apache.iceberg.io.FileInfo;
-import dev.calve.internal.table.PinnedTable;
-import dev.calve.internal.table.Branch;
-import dev.calve.internal.ledger.LedgerCopy;
-import java.util.Map;
-import dev.calve.internal.ledger.Receipt;
-import java.util.function.Predicate;
-import dev.calve.internal.table.Manifest;
-import dev.calve.internal.ledger.History;
 import dev.calve.internal.ledger.Held;
+import dev.calve.internal.ledger.History;
+import dev.calve.internal.ledger.Ledger;
+import dev.calve.internal.ledger.LedgerCopy;
+import dev.calve.internal.ledger.Receipt;
+import dev.calve.internal.table.Branch;
+import dev.calve.internal.table.Manifest;
+import dev.calve.internal.table.PinnedTable;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.apache.iceberg.io.FileInfo;
 
 /**
  * Judges the files of a table that no commit is known to have had. A job may be about to commit
@@ -36,7 +36,11 @@ final class UncommittedFiles {
   /** Fixed, so that no data file comes of age after its list was judged. */
   private final long now;
 
-  UncommittedFiles(MaintenanceContext context, PinnedTable whole, Predicate<String> mayMatch, boolean writersStopped) {
+  UncommittedFiles(
+      MaintenanceContext context,
+      PinnedTable whole,
+      Predicate<String> mayMatch,
+      boolean writersStopped) {
     this.context = context;
     this.table = whole;
     this.mayMatch = mayMatch;
@@ -52,7 +56,9 @@ final class UncommittedFiles {
 
   boolean mayHoldRows(FileInfo file) {
     String location = file.location();
-    if (file.size() <= MAGIC_BYTES || location.endsWith(Held.EXTENSION) || location.endsWith(LedgerCopy.EXTENSION)) {
+    if (file.size() <= MAGIC_BYTES
+        || location.endsWith(Held.EXTENSION)
+        || location.endsWith(LedgerCopy.EXTENSION)) {
       return false;
     } else if (isStaged(file) && location.endsWith(".avro")) {
       // A list has the bounds of its files.
@@ -70,7 +76,8 @@ final class UncommittedFiles {
   /** Why a file stays, and the way out. It ends a sentence. */
   String whyItStays(FileInfo file) {
     if (!isOwn(file)) {
-      return "it is not proven to be this table's. If no other table uses its folders, give --maintenance=full.";
+      return "it is not proven to be this table's. If no other table uses its folders, give"
+          + " --maintenance=full.";
     }
     return abandonedAt(file) < now
         ? "a job has yet to add it to the table. Let that job commit, and run this again."
@@ -83,7 +90,8 @@ final class UncommittedFiles {
   }
 
   private long abandonedAt(FileInfo file) {
-    return file.createdAtMillis() + (table.mark().isOn(file.location()) ? ownAge : otherAge).toMillis();
+    return file.createdAtMillis()
+        + (table.mark().isOn(file.location()) ? ownAge : otherAge).toMillis();
   }
 
   /**
@@ -95,7 +103,11 @@ final class UncommittedFiles {
     List<String> pipelines = Ledger.pipelines(properties);
     return !pipelines.isEmpty()
         && Branch.in(table.metadata()).isEmpty()
-        && properties.keySet().stream().noneMatch(key -> key.startsWith(Receipt.PAID_PREFIX) || key.startsWith(Receipt.APPLIED_PREFIX))
-        && pipelines.stream().allMatch(id -> History.read(table, id).ledger().epochsUsedAt().isEmpty());
+        && properties.keySet().stream()
+            .noneMatch(
+                key ->
+                    key.startsWith(Receipt.PAID_PREFIX) || key.startsWith(Receipt.APPLIED_PREFIX))
+        && pipelines.stream()
+            .allMatch(id -> History.read(table, id).ledger().epochsUsedAt().isEmpty());
   }
 }

@@ -101,7 +101,7 @@ public final class MaintainTables extends PTransform<PBegin, PDone> {
       work.run(
           pass -> {
             pass.trim(table);
-int count = pass.usefulShards(table);
+            int count = pass.usefulShards(table);
             IntStream.range(0, count).forEach(index -> out.output(new Shard(table, index, count)));
           });
     }

@@ -1,20 +1,20 @@
 package dev.calve.internal.pipeline;
 
-import dev.calve.internal.pipeline.LaunchPlan.TablePlan;
-import org.jspecify.annotations.Nullable;
-import dev.calve.internal.schema.query.Query;
-import dev.calve.option.Format;
-import java.util.Map;
-import dev.calve.internal.schema.query.Aggregation;
-import dev.calve.option.ChangeMode;
-import org.apache.iceberg.Schema;
-import dev.calve.internal.maintain.Retention;
-import java.util.TreeMap;
 import dev.calve.internal.config.ColumnPath;
-import dev.calve.internal.schema.convert.BadRecord;
+import dev.calve.internal.maintain.Retention;
+import dev.calve.internal.pipeline.LaunchPlan.TablePlan;
 import dev.calve.internal.schema.Keys;
-import java.time.Duration;
+import dev.calve.internal.schema.convert.BadRecord;
+import dev.calve.internal.schema.query.Aggregation;
 import dev.calve.internal.schema.query.Projection;
+import dev.calve.internal.schema.query.Query;
+import dev.calve.option.ChangeMode;
+import dev.calve.option.Format;
+import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.iceberg.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** Refuses a retention for tables whose rows cannot expire. */
 final class RetentionLaunch {
@@ -42,10 +42,14 @@ final class RetentionLaunch {
       }
       checkKeys(name, settings, retention.of(name));
       checkQuery(name, settings.query(), retention.eventTime());
-      hasTimes |= retention.column(name, table.getValue()).isPresent() || table.getValue().columns().isEmpty();
+      hasTimes |=
+          retention.column(name, table.getValue()).isPresent()
+              || table.getValue().columns().isEmpty();
     }
     if (!schemas.isEmpty() && !hasTimes) {
-      throw Retention.refusal(settings.destination().table(), "none of its tables has the timestamp or date column that --eventTime names.");
+      throw Retention.refusal(
+          settings.destination().table(),
+          "none of its tables has the timestamp or date column that --eventTime names.");
     }
   }
 
@@ -58,7 +62,10 @@ final class RetentionLaunch {
     }
     Duration within = keys.dedupe() == null ? null : keys.dedupe().within();
     if (within != null && retention != null && within.compareTo(retention) > 0) {
-      throw Retention.refusal(table, "it is shorter than --dedupeWithin, and a repeat is only told from a row that is still in the table. Make it at least as long.");
+      throw Retention.refusal(
+          table,
+          "it is shorter than --dedupeWithin, and a repeat is only told from a row that is still in"
+              + " the table. Make it at least as long.");
     }
   }
 
@@ -69,7 +76,10 @@ final class RetentionLaunch {
     } else if (query instanceof Projection projection && eventTime != null) {
       String column = ColumnPath.steps(eventTime).get(0);
       if (!projection.keeps(column)) {
-        throw Retention.refusal(table, "its query does not keep the column %s, which --eventTime names. Select it unchanged, under that name.".formatted(BadRecord.quote(column)));
+        throw Retention.refusal(
+            table,
+            "its query does not keep the column %s, which --eventTime names. Select it unchanged, under that name."
+                .formatted(BadRecord.quote(column)));
       }
     }
   }

@@ -1,7 +1,7 @@
 package dev.calve.internal.table;
 
-import org.apache.iceberg.Table;
 import java.util.Objects;
+import org.apache.iceberg.Table;
 
 /**
  * The property by which a purge tells others to write their files again. Whoever offers a file with

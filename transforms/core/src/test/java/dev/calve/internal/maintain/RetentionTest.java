@@ -1,39 +1,42 @@
 package dev.calve.internal.maintain;
 
-import org.awaitility.Awaitility;
-import dev.calve.internal.maintain.MaintenanceTotals.Count;
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.Map;
-import dev.calve.internal.schema.Dedupe;
-import java.time.temporal.ChronoUnit;
-import java.util.stream.IntStream;
-import java.time.LocalDate;
-import java.time.Duration;
-import org.apache.iceberg.Snapshot;
-import java.util.Set;
-import org.junit.jupiter.api.extension.RegisterExtension;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.calve.internal.faults.OtherEngine;
+import dev.calve.internal.fixtures.ScratchCopy;
 import dev.calve.internal.fixtures.ScratchJob;
+import dev.calve.internal.fixtures.ScratchTable;
+import dev.calve.internal.maintain.MaintenanceTotals.Count;
+import dev.calve.internal.schema.Dedupe;
+import dev.calve.internal.table.SharedCatalog;
+import dev.calve.internal.table.TableHandle;
+import dev.calve.option.Maintenance;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
+import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import java.util.ArrayList;
-import dev.calve.internal.fixtures.ScratchTable;
-import dev.calve.internal.faults.OtherEngine;
-import org.junit.jupiter.api.Test;
-import dev.calve.option.Maintenance;
-import java.util.stream.Stream;
-import java.io.IOException;
-import dev.calve.internal.fixtures.ScratchCopy;
-import dev.calve.internal.table.SharedCatalog;
-import java.util.List;
-import dev.calve.internal.table.TableHandle;
-import java.time.Instant;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RetentionTest {
   private static final Duration MONTH = Duration.ofDays(30);
 
-  @RegisterExtension final ScratchTable table = new ScratchTable().columnTypes("id:long,ts:timestamptz");
+  @RegisterExtension
+  final ScratchTable table = new ScratchTable().columnTypes("id:long,ts:timestamptz");
+
   @RegisterExtension final ScratchTable copy = new ScratchTable();
 
   private final ScratchJob job = new ScratchJob(table);
@@ -48,7 +51,8 @@ class RetentionTest {
     job.send("{'id':0}", row(500)).run();
     keep(MONTH);
 
-    assertThat(upkeep.dryRun().get(0)).startsWith("Would remove the rows that are past their retention");
+    assertThat(upkeep.dryRun().get(0))
+        .startsWith("Would remove the rows that are past their retention");
     assertThat(table.ids(Upkeep.NAME)).hasSize(6);
     upkeep.run();
 
@@ -79,7 +83,9 @@ class RetentionTest {
   @ValueSource(strings = {"full", "none"})
   void jobCopiesAFileOnlyOnceADay(String metrics) throws IOException {
     table.property("write.metadata.metrics.default", metrics);
-    IntStream.range(0, 72).forEach(id -> job.send(row(id, now.minus(MONTH).plus(Duration.ofHours(id).plusMinutes(30)))));
+    IntStream.range(0, 72)
+        .forEach(
+            id -> job.send(row(id, now.minus(MONTH).plus(Duration.ofHours(id).plusMinutes(30)))));
     job.run();
     keep(MONTH);
 
@@ -100,7 +106,10 @@ class RetentionTest {
   void dateIsAsOldAsItsEndAndMayBeNested() throws IOException {
     table.columnTypes("id:long,meta.day:date");
     LocalDate today = LocalDate.ofInstant(now, ZoneOffset.UTC);
-    Stream.of(29, 30, 32).forEach(days -> job.send("{'id':%d,'meta':{'day':'%s'}}".formatted(days, today.minusDays(days))));
+    Stream.of(29, 30, 32)
+        .forEach(
+            days ->
+                job.send("{'id':%d,'meta':{'day':'%s'}}".formatted(days, today.minusDays(days))));
     job.send("{'id':0}", "{'id':1,'meta':{}}").run();
     upkeep.retention = new Retention(table.destination(), "meta.day", MONTH, Map.of());
 
@@ -118,9 +127,14 @@ class RetentionTest {
     upkeep.mode = Maintenance.OFF;
 
     try (SharedCatalog catalog = new SharedCatalog(table.destination().catalog());
-        Maintainer maintainer = new Maintainer(catalog::get, upkeep.settings(), List.of(), upkeep.clock())) {
-      IntStream.range(0, Maintainer.SHARDS).forEach(shard -> maintainer.noteCommit(shard, List.of(Upkeep.NAME), List.of(Upkeep.NAME)));
-      Awaitility.await().atMost(Duration.ofMinutes(1)).until(() -> maintainer.totals().of(Count.FILES_TRIMMED) == 2);
+        Maintainer maintainer =
+            new Maintainer(catalog::get, upkeep.settings(), List.of(), upkeep.clock())) {
+      IntStream.range(0, Maintainer.SHARDS)
+          .forEach(
+              shard -> maintainer.noteCommit(shard, List.of(Upkeep.NAME), List.of(Upkeep.NAME)));
+      Awaitility.await()
+          .atMost(Duration.ofMinutes(1))
+          .until(() -> maintainer.totals().of(Count.FILES_TRIMMED) == 2);
 
       assertThat(OtherEngine.rows(new TableHandle(catalog::get, Upkeep.NAME).load().table()))
           .map(row -> row.getField("id"))
@@ -131,7 +145,8 @@ class RetentionTest {
 
   @ParameterizedTest
   @CsvSource({"2,true,true", "3,true,true", "2,false,true", "2,true,false", "2,false,false"})
-  void trimAndCompactionThatRaceBringNoRowBack(int version, boolean hasDeletes, boolean trimWins) throws IOException {
+  void trimAndCompactionThatRaceBringNoRowBack(int version, boolean hasDeletes, boolean trimWins)
+      throws IOException {
     table.formatVersion(version).dedupe(new Dedupe(List.of("id"), null, null));
     load(1, 40);
     load(50);
@@ -142,7 +157,10 @@ class RetentionTest {
       MaintenanceContext context = upkeep.context(catalog);
       MaintenanceActions actions = new MaintenanceActions(context, Upkeep.NAME);
       Task trim = planInJob(actions).get(0);
-      Task compaction = new Planner(context, Planner.Occasion.ASKED).compactions(table.pinned(), any -> true, Set.of()).get(0);
+      Task compaction =
+          new Planner(context, Planner.Occasion.ASKED)
+              .compactions(table.pinned(), any -> true, Set.of())
+              .get(0);
       assertThat(actions.attempt(trimWins ? trim : compaction)).isTrue();
       actions.attempt(trimWins ? compaction : trim);
       planInJob(actions).stream().filter(any -> !trimWins).forEach(actions::run);
@@ -187,7 +205,9 @@ class RetentionTest {
     upkeep.retention = new Retention(table.destination(), "ts", MONTH, Map.of());
     upkeep.run(rejects);
     job.run();
-    assertThat(table.rejectRows()).map(row -> row.getField("pipeline")).containsExactly("other", "other", "other");
+    assertThat(table.rejectRows())
+        .map(row -> row.getField("pipeline"))
+        .containsExactly("other", "other", "other");
   }
 
   @Test
@@ -201,7 +221,12 @@ class RetentionTest {
   }
 
   private List<Task> planInJob(MaintenanceActions actions) {
-    return actions.expiredRows.plan(upkeep.settings(), table.pinned(), Planner.Occasion.RUNNING, upkeep.clock().millis(), Set.of());
+    return actions.expiredRows.plan(
+        upkeep.settings(),
+        table.pinned(),
+        Planner.Occasion.RUNNING,
+        upkeep.clock().millis(),
+        Set.of());
   }
 
   private void keep(Duration age) {

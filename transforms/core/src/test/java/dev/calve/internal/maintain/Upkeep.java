@@ -41,7 +41,15 @@ final class Upkeep {
 
   MaintenanceSettings settings() {
     return new MaintenanceSettings(
-        mode, null, null, maxSnapshots, Duration.ofDays(3), Duration.ofMinutes(5), cores, Map.of(), retention);
+        mode,
+        null,
+        null,
+        maxSnapshots,
+        Duration.ofDays(3),
+        Duration.ofMinutes(5),
+        cores,
+        Map.of(),
+        retention);
   }
 
   /** Does what {@code calve maintain} does, through the job's faults. */
@@ -49,7 +57,7 @@ final class Upkeep {
     return totalsOf(
         pass -> {
           pass.trim(name);
-pass.compact(name, any -> true);
+          pass.compact(name, any -> true);
           pass.changeTypes(name);
           pass.tidy(name);
         });

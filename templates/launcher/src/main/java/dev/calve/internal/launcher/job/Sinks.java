@@ -1,9 +1,9 @@
 package dev.calve.internal.launcher.job;
 
-import dev.calve.internal.config.Units;
 import dev.calve.WriteEvents;
 import dev.calve.internal.config.LibraryErrors;
 import dev.calve.internal.config.Problems;
+import dev.calve.internal.config.Units;
 import dev.calve.internal.launcher.options.Catalogs;
 import dev.calve.internal.launcher.options.Flags;
 import dev.calve.internal.launcher.options.LayoutOptions;
@@ -34,12 +34,20 @@ public final class Sinks {
   /** A sink that is never applied, and only says which tables to maintain and how. */
   public static WriteEvents maintaining(MaintainOptions options, Problems problems) {
     WriteEvents write = of(MaintainOptions.class, options, problems);
-    Map<String, LayoutOptions> tables = problems.check(Map.of(), () -> Flags.tables(options.getTables()));
+    Map<String, LayoutOptions> tables =
+        problems.check(Map.of(), () -> Flags.tables(options.getTables()));
     for (Map.Entry<String, LayoutOptions> table : tables.entrySet()) {
       WriteEvents before = write;
       String age = table.getValue().getRetention();
       if (age != null) {
-        write = check(problems, before, () -> before.withTable(table.getKey(), own -> own.withRetention(Units.duration("retention", age))));
+        write =
+            check(
+                problems,
+                before,
+                () ->
+                    before.withTable(
+                        table.getKey(),
+                        own -> own.withRetention(Units.duration("retention", age))));
       }
     }
     return write;

@@ -52,7 +52,9 @@ public interface IcebergOptions extends SinkOptions {
 
   void setStartFrom(String value);
 
-  @Description("Keep the rows that another engine deletes from the source. Its updates, and Calve's own deletes, still apply.")
+  @Description(
+      "Keep the rows that another engine deletes from the source. Its updates, and Calve's own"
+          + " deletes, still apply.")
   boolean getIgnoreDeletes();
 
   void setIgnoreDeletes(boolean value);

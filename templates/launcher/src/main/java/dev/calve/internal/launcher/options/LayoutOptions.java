@@ -68,7 +68,9 @@ public interface LayoutOptions extends PipelineOptions {
 
   void setChangeMode(@Nullable ChangeMode value);
 
-  @Description("Remove the rows whose --eventTime is older than this, such as 30d, and rejects of that age. By default all stay.")
+  @Description(
+      "Remove the rows whose --eventTime is older than this, such as 30d, and rejects of that age."
+          + " By default all stay.")
   @Nullable String getRetention();
 
   void setRetention(@Nullable String value);

@@ -1,11 +1,12 @@
 package dev.calve.internal.launcher.options;
 
-import org.jspecify.annotations.Nullable;
 import org.apache.beam.sdk.options.Description;
+import org.jspecify.annotations.Nullable;
 
 /** The flags of {@code maintain}. */
 public interface MaintainOptions extends RejectsOptions, MaintenanceOptions {
-  @Description("Remove the rows whose --eventTime is older than this, such as 30d, and rejects of that age.")
+  @Description(
+      "Remove the rows whose --eventTime is older than this, such as 30d, and rejects of that age.")
   @Nullable String getRetention();
 
   void setRetention(@Nullable String value);
@@ -20,7 +21,9 @@ public interface MaintainOptions extends RejectsOptions, MaintenanceOptions {
 
   void setTables(@Nullable String value);
 
-  @Description("The routing job to whose tables and rejects --retention applies. By default the --table text.")
+  @Description(
+      "The routing job to whose tables and rejects --retention applies. By default the --table"
+          + " text.")
   @Nullable String getPipelineId();
 
   void setPipelineId(@Nullable String value);

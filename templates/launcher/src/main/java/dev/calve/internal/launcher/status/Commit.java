@@ -45,7 +45,9 @@ record Commit(Snapshot snapshot) {
   }
 
   boolean isBy(String pipelineId) {
-    return !isMaintenance() && !summary().containsKey(SummaryKeys.REMOVED_ROWS) && summary().containsKey(Ledger.key(pipelineId));
+    return !isMaintenance()
+        && !summary().containsKey(SummaryKeys.REMOVED_ROWS)
+        && summary().containsKey(Ledger.key(pipelineId));
   }
 
   /** The records that took effect. The rows of a {@code routed} anchor itself are rejects. */

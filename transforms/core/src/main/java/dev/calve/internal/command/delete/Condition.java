@@ -1,28 +1,29 @@
 package dev.calve.internal.command.delete;
 
-import org.apache.iceberg.types.Type;
-import org.apache.iceberg.types.Types;
-import dev.calve.internal.schema.query.Query;
-import org.apache.iceberg.Schema;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.calve.internal.column.BytesColumn;
 import dev.calve.internal.column.Column;
-import org.apache.iceberg.MetadataColumns;
 import dev.calve.internal.column.StructColumn;
-import java.util.List;
+import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.ledger.rejects.RejectsTable;
 import dev.calve.internal.schema.convert.BadRecord;
+import dev.calve.internal.schema.query.Projection;
+import dev.calve.internal.schema.query.Query;
+import dev.calve.internal.schema.query.QueryPlanner;
+import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.Replacements;
 import java.util.Arrays;
-import dev.calve.internal.ledger.rejects.RejectsTable;
-import org.roaringbitmap.BitSetUtil;
-import java.util.regex.Pattern;
-import org.apache.iceberg.types.Types.NestedField;
-import dev.calve.internal.table.PinnedTable;
-import dev.calve.internal.schema.query.Projection;
-import dev.calve.internal.config.BadOptionException;
+import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+import org.roaringbitmap.BitSetUtil;
 import org.roaringbitmap.RoaringBitmap;
-import dev.calve.internal.column.BytesColumn;
-import dev.calve.internal.schema.query.QueryPlanner;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The SQL expression of {@code --where}, planned for one table. Thread-safe. */
 final class Condition {
@@ -72,7 +73,8 @@ final class Condition {
   Matches in(StructColumn rows) {
     List<NestedField> fields = columns().columns();
     Column[] values = new Column[fields.size()];
-    Arrays.setAll(values, i -> isText(fields.get(i)) ? text((BytesColumn) rows.field(i)) : rows.field(i));
+    Arrays.setAll(
+        values, i -> isText(fields.get(i)) ? text((BytesColumn) rows.field(i)) : rows.field(i));
     return apply(rows.withFields(values));
   }
 
@@ -91,9 +93,17 @@ final class Condition {
     try {
       planned = QueryPlanner.find().plan(SELECT + where, events, null, false);
     } catch (BadOptionException e) {
-      String message = PLACE.matcher(String.valueOf(e.getMessage())).replaceFirst(place ->
-          "Cannot use --where" + (place.group(1) == null ? "" : ", at line " + (Integer.parseInt(place.group(1)) - 1)));
-      throw new BadOptionException(message.replaceAll(" [A-Z][^.\\n]*--inputTypes[^.\\n]*\\.", ""));
+      String message =
+          PLACE
+              .matcher(String.valueOf(e.getMessage()))
+              .replaceFirst(
+                  place ->
+                      "Cannot use --where"
+                          + (place.group(1) == null
+                              ? ""
+                              : ", at line " + (Integer.parseInt(place.group(1)) - 1)));
+      throw new BadOptionException(
+          message.replaceAll(" [A-Z][^.?\\n]*--inputTypes[^.\\n]*\\.", ""));
     }
     if (planned instanceof Projection projection) {
       return projection;
@@ -110,9 +120,10 @@ final class Condition {
   }
 
   private Schema retype(Schema schema, Type type) {
-    return new Schema(schema.columns().stream()
-        .map(each -> isText(each) ? NestedField.from(each).ofType(type).build() : each)
-        .toList());
+    return new Schema(
+        schema.columns().stream()
+            .map(each -> isText(each) ? NestedField.from(each).ofType(type).build() : each)
+            .toList());
   }
 
   /** Bytes that are not UTF-8 become U+FFFD, so that text inside a binary record is found too. */

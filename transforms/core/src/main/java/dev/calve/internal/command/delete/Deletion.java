@@ -1,36 +1,36 @@
 package dev.calve.internal.command.delete;
 
 import dev.calve.internal.commit.Committed;
-import dev.calve.internal.datafile.rows.TableFiles;
-import org.apache.iceberg.FileScanTask;
-import java.util.List;
-import java.util.ArrayList;
-import dev.calve.internal.datafile.rows.Deletions;
-import dev.calve.internal.ledger.History;
-import dev.calve.internal.table.PinnedTable;
-import dev.calve.internal.table.BranchCatalog;
-import org.apache.iceberg.TableMetadata;
-import org.roaringbitmap.RoaringBitmap;
-import java.util.HashMap;
-import dev.calve.option.DeleteMode;
-import org.apache.iceberg.Table;
-import dev.calve.internal.datafile.rows.FileRows;
-import java.util.Map;
-import java.util.function.Supplier;
-import dev.calve.internal.config.Retry;
-import dev.calve.internal.table.Branch;
-import dev.calve.internal.datafile.rows.LiveFiles;
-import dev.calve.internal.table.CommitPriority;
-import dev.calve.internal.table.SummaryKeys;
-import org.apache.iceberg.SnapshotUpdate;
-import dev.calve.internal.table.TableHandle;
 import dev.calve.internal.config.BadOptionException;
-import java.util.Set;
-import dev.calve.internal.schema.WriteSupport;
 import dev.calve.internal.config.Parallel;
-import org.apache.iceberg.catalog.Catalog;
-import dev.calve.internal.table.Destination;
 import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.config.Retry;
+import dev.calve.internal.datafile.rows.Deletions;
+import dev.calve.internal.datafile.rows.FileRows;
+import dev.calve.internal.datafile.rows.LiveFiles;
+import dev.calve.internal.datafile.rows.TableFiles;
+import dev.calve.internal.ledger.History;
+import dev.calve.internal.schema.WriteSupport;
+import dev.calve.internal.table.Branch;
+import dev.calve.internal.table.BranchCatalog;
+import dev.calve.internal.table.CommitPriority;
+import dev.calve.internal.table.Destination;
+import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.SummaryKeys;
+import dev.calve.internal.table.TableHandle;
+import dev.calve.option.DeleteMode;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.SnapshotUpdate;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.catalog.Catalog;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Removes the rows that meet a condition, in one snapshot. Each attempt looks at the files of the
@@ -50,7 +50,10 @@ public final class Deletion {
   /** Checks the table and the condition, and changes nothing. */
   public Deletion(Supplier<Catalog> catalog, String name, String where) {
     if (name.endsWith(Destination.ARCHIVE_SUFFIX) || name.endsWith(Destination.SOURCE_SUFFIX)) {
-      throw new BadOptionException("Cannot delete from " + name + ": it holds a job's positions. Name a table of rows or of rejects.");
+      throw new BadOptionException(
+          "Cannot delete from "
+              + name
+              + ": it holds a job's positions. Name a table of rows or of rejects.");
     }
     this.handle = new TableHandle(catalog, name);
     PinnedTable table = WriteSupport.check(Retry.run("open " + name, Retry.LAUNCH, handle::load));
@@ -69,32 +72,38 @@ public final class Deletion {
   public long run(DeleteMode mode) {
     // The long search comes first, so that an attempt reads only the files that are new.
     count();
-    return CommitPriority.insist("delete from " + handle.name(), handle, table -> {
-      TableFiles files = mark(table);
-      long rows = count(files);
-      if (rows > 0) {
-        SnapshotUpdate<?> update = files.toUpdate(mode);
-        History.summaries(table).forEach(update::set);
-        SummaryKeys.unchanged(table.table()).forEach(update::set);
-        update.set(SummaryKeys.VERSION, Committed.release());
-        update.set(SummaryKeys.ROWS, "0");
-        update.set(SummaryKeys.REMOVED_ROWS, String.valueOf(rows));
-        table.commit(update, made -> {
-          attempts.put(made.snapshotId(), rows);
-          return Map.of();
+    return CommitPriority.insist(
+        "delete from " + handle.name(),
+        handle,
+        table -> {
+          TableFiles files = mark(table);
+          long rows = count(files);
+          if (rows > 0) {
+            SnapshotUpdate<?> update = files.toUpdate(mode);
+            History.summaries(table).forEach(update::set);
+            SummaryKeys.unchanged(table.table()).forEach(update::set);
+            update.set(SummaryKeys.VERSION, Committed.release());
+            update.set(SummaryKeys.ROWS, "0");
+            update.set(SummaryKeys.REMOVED_ROWS, String.valueOf(rows));
+            table.commit(
+                update,
+                made -> {
+                  attempts.put(made.snapshotId(), rows);
+                  return Map.of();
+                });
+          }
+          return attempts.entrySet().stream()
+              .filter(attempt -> table.table().snapshot(attempt.getKey()) != null)
+              .mapToLong(Map.Entry::getValue)
+              .sum();
         });
-      }
-      return attempts.entrySet().stream()
-          .filter(attempt -> table.table().snapshot(attempt.getKey()) != null)
-          .mapToLong(Map.Entry::getValue)
-          .sum();
-    });
   }
 
   /** The files that have had matching rows, with those that are still live marked as removed. */
   private TableFiles mark(PinnedTable pinned) {
     if (!pinned.uuid().equals(uuid)) {
-      throw new RefusedException("Cannot delete from " + pinned.name() + ": it was re-created meanwhile. Run this again.");
+      throw new RefusedException(
+          "Cannot delete from " + pinned.name() + ": it was re-created meanwhile. Run this again.");
     }
     Table table = pinned.table();
     List<FileScanTask> tasks = new ArrayList<>(liveFiles.plan(table, Set.of()));
@@ -122,7 +131,9 @@ public final class Deletion {
     TableMetadata metadata = table.metadata();
     if (catalog instanceof BranchCatalog view) {
       if (metadata.ref(view.branch().name()) == null) {
-        throw new BadOptionException("Cannot delete from %s: it has no branch %s.".formatted(table.name(), view.branch().name()));
+        throw new BadOptionException(
+            "Cannot delete from %s: it has no branch %s."
+                .formatted(table.name(), view.branch().name()));
       }
       return;
     }

@@ -1,19 +1,19 @@
 package dev.calve.internal.command.delete;
 
-import dev.calve.internal.command.delete.Condition.Matches;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.Schema;
-import java.util.Map;
 import dev.calve.internal.column.StructColumn;
+import dev.calve.internal.command.delete.Condition.Matches;
+import dev.calve.internal.datafile.rows.StoredRows;
 import dev.calve.internal.table.DataFileReader;
 import java.io.IOException;
-import org.apache.iceberg.types.Types.NestedField;
-import dev.calve.internal.datafile.rows.StoredRows;
 import java.io.UncheckedIOException;
-import org.roaringbitmap.RoaringBitmap;
-import org.apache.commons.io.function.IOFunction;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.commons.io.function.IOFunction;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types.NestedField;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Finds the rows of files that meet a condition, deleted ones too. Files never change, so each is
@@ -33,11 +33,15 @@ final class RowSearch {
       return known;
     }
     long count = task.file().recordCount();
-    try (StoredRows rows = new StoredRows(table, task, condition.columns(), RoaringBitmap.bitmapOfRange(0, count))) {
-      return search(task.file().location(), count, position -> {
-        rows.seek(position);
-        return rows.batch();
-      });
+    try (StoredRows rows =
+        new StoredRows(table, task, condition.columns(), RoaringBitmap.bitmapOfRange(0, count))) {
+      return search(
+          task.file().location(),
+          count,
+          position -> {
+            rows.seek(position);
+            return rows.batch();
+          });
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -49,15 +53,19 @@ final class RowSearch {
     if (known != null) {
       return !known.areNone();
     }
-    Schema columns = new Schema(condition.columns().columns().stream().map(NestedField::asOptional).toList());
-    try (DataFileReader rows = new DataFileReader(table, table.io().newInputFile(location), Map.of(), columns, null)) {
-      return !search(location, rows.rowCount(), position -> rows.read(position, Integer.MAX_VALUE)).areNone();
+    Schema columns =
+        new Schema(condition.columns().columns().stream().map(NestedField::asOptional).toList());
+    try (DataFileReader rows =
+        new DataFileReader(table, table.io().newInputFile(location), Map.of(), columns, null)) {
+      return !search(location, rows.rowCount(), position -> rows.read(position, Integer.MAX_VALUE))
+          .areNone();
     } catch (IOException | RuntimeException unfinishedOrGone) {
       return true;
     }
   }
 
-  private Matches search(String location, long count, IOFunction<Integer, StructColumn> read) throws IOException {
+  private Matches search(String location, long count, IOFunction<Integer, StructColumn> read)
+      throws IOException {
     RoaringBitmap rows = new RoaringBitmap();
     RoaringBitmap failed = new RoaringBitmap();
     String why = "";

@@ -1,6 +1,5 @@
 package dev.calve.internal.command.replay;
 
-import dev.calve.internal.table.Purges;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.commit.CommitSettings;
@@ -26,6 +25,7 @@ import dev.calve.internal.ledger.rejects.RejectsTable;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.table.Destination;
 import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.Purges;
 import dev.calve.internal.table.SharedCatalog;
 import dev.calve.internal.table.TableHandle;
 import dev.calve.option.Format;

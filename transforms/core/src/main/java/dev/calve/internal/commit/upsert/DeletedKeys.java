@@ -1,28 +1,28 @@
 package dev.calve.internal.commit.upsert;
 
-import org.apache.iceberg.types.Type;
 import dev.calve.internal.batch.KeyBytes;
-import dev.calve.internal.column.Columns;
-import org.roaringbitmap.RoaringBitmap;
-import dev.calve.internal.column.Column;
-import java.io.IOException;
-import java.io.ByteArrayOutputStream;
-import dev.calve.internal.column.StructColumn;
-import java.util.stream.IntStream;
-import java.nio.ByteBuffer;
-import dev.calve.internal.table.Records;
-import dev.calve.internal.datafile.rows.DeletedVersionFiles;
-import java.util.List;
-import dev.calve.internal.table.PinnedTable;
-import java.util.function.Function;
-import org.apache.iceberg.types.Types.NestedField;
-import java.math.BigInteger;
-import org.apache.iceberg.types.Types.DecimalType;
 import dev.calve.internal.column.BytesColumn;
+import dev.calve.internal.column.Column;
+import dev.calve.internal.column.Columns;
+import dev.calve.internal.column.LongColumn;
+import dev.calve.internal.column.StructColumn;
+import dev.calve.internal.datafile.rows.DeletedVersionFiles;
+import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.Records;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;
-import dev.calve.internal.column.LongColumn;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types.DecimalType;
+import org.apache.iceberg.types.Types.NestedField;
+import org.roaringbitmap.RoaringBitmap;
 
 /** Takes keys out of a table's {@link DeletedVersions}, for a purge. */
 public final class DeletedKeys {
@@ -34,21 +34,26 @@ public final class DeletedKeys {
    *
    * @param matches is given rows with these columns, which are null but for the key's
    */
-  public static void forget(PinnedTable table, Schema columns, Function<StructColumn, RoaringBitmap> matches) {
+  public static void forget(
+      PinnedTable table, Schema columns, Function<StructColumn, RoaringBitmap> matches) {
     DeletedVersionFiles files = DeletedVersionFiles.of(table);
-    if (files == null || files.key().fields().stream().allMatch(id -> columns.findField(id) == null)) {
+    if (files == null
+        || files.key().fields().stream().allMatch(id -> columns.findField(id) == null)) {
       return;
     }
     Schema stored = Records.columns(table.table(), files.key().fields());
     List<NestedField> key = files.key().fields().stream().map(stored::findField).toList();
     try (DeletedVersions versions = new DeletedVersions();
         DeletedVersions.Session session = versions.openToSave(table)) {
-      session.retain(records -> {
-        RoaringBitmap gone = matches.apply(decode(records, key, columns));
-        BytesColumn kept = new BytesColumn();
-        IntStream.range(0, records.size()).filter(i -> !gone.contains(i)).forEach(i -> kept.add(records, i));
-        return kept;
-      });
+      session.retain(
+          records -> {
+            RoaringBitmap gone = matches.apply(decode(records, key, columns));
+            BytesColumn kept = new BytesColumn();
+            IntStream.range(0, records.size())
+                .filter(i -> !gone.contains(i))
+                .forEach(i -> kept.add(records, i));
+            return kept;
+          });
       session.save();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

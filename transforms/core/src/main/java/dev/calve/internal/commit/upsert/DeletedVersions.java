@@ -1,6 +1,5 @@
 package dev.calve.internal.commit.upsert;
 
-import java.util.function.UnaryOperator;
 import dev.calve.internal.batch.RowKey;
 import dev.calve.internal.column.BytesColumn;
 import dev.calve.internal.config.StoredJson;
@@ -21,6 +20,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.commons.io.function.IOConsumer;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.TableProperties;

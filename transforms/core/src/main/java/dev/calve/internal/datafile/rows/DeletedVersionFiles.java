@@ -32,7 +32,8 @@ public record DeletedVersionFiles(RowKey key, List<Part> parts, List<String> rep
 
   /** The files that main and the branches need. The table must not be a branch's view. */
   public static List<String> inUse(PinnedTable whole) {
-    return Stream.concat(Stream.of(whole), Branch.in(whole.metadata()).stream().map(whole::readOnlyView))
+    return Stream.concat(
+            Stream.of(whole), Branch.in(whole.metadata()).stream().map(whole::readOnlyView))
         .flatMap(view -> locations(view).stream())
         .toList();
   }

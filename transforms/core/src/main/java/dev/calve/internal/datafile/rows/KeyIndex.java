@@ -1,9 +1,7 @@
 package dev.calve.internal.datafile.rows;
 
-import org.apache.iceberg.FileScanTask;
-import java.io.File;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
 import dev.calve.internal.batch.RowKey;
@@ -11,6 +9,7 @@ import dev.calve.internal.column.LongColumn;
 import dev.calve.internal.config.Parallel;
 import dev.calve.internal.config.TemporaryFiles;
 import dev.calve.internal.table.Records;
+import java.io.File;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -34,6 +33,7 @@ import java.util.stream.Stream;
 import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
@@ -160,11 +160,15 @@ public final class KeyIndex {
    * Deletes what this user's indexes on this machine have of a table, except for its {@code live}
    * files and what was written after a time.
    */
-  public static void purge(Table table, List<FileScanTask> live, long beforeMillis) throws IOException {
+  public static void purge(Table table, List<FileScanTask> live, long beforeMillis)
+      throws IOException {
     Set<String> names = live.stream().map(task -> nameOf(task.file())).collect(toSet());
     String prefix = prefixOf(table);
     File[] none = {};
-    for (File index : requireNonNullElse(IndexHome.get().folder().toFile().listFiles((folder, name) -> name.startsWith(prefix)), none)) {
+    for (File index :
+        requireNonNullElse(
+            IndexHome.get().folder().toFile().listFiles((folder, name) -> name.startsWith(prefix)),
+            none)) {
       for (File file : requireNonNullElse(index.listFiles(), none)) {
         if (!names.contains(file.getName()) && file.lastModified() < beforeMillis) {
           Files.deleteIfExists(file.toPath());
@@ -248,8 +252,10 @@ public final class KeyIndex {
                 .map(NameMappingParser.fromJson(mapping)::find)
                 .map(String::valueOf)
                 .toList();
-    return prefixOf(table) + home.name(Arrays.asList(VERSION, table.uuid(), of.fields(), hashed, of.versionField(), names)
-            .toString());
+    return prefixOf(table)
+        + home.name(
+            Arrays.asList(VERSION, table.uuid(), of.fields(), hashed, of.versionField(), names)
+                .toString());
   }
 
   /** Begins the names of a table's indexes, whatever their keys. */
@@ -262,6 +268,7 @@ public final class KeyIndex {
   }
 
   private static String nameOf(DataFile file) {
-    return IndexHome.get().name(file.recordCount() + " " + file.fileSizeInBytes() + " " + file.location());
+    return IndexHome.get()
+        .name(file.recordCount() + " " + file.fileSizeInBytes() + " " + file.location());
   }
 }

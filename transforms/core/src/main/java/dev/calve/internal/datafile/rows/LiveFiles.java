@@ -60,7 +60,8 @@ public final class LiveFiles {
     return plan(table, table.currentSnapshot(), bounds);
   }
 
-  public List<FileScanTask> plan(Table table, @Nullable Snapshot current, @Nullable Set<Integer> bounds) {
+  public List<FileScanTask> plan(
+      Table table, @Nullable Snapshot current, @Nullable Set<Integer> bounds) {
     if (current == null) {
       return List.of();
     }

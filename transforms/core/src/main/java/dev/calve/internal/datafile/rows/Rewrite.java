@@ -65,11 +65,15 @@ public final class Rewrite implements Closeable {
 
   /** Copies files of one partition. {@code pace} is run now and then, and may wait or throw. */
   public void copy(Table table, List<FileScanTask> group, Runnable pace) throws IOException {
-    copyRows(table, group.stream().map(task -> FileRows.committed(table, task, deletions)).toList(), pace);
+    copyRows(
+        table,
+        group.stream().map(task -> FileRows.committed(table, task, deletions)).toList(),
+        pace);
   }
 
   /** Copies a file without the rows at these positions, or drops it if it has no others. */
-  public void remove(Table table, FileScanTask task, RoaringBitmap positions, Runnable pace) throws IOException {
+  public void remove(Table table, FileScanTask task, RoaringBitmap positions, Runnable pace)
+      throws IOException {
     FileRows input = FileRows.committed(table, task, deletions);
     input.remove(positions);
     removesRows = true;

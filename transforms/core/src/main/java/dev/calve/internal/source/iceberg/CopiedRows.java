@@ -1,18 +1,19 @@
 package dev.calve.internal.source.iceberg;
 
-import java.util.function.LongPredicate;
-import org.apache.iceberg.Table;
-import java.io.IOException;
-import org.apache.iceberg.Schema;
-import dev.calve.internal.table.Replacements;
-import org.apache.iceberg.types.Types.NestedField;
-import dev.calve.internal.batch.RowKey;
-import java.util.stream.LongStream;
-import java.nio.ByteBuffer;
-import dev.calve.internal.datafile.rows.StoredRows;
-import org.roaringbitmap.RoaringBitmap;
-import java.util.List;
 import static java.util.Objects.requireNonNull;
+
+import dev.calve.internal.batch.RowKey;
+import dev.calve.internal.datafile.rows.StoredRows;
+import dev.calve.internal.table.Replacements;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.LongPredicate;
+import java.util.stream.LongStream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types.NestedField;
+import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Tells a delete from an update. An engine that copies on write does both by removing files and
@@ -20,12 +21,14 @@ import static java.util.Objects.requireNonNull;
  */
 final class CopiedRows {
   /** The hashes of so many removed rows are held at once. More take several passes. */
-  private static final long ROWS_PER_PASS = Math.min(1 << 26, Runtime.getRuntime().maxMemory() / 256);
+  private static final long ROWS_PER_PASS =
+      Math.min(1 << 26, Runtime.getRuntime().maxMemory() / 256);
 
   private CopiedRows() {}
 
   /** Whether each added row equals a removed one of its own. */
-  static boolean areAll(Table table, List<FileChange> added, List<FileChange> removed) throws IOException {
+  static boolean areAll(Table table, List<FileChange> added, List<FileChange> removed)
+      throws IOException {
     if (count(table, added) > count(table, removed)) {
       return false;
     }
@@ -50,16 +53,20 @@ final class CopiedRows {
   }
 
   /** In ascending order. */
-  private static long[] hashes(Table table, List<FileChange> changes, LongPredicate isWanted) throws IOException {
+  private static long[] hashes(Table table, List<FileChange> changes, LongPredicate isWanted)
+      throws IOException {
     Schema schema = Replacements.of(table).schema();
-    RowKey.Encoder digest = new RowKey(schema.columns().stream().map(NestedField::fieldId).toList(), false, null).encoder(schema.columns());
+    RowKey.Encoder digest =
+        new RowKey(schema.columns().stream().map(NestedField::fieldId).toList(), false, null)
+            .encoder(schema.columns());
     LongStream.Builder hashes = LongStream.builder();
     for (FileChange change : changes) {
       RoaringBitmap positions = change.positions(table);
       try (StoredRows rows = new StoredRows(table, change.task(), schema, positions)) {
         for (int position : positions) {
           int row = rows.seek(position);
-          long hash = ByteBuffer.wrap(requireNonNull(digest.encode(rows.batch(), row)).array()).getLong();
+          long hash =
+              ByteBuffer.wrap(requireNonNull(digest.encode(rows.batch(), row)).array()).getLong();
           if (isWanted.test(hash)) {
             hashes.add(hash);
           }

@@ -1,18 +1,18 @@
 package dev.calve.internal.source.iceberg;
 
-import java.util.List;
-import java.util.stream.Stream;
-import org.apache.iceberg.DataOperations;
-import dev.calve.internal.table.SummaryKeys;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.ledger.Origin;
+import dev.calve.internal.table.SummaryKeys;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
@@ -44,7 +44,8 @@ final class Snapshots {
 
   /** Whether it only rearranges rows, or removes those that a chain is meant to keep. */
   static boolean isMaintenance(Snapshot snapshot) {
-    return DataOperations.REPLACE.equals(snapshot.operation()) || summary(snapshot).containsKey(SummaryKeys.MAINTENANCE);
+    return DataOperations.REPLACE.equals(snapshot.operation())
+        || summary(snapshot).containsKey(SummaryKeys.MAINTENANCE);
   }
 
   static List<Long> unchangedSince(Snapshot snapshot) {
@@ -55,7 +56,9 @@ final class Snapshots {
   /** Whether a chain finds nothing to read in it. */
   static boolean isUnchanged(Snapshot snapshot) {
     return isMaintenance(snapshot)
-        || (isCalves(snapshot) && DataOperations.APPEND.equals(snapshot.operation()) && total(snapshot, SnapshotSummary.ADDED_FILES_PROP) == 0);
+        || (isCalves(snapshot)
+            && DataOperations.APPEND.equals(snapshot.operation())
+            && total(snapshot, SnapshotSummary.ADDED_FILES_PROP) == 0);
   }
 
   static boolean isCalves(Snapshot snapshot) {
@@ -103,7 +106,10 @@ final class Snapshots {
         throw gone(table, base);
       }
       later.addFirst(snapshot);
-      id = unchangedSince(snapshot).contains(base) ? base : requireNonNullElse(snapshot.parentId(), NONE);
+      id =
+          unchangedSince(snapshot).contains(base)
+              ? base
+              : requireNonNullElse(snapshot.parentId(), NONE);
     }
     return later;
   }

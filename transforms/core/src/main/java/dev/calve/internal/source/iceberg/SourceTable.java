@@ -9,7 +9,6 @@ import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.Replacements;
 import dev.calve.internal.table.SharedCatalog;
-import dev.calve.internal.table.SummaryKeys;
 import dev.calve.internal.table.TableHandle;
 import java.io.IOException;
 import java.util.List;
@@ -103,7 +102,9 @@ final class SourceTable implements AutoCloseable {
       return List.of();
     }
     List<FileChange> removed = missing(before, after, true).toList();
-    return mayIgnore && CopiedRows.areAll(table, added, removed) ? List.of() : Stream.concat(removed.stream(), added.stream()).toList();
+    return mayIgnore && CopiedRows.areAll(table, added, removed)
+        ? List.of()
+        : Stream.concat(removed.stream(), added.stream()).toList();
   }
 
   @Override

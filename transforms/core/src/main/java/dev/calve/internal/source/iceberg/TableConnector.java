@@ -40,7 +40,9 @@ public record TableConnector(
     Start start,
     Duration pollInterval,
     @Nullable Long end,
-    boolean isSample, boolean ignoresDeletes) implements Connector {
+    boolean isSample,
+    boolean ignoresDeletes)
+    implements Connector {
   private static final int MOST_SHARDS = 64;
   private static final long SHARD_BYTES = 256L << 20;
 
@@ -57,11 +59,14 @@ public record TableConnector(
         SchemaParser.toJson(schema),
         start,
         pollInterval,
-        null, false, false);
+        null,
+        false,
+        false);
   }
 
   public TableConnector ignoringDeletes(boolean ignores) {
-    return new TableConnector(catalog, table, uuid, schemaJson, start, pollInterval, end, isSample, ignores);
+    return new TableConnector(
+        catalog, table, uuid, schemaJson, start, pollInterval, end, isSample, ignores);
   }
 
   @Override
@@ -78,7 +83,15 @@ public record TableConnector(
   @Override
   public Connector forSample() {
     return new TableConnector(
-        catalog, table, uuid, schemaJson, new Start(null, null, null), pollInterval, now(), true, ignoresDeletes);
+        catalog,
+        table,
+        uuid,
+        schemaJson,
+        new Start(null, null, null),
+        pollInterval,
+        now(),
+        true,
+        ignoresDeletes);
   }
 
   @Override

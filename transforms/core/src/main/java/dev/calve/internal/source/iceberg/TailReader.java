@@ -81,7 +81,10 @@ final class TailReader implements StreamReader {
       }
       run =
           new ChangeRun(
-              source, source.changes(table, snapshot, position.proof().equals(underWay)), Replacements.of(table).schema(), position);
+              source,
+              source.changes(table, snapshot, position.proof().equals(underWay)),
+              Replacements.of(table).schema(),
+              position);
     }
     RawRecords records = run.next();
     position =

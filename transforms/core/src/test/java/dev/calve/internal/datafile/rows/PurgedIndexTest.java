@@ -1,20 +1,22 @@
 package dev.calve.internal.datafile.rows;
 
-import java.io.File;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.apache.iceberg.FileScanTask;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.calve.internal.batch.RowKey;
 import dev.calve.internal.faults.OtherEngine;
 import dev.calve.internal.fixtures.ScratchJob;
-import org.junit.jupiter.api.Test;
+import dev.calve.internal.fixtures.ScratchTable;
+import java.io.File;
 import java.io.IOException;
 import java.util.List;
-import dev.calve.internal.fixtures.ScratchTable;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 class PurgedIndexTest {
-  @RegisterExtension final ScratchTable table = new ScratchTable().columnTypes("id:long").primaryKey("id");
+  @RegisterExtension
+  final ScratchTable table = new ScratchTable().columnTypes("id:long").primaryKey("id");
 
   @Test
   void onlyTheIndexesOfLiveFilesStay() throws IOException {

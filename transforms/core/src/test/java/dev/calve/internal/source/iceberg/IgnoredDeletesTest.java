@@ -1,20 +1,21 @@
 package dev.calve.internal.source.iceberg;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.apache.iceberg.Table;
-import dev.calve.internal.fixtures.ScratchTable;
-import org.junit.jupiter.api.Test;
-import dev.calve.internal.faults.OtherEngine;
-import dev.calve.internal.table.Records;
-import org.apache.iceberg.expressions.Expressions;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import dev.calve.internal.fixtures.ScratchJob;
-import java.io.IOException;
-import dev.calve.internal.fixtures.ScratchCopy;
-import org.apache.iceberg.data.GenericRecord;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.calve.internal.faults.OtherEngine;
+import dev.calve.internal.fixtures.ScratchCopy;
+import dev.calve.internal.fixtures.ScratchJob;
+import dev.calve.internal.fixtures.ScratchTable;
+import dev.calve.internal.table.Records;
+import java.io.IOException;
+import java.util.List;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.expressions.Expressions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class IgnoredDeletesTest {
   private static final String NAME = "db.events";
@@ -51,7 +52,12 @@ class IgnoredDeletesTest {
     Table table = source.iceberg();
     Records.remove(table, row -> row.getField("id").equals(1L))
         .orElseThrow()
-        .addFile(Records.write(table, table.spec(), null, List.of(GenericRecord.create(table.schema()).copy("id", newId))))
+        .addFile(
+            Records.write(
+                table,
+                table.spec(),
+                null,
+                List.of(GenericRecord.create(table.schema()).copy("id", newId))))
         .commit();
     chain.run();
 
