@@ -52,6 +52,19 @@ class PurgeTest extends PurgeScenario {
   }
 
   @Test
+  void tablesWithNoRowsYetCanBePurged() throws IOException {
+    table.start();
+
+    assertThat(purge().exit()).isZero();
+    assertThat(DeleteTest.run(table, NAME + "_rejects", "--where=key = 'k'", "--purge").exit())
+        .isZero();
+    job.send(other(1), "broken").run();
+
+    assertThat(table.ids(NAME)).containsExactly(1L);
+    assertThat(table.rejectRows()).hasSize(1);
+  }
+
+  @Test
   void tableWhoseRowsAllGoKeepsItsPositions() throws IOException {
     job.send(person(1)).run();
 
