@@ -14,6 +14,7 @@ import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.format.SchemaSettings;
 import dev.calve.internal.format.TextSettings;
 import dev.calve.internal.maintain.MaintenanceSettings;
+import dev.calve.internal.maintain.Retention;
 import dev.calve.internal.pipeline.SinkSettings;
 import dev.calve.internal.schema.DeclaredTypes;
 import dev.calve.internal.schema.Dedupe;
@@ -63,6 +64,7 @@ final class WriteConfig extends TransformConfig {
   DeleteMode deleteMode = DeleteMode.MERGE_ON_READ;
 
   Maintenance maintenance = Maintenance.AUTO;
+  @Nullable Duration retention;
   @Nullable Duration snapshotRetention;
   int maxSnapshots = MaintenanceSettings.DEFAULT_SNAPSHOTS;
   double maintenanceCpu = MaintenanceSettings.DEFAULT_CORES;
@@ -109,7 +111,8 @@ final class WriteConfig extends TransformConfig {
   /** Checks the values together. */
   SinkSettings resolve(PipelineOptions options) {
     RulesByTable none = new RulesByTable(rules(), Map.of());
-    SinkSettings shared = settings(none, Map.of(), options);
+    Retention kept = retention();
+    SinkSettings shared = settings(none, Map.of(), kept, options);
     Destination to = shared.destination();
     Map<String, QueryText> queries = new HashMap<>();
     to.targets().forEach(target -> query().ifPresent(text -> queries.put(target, text)));
@@ -127,7 +130,7 @@ final class WriteConfig extends TransformConfig {
                     + (to instanceof Destination.Listed
                         ? " has no such name."
                         : " routes to no such name. Routed names are in lower case."));
-          } else if (!own.settings(none, Map.of(), options).equals(shared)) {
+          } else if (!own.settings(none, Map.of(), kept, options).equals(shared)) {
             problems.add(
                 failure
                     + "only a table's schema, key, layout, properties and query can be its own.");
@@ -146,11 +149,25 @@ final class WriteConfig extends TransformConfig {
           "Cannot use --inputTypes without --sql. For the table's columns, use --columnTypes.");
     }
     problems.throwIfAny();
-    return settings(new RulesByTable(rules(), byTable), queries, options);
+    return settings(new RulesByTable(rules(), byTable), queries, kept, options);
   }
 
   private Optional<QueryText> query() {
     return Optional.ofNullable(sql).map(text -> new QueryText(text, inputTypes));
+  }
+
+  private @Nullable Retention retention() {
+    Map<String, Duration> byTable = new HashMap<>();
+    tables.forEach(
+        (name, change) -> {
+          Duration own = change.apply(this).retention;
+          if (own != null && !own.equals(retention)) {
+            byTable.put(name, own);
+          }
+        });
+    return retention == null && byTable.isEmpty()
+        ? null
+        : new Retention(destination(), eventTime, retention, byTable);
   }
 
   FormatSettings format() {
@@ -199,7 +216,10 @@ final class WriteConfig extends TransformConfig {
   }
 
   private SinkSettings settings(
-      RulesByTable rules, Map<String, QueryText> queries, PipelineOptions options) {
+      RulesByTable rules,
+      Map<String, QueryText> queries,
+      @Nullable Retention kept,
+      PipelineOptions options) {
     Destination destination = destination();
     Duration interval = Calve.commitInterval(options);
     Problems problems = new Problems();
@@ -251,7 +271,8 @@ final class WriteConfig extends TransformConfig {
             maxPendingAge,
             MaintenanceSettings.quietAfter(interval),
             maintenanceCpu,
-            Committed.summary(commit)),
+            Committed.summary(commit),
+            kept),
         epochUnit,
         targetFileSize,
         commitBytes,

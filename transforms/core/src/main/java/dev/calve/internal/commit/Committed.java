@@ -92,10 +92,12 @@ public record Committed(
   public static Map<String, String> summary(CommitSettings settings) {
     Map<String, String> summary = new TreeMap<>(settings.snapshotProperties());
     summary.put(JOB_NAME, settings.jobName());
-    summary.put(
-        "calve.version",
-        requireNonNullElse(Committed.class.getPackage().getImplementationVersion(), "unknown"));
+    summary.put(SummaryKeys.VERSION, release());
     return summary;
+  }
+
+  public static String release() {
+    return requireNonNullElse(Committed.class.getPackage().getImplementationVersion(), "unknown");
   }
 
   /** The further entries of the anchor's snapshot. */

@@ -14,6 +14,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -69,6 +70,22 @@ public final class FullPass implements AutoCloseable {
 
   public MaintenanceTotals totals() {
     return context.totals();
+  }
+
+  /** Removes the rows that are past their retention. Failures are logged and counted. */
+  public void trim(String name) {
+    MaintenanceActions actions = new MaintenanceActions(context, name);
+    // One time for all rounds, or there would always be more.
+    long now = context.clock().millis();
+    Function<PinnedTable, List<Task>> plan =
+        table ->
+            actions.expiredRows.plan(context.settings(), table, planner.occasion(), now, Set.of());
+    context.attempt(
+        "apply the retention of " + name,
+        () ->
+            actions.runUntilDone(
+                "apply the retention of " + name,
+                () -> context.handle(name).find().map(plan).orElse(List.of())));
   }
 
   /** How many workers the table has compactions for, and at least one. */
@@ -170,7 +187,16 @@ public final class FullPass implements AutoCloseable {
   /** What the pass would do, a line for each step. It writes nothing. */
   public List<String> describe(String name) {
     PinnedTable table = context.handle(name).load();
-    List<Task> tasks = new ArrayList<>(planner.compactions(table, any -> true, Set.of()));
+    List<Task> tasks =
+        new ArrayList<>(
+            new ExpiredRows()
+                .plan(
+                    context.settings(),
+                    table,
+                    planner.occasion(),
+                    context.clock().millis(),
+                    Set.of()));
+    tasks.addAll(planner.compactions(table, any -> true, Set.of()));
     tasks.addAll(
         new TypeChanges()
             .plan(
@@ -201,7 +227,7 @@ public final class FullPass implements AutoCloseable {
               (context.settings().expires(table) ? "No files of " : "No snapshots or files of ")
                   + pinned.name()
                   + " are deleted, as "
-                  + whyNothingIsDeleted(table));
+                  + context.settings().whyNothingIsDeleted(table));
     }
     return Stream.concat(
             heldSnapshots(context.whole(pinned.name()).load()).stream(),
@@ -209,15 +235,6 @@ public final class FullPass implements AutoCloseable {
                 .map(why -> "No orphans of " + pinned.name() + " are removed, as " + why + ".")
                 .stream())
         .toList();
-  }
-
-  private String whyNothingIsDeleted(Table table) {
-    if (!MaintenanceSettings.allowsDeletion(table)) {
-      return "it has gc.enabled=false.";
-    }
-    return context.settings().expires(table)
-        ? "S3 Tables removes them itself."
-        : "Calve did not create it. --maintenance=full does that too.";
   }
 
   /** Why snapshots stay that the settings would let go. */

@@ -1,40 +1,36 @@
 package dev.calve.internal.maintain;
 
 import dev.calve.internal.config.RefusedException;
-import dev.calve.internal.datafile.rows.Rewrite;
 import dev.calve.internal.ledger.History;
 import dev.calve.internal.maintain.MaintenanceTotals.Count;
-import dev.calve.internal.schema.Retyping;
-import dev.calve.internal.table.ColumnMapping;
 import dev.calve.internal.table.CommitPriority;
-import dev.calve.internal.table.FileCache;
 import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.Purges;
 import dev.calve.internal.table.SummaryKeys;
 import dev.calve.internal.table.TableHandle;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.iceberg.AppendFiles;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.SnapshotRef;
-import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.io.CloseableIterable;
-import org.apache.iceberg.util.PropertyUtil;
 
 /** Runs {@link Task}s on one table. Several threads may use it at once. */
 final class MaintenanceActions {
+  private static final int MOST_ROUNDS = 20;
+
   final ExpiredFiles expiredFiles = new ExpiredFiles();
   final TypeChanges typeChanges = new TypeChanges();
+  final ExpiredRows expiredRows = new ExpiredRows();
   private final MaintenanceContext context;
   private final String name;
   private final MaintenanceSettings settings;
   private final MaintenanceTotals totals;
+  private final Rewrites rewrites;
 
   /** Another commit changed the files first. The task backs off, but no failure is counted. */
   static final class OvertakenException extends RuntimeException {
@@ -46,6 +42,7 @@ final class MaintenanceActions {
     this.name = name;
     this.settings = context.settings();
     this.totals = context.totals();
+    this.rewrites = new Rewrites(context, name, this);
   }
 
   /** Runs a task, and returns whether it succeeded. A failure is logged and counted. */
@@ -53,9 +50,29 @@ final class MaintenanceActions {
     return context.attempt(task.describe(name), () -> run(task));
   }
 
+  /** Plans and runs tasks until none is left, as another commit may overtake any part of one. */
+  void runUntilDone(String action, Supplier<List<Task>> plan) {
+    int round = 0;
+    for (List<Task> tasks = plan.get(); !tasks.isEmpty(); tasks = plan.get()) {
+      if (++round > MOST_ROUNDS) {
+        throw new RefusedException(
+            "Cannot " + action + ": others keep changing its files. Run this again.");
+      }
+      for (Task task : tasks) {
+        try {
+          run(task);
+        } catch (OvertakenException plannedAgain) {
+          // The next round has what is left of it.
+        }
+      }
+    }
+  }
+
   void run(Task task) {
     if (task instanceof Task.Compact compact) {
-      compact(compact.plannedOn(), compact.groups());
+      rewrites.compact(compact.plannedOn(), compact.groups());
+    } else if (task instanceof Task.Trim trim) {
+      rewrites.trim(trim, expiredRows);
     } else if (task instanceof Task.FinishTypeChanges) {
       finishTypeChanges();
     } else if (task instanceof Task.MergeManifests) {
@@ -73,50 +90,6 @@ final class MaintenanceActions {
       removeOrphans();
     } else {
       throw new IllegalArgumentException("Cannot " + task.describe(name) + ": unknown task.");
-    }
-  }
-
-  private void compact(PinnedTable planned, List<Compactions.Group> groups) {
-    try (Rewrite rewrite = new Rewrite(planned.table().io())) {
-      Runnable pace = context.budget()::pace;
-      for (Compactions.Group group : groups) {
-        context.budget().pace();
-        rewrite.copy(planned.table(), group.files().stream().map(PlannedFile::task).toList(), pace);
-      }
-      totals.add(
-          Count.REWRITTEN_BYTES,
-          rewrite.copies().stream().mapToLong(DataFile::fileSizeInBytes).sum());
-      context.budget().pace();
-      commit(
-              "compaction",
-              table -> {
-                FileCache.fetchManifests(table);
-                try (CloseableIterable<FileScanTask> live =
-                    table.newScan().planWith(context.budget().reader).planFiles()) {
-                  return rewrite.update(table, live);
-                } catch (IOException e) {
-                  throw new UncheckedIOException(e);
-                }
-              })
-          .ifPresent(
-              summary -> {
-                count(Count.FILES_COMPACTED, summary, SnapshotSummary.DELETED_FILES_PROP);
-                count(Count.FILES_WRITTEN, summary, SnapshotSummary.ADDED_FILES_PROP);
-              });
-      if (!rewrite.wasOffered()) {
-        throw new OvertakenException();
-      }
-    } catch (ColumnMapping.TooNarrowException e) {
-      CommitPriority.insist(
-          "change the schema of " + name,
-          context.handle(name),
-          table -> {
-            Retyping.makeRoom(table, e);
-            return table;
-          });
-      throw new OvertakenException();
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
   }
 
@@ -145,12 +118,8 @@ final class MaintenanceActions {
   }
 
   private void mergeManifests() {
-    commit("manifests", Manifests::update)
-        .ifPresent(summary -> count(Count.MANIFESTS_MERGED, summary, "manifests-replaced"));
-  }
-
-  private void count(Count count, Map<String, String> summary, String key) {
-    totals.add(count, PropertyUtil.propertyAsLong(summary, key, 0));
+    commit("manifests", table -> Manifests.update(table.table()))
+        .ifPresent(summary -> totals.add(Count.MANIFESTS_MERGED, summary, "manifests-replaced"));
   }
 
   private void expire(boolean endsSoon) {
@@ -184,21 +153,40 @@ final class MaintenanceActions {
     if (!ExpiryHold.on(whole).isEmpty()) {
       return;
     }
-    for (SinkMarkers.Marker marker :
-        Expiry.ifAny(context, whole, endsSoon).map(Expiry::markers).orElse(List.of())) {
-      commit(
-          "marker",
-          table -> {
-            // The sink may have committed since, and its older marker must not hide the newer.
-            if (SinkMarkers.in(Expiry.history(table, SnapshotRef.MAIN_BRANCH), settings).stream()
-                .noneMatch(last -> last.entries().equals(marker.entries()))) {
-              return Optional.empty();
-            }
-            AppendFiles copy = table.newFastAppend();
-            marker.entries().forEach(copy::set);
-            return Optional.of(copy);
-          });
-    }
+    Expiry.ifAny(context, whole, endsSoon)
+        .map(Expiry::markers)
+        .orElse(List.of())
+        .forEach(this::copyMarker);
+  }
+
+  /**
+   * Commits an empty snapshot, after which no file that is not staged can be committed unless it is
+   * new.
+   */
+  void announcePurge(Consumer<PinnedTable> alongside) {
+    commit(
+        Purge.KIND,
+        table -> {
+          alongside.accept(table);
+          Purges.announce(table);
+          return Optional.of(table.table().newFastAppend());
+        });
+  }
+
+  void copyMarker(SinkMarkers.Marker marker) {
+    commit(
+        "marker",
+        pinned -> {
+          Table table = pinned.table();
+          // The sink may have committed since, and its older marker must not hide the newer.
+          if (SinkMarkers.in(Expiry.history(table, SnapshotRef.MAIN_BRANCH), settings).stream()
+              .noneMatch(last -> last.entries().equals(marker.entries()))) {
+            return Optional.empty();
+          }
+          AppendFiles copy = table.newFastAppend();
+          marker.entries().forEach(copy::set);
+          return Optional.of(copy);
+        });
   }
 
   private void deleteExpiredFiles() {
@@ -246,13 +234,13 @@ final class MaintenanceActions {
   }
 
   /** Returns the snapshot's summary, if there was anything to commit. */
-  private Optional<Map<String, String>> commit(
-      String kind, Function<Table, Optional<SnapshotUpdate<?>>> make) {
+  Optional<Map<String, String>> commit(
+      String kind, Function<PinnedTable, Optional<SnapshotUpdate<?>>> make) {
     return CommitPriority.insist(
         "commit maintenance to " + name,
         context.handle(name),
         table ->
-            make.apply(table.table())
+            make.apply(table)
                 .map(
                     update -> {
                       mark(update, table, kind);

@@ -24,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * @param quietAfter how long a partition gets no files before all its small files are merged
  * @param cores the most CPU that work in the background takes in one process
  * @param summary entries for each snapshot
+ * @param rowRetention null if all rows are kept
  */
 public record MaintenanceSettings(
     Maintenance mode,
@@ -33,7 +34,8 @@ public record MaintenanceSettings(
     Duration maxPendingAge,
     Duration quietAfter,
     double cores,
-    Map<String, String> summary)
+    Map<String, String> summary,
+    @Nullable Retention rowRetention)
     implements Serializable {
   public static final int DEFAULT_SNAPSHOTS = 500;
   public static final double DEFAULT_CORES = 0.5;
@@ -54,6 +56,28 @@ public record MaintenanceSettings(
           LEAST_QUIET,
           DEFAULT_CORES,
           Map.of());
+
+  /** For tables that keep all their rows. */
+  public MaintenanceSettings(
+      Maintenance mode,
+      @Nullable Long targetFileSize,
+      @Nullable Duration retention,
+      int maxSnapshots,
+      Duration maxPendingAge,
+      Duration quietAfter,
+      double cores,
+      Map<String, String> summary) {
+    this(
+        mode,
+        targetFileSize,
+        retention,
+        maxSnapshots,
+        maxPendingAge,
+        quietAfter,
+        cores,
+        summary,
+        null);
+  }
 
   public static Duration quietAfter(Duration commitInterval) {
     return Collections.max(List.of(LEAST_QUIET, commitInterval.multipliedBy(5)));
@@ -77,6 +101,16 @@ public record MaintenanceSettings(
   /** Whether files may be deleted too. */
   public boolean deletes(Table table) {
     return expires(table) && allowsDeletion(table) && !Stores.isS3Tables(table);
+  }
+
+  /** Ends a sentence. */
+  String whyNothingIsDeleted(Table table) {
+    if (!allowsDeletion(table)) {
+      return "it has gc.enabled=false.";
+    }
+    return expires(table)
+        ? "S3 Tables removes them itself."
+        : "Calve did not create it. --maintenance=full does that too.";
   }
 
   /** Whether other tables may have files in a table's folders. {@code full} says they do not. */

@@ -100,6 +100,7 @@ public final class MaintainTables extends PTransform<PBegin, PDone> {
     public void process(@Element String table, OutputReceiver<Shard> out) {
       work.run(
           pass -> {
+            pass.trim(table);
             int count = pass.usefulShards(table);
             IntStream.range(0, count).forEach(index -> out.output(new Shard(table, index, count)));
           });

@@ -116,6 +116,7 @@ final class QueryLaunch {
     }
     draft.offer(query.output());
     if (query instanceof Projection projection
+        && !query.from().unnests()
         && facts.key().stream().allMatch(projection::keeps)) {
       draft.suggestKey(facts.key());
     } else if (query instanceof Aggregation) {

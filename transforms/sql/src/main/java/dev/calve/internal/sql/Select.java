@@ -43,12 +43,11 @@ record Select(
 
   @Override
   public boolean keeps(String column) {
-    return !from.unnests()
-        && IntStream.range(0, output.fields().size())
-            .filter(i -> output.fields().get(i).name().equalsIgnoreCase(column))
-            .mapToObj(this::isCopy)
-            .findFirst()
-            .orElse(keepsRecord && !hidden.hides(column));
+    return IntStream.range(0, output.fields().size())
+        .filter(i -> output.fields().get(i).name().equalsIgnoreCase(column))
+        .mapToObj(this::isCopy)
+        .findFirst()
+        .orElse(keepsRecord && !hidden.hides(column));
   }
 
   @Override

@@ -81,4 +81,11 @@ public interface LayoutOptions extends PipelineOptions {
   @Nullable String getInputTypes();
 
   void setInputTypes(@Nullable String value);
+
+  @Description(
+      "Remove the rows whose --eventTime is older than this, such as 30d, and rejects of that age."
+          + " By default all stay.")
+  @Nullable String getRetention();
+
+  void setRetention(@Nullable String value);
 }

@@ -38,14 +38,16 @@ record Commit(Snapshot snapshot) {
     return Instant.ofEpochMilli(snapshot.timestampMillis());
   }
 
-  /** Whether it only rearranges rows, as Calve's or another engine's compaction does. */
+  /** Whether it is Calve's maintenance, or another engine's compaction. */
   boolean isMaintenance() {
     return summary().containsKey(SummaryKeys.MAINTENANCE)
         || DataOperations.REPLACE.equals(snapshot.operation());
   }
 
   boolean isBy(String pipelineId) {
-    return !isMaintenance() && summary().containsKey(Ledger.key(pipelineId));
+    return !isMaintenance()
+        && !summary().containsKey(SummaryKeys.REMOVED_ROWS)
+        && summary().containsKey(Ledger.key(pipelineId));
   }
 
   /** The records that took effect. The rows of a {@code routed} anchor itself are rejects. */

@@ -25,6 +25,7 @@ import dev.calve.internal.ledger.rejects.RejectsTable;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.table.Destination;
 import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.Purges;
 import dev.calve.internal.table.SharedCatalog;
 import dev.calve.internal.table.TableHandle;
 import dev.calve.option.Format;
@@ -186,6 +187,7 @@ public final class Replay implements AutoCloseable {
           Map<String, FileScanTask> live = files(checkHistory(base), filter);
           Ledger.SnapshotMark valid = filter.head();
           if (filter.isOutdated()
+              || Purges.cameBetween(splitter.rejects, base.table())
               || !splitter.replaced.stream().allMatch(task -> isUnchanged(task, live))) {
             return false;
           }

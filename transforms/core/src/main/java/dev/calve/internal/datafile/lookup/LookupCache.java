@@ -18,6 +18,7 @@ import dev.calve.internal.schema.convert.FieldLookup;
 import dev.calve.internal.schema.query.Lookup;
 import dev.calve.internal.schema.query.Lookups;
 import dev.calve.internal.source.Cursor;
+import dev.calve.internal.table.Purges;
 import dev.calve.internal.table.Replacements;
 import java.io.Closeable;
 import java.io.IOException;
@@ -67,8 +68,12 @@ public final class LookupCache implements Closeable {
   private @Nullable HashedRows rows;
   private volatile @Nullable Version version;
 
-  /** What the rows were read from, and how. */
-  private record Version(UUID table, @Nullable Long snapshot, int schemaId, StructType columns) {
+  /**
+   * What the rows were read from, and how. After a purge they are read anew, so that the file keeps
+   * no erased row.
+   */
+  private record Version(
+      UUID table, @Nullable Long snapshot, int schemaId, StructType columns, String purge) {
     boolean isOf(Table other) {
       return table.equals(other.uuid())
           && schemaId == other.schema().schemaId()
@@ -100,8 +105,13 @@ public final class LookupCache implements Closeable {
         update(
             table,
             columns,
-            before != null && before.table.equals(table.uuid()) && before.columns.equals(columns));
-        version = new Version(table.uuid(), idOf(table), table.schema().schemaId(), columns);
+            before != null
+                && before.table.equals(table.uuid())
+                && before.columns.equals(columns)
+                && before.purge.equals(Purges.last(table)));
+        version =
+            new Version(
+                table.uuid(), idOf(table), table.schema().schemaId(), columns, Purges.last(table));
       }
     } finally {
       lock.writeLock().unlock();

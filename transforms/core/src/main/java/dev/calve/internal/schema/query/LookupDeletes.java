@@ -17,6 +17,7 @@ public final class LookupDeletes {
       return;
     }
     if (!(query instanceof Projection rows)
+        || query.from().unnests()
         || key.get().isEmpty()
         || !key.get().stream().allMatch(rows::keeps)) {
       throw new BadOptionException(

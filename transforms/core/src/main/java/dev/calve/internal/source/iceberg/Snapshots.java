@@ -5,10 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.ledger.Origin;
+import dev.calve.internal.table.SummaryKeys;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
@@ -21,6 +25,12 @@ final class Snapshots {
   /** Stands for the table before its first snapshot. */
   static final long NONE = Origin.NO_SNAPSHOT;
 
+  /**
+   * In the summary of a snapshot whose ancestors a purge expires: the ids of those since which a
+   * chain has had nothing to read. A chain that stands at one of them goes on from here.
+   */
+  static final String UNCHANGED_SINCE = "calve.unchanged-since";
+
   private Snapshots() {}
 
   static long id(@Nullable Snapshot snapshot) {
@@ -29,7 +39,34 @@ final class Snapshots {
 
   /** A number in a snapshot's summary, or 0. */
   static long total(Snapshot snapshot, String key) {
-    return PropertyUtil.propertyAsLong(requireNonNullElse(snapshot.summary(), Map.of()), key, 0);
+    return PropertyUtil.propertyAsLong(summary(snapshot), key, 0);
+  }
+
+  /** Whether it only rearranges rows, or removes those that a chain is meant to keep. */
+  static boolean isMaintenance(Snapshot snapshot) {
+    return DataOperations.REPLACE.equals(snapshot.operation())
+        || summary(snapshot).containsKey(SummaryKeys.MAINTENANCE);
+  }
+
+  static List<Long> unchangedSince(Snapshot snapshot) {
+    String ids = summary(snapshot).get(UNCHANGED_SINCE);
+    return ids == null ? List.of() : Stream.of(ids.split(",")).map(Long::valueOf).toList();
+  }
+
+  /** Whether a chain finds nothing to read in it. */
+  static boolean isUnchanged(Snapshot snapshot) {
+    return isMaintenance(snapshot)
+        || (isCalves(snapshot)
+            && DataOperations.APPEND.equals(snapshot.operation())
+            && total(snapshot, SnapshotSummary.ADDED_FILES_PROP) == 0);
+  }
+
+  static boolean isCalves(Snapshot snapshot) {
+    return summary(snapshot).containsKey(SummaryKeys.VERSION);
+  }
+
+  private static Map<String, String> summary(Snapshot snapshot) {
+    return requireNonNullElse(snapshot.summary(), Map.of());
   }
 
   /** The parent of one of the current snapshot's ancestors. */
@@ -69,7 +106,10 @@ final class Snapshots {
         throw gone(table, base);
       }
       later.addFirst(snapshot);
-      id = requireNonNullElse(snapshot.parentId(), NONE);
+      id =
+          unchangedSince(snapshot).contains(base)
+              ? base
+              : requireNonNullElse(snapshot.parentId(), NONE);
     }
     return later;
   }
