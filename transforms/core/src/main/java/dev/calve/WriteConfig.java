@@ -1,5 +1,6 @@
 package dev.calve;
 
+import dev.calve.internal.format.RecordPath;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.commit.CommitSettings;
@@ -90,6 +91,7 @@ final class WriteConfig extends TransformConfig {
   @Nullable String messageType;
   @Nullable String registryUrl;
   Map<String, String> registryProperties = Map.of();
+  @Nullable RecordPath recordPath;
   @Nullable String encoding;
   @Nullable Character csvSeparator;
   List<String> csvColumns = List.of();
@@ -137,7 +139,7 @@ final class WriteConfig extends TransformConfig {
         format,
         new SchemaSettings(sourceSchema, messageType, registryUrl, registryProperties),
         new TextSettings(
-            encoding, csvSeparator, csvColumns, csvSkipLines, decimalMark, csvNulls, dateOrder));
+            encoding, csvSeparator, csvColumns, csvSkipLines, decimalMark, csvNulls, dateOrder), recordPath);
   }
 
   private TableRules rules() {

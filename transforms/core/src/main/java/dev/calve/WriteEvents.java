@@ -1,5 +1,6 @@
 package dev.calve;
 
+import dev.calve.internal.format.RecordPath;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.ForFlags;
 import dev.calve.internal.ledger.Origin;
@@ -76,6 +77,12 @@ public final class WriteEvents extends TableWrite<Events, WriteEvents> {
   public WriteEvents withSchemaRegistryProperties(Map<String, String> properties) {
     return with(c -> c.registryProperties = Map.copyOf(properties));
   }
+
+  /**
+   * Takes the elements of the array at this path in each JSON object as the records, such as {@code
+   * result.items}. With {@code "."} each object is one record, as it is by default.
+   */
+  public WriteEvents withRecordPath(String path) { return with(c -> c.recordPath = RecordPath.parse(path)); }
 
   /** The character set of text files that have no byte order mark. */
   public WriteEvents withEncoding(Charset encoding) {

@@ -1,5 +1,8 @@
 package dev.calve.e2e.kafka;
 
+import dev.calve.internal.format.FormatSettings;
+import dev.calve.internal.format.codecs.Codecs;
+import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -28,6 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The proofs that Kafka's positions carry, and the memory that reading takes. */
 class KafkaReaderIT {
+  private static final Codecs JSON = new Codecs(FormatSettings.DEFAULT, Duration.ZERO);
   private static final long LONG_AGO = 1_740_823_200_000L;
   private static final Map<String, String> LARGE = Map.of("max.message.bytes", "50000000");
 
@@ -170,7 +174,7 @@ class KafkaReaderIT {
       }
     }
     assertThat(seen).hasSize(count).doesNotHaveDuplicates();
-    List<Chunk> sample = Sampler.sample(connector, Origin.BEGINNING, count);
+    List<Chunk> sample = Sampler.sample(connector, Origin.BEGINNING, count, JSON);
     assertThat(sample.stream().mapToInt(chunk -> chunk.records().size()).sum())
         .isBetween(1, count - 1);
   }
@@ -188,7 +192,7 @@ class KafkaReaderIT {
     }
 
     Connector connector = TopicReader.connector(topic, OnDataLoss.FAIL);
-    RawRecords read = Sampler.sample(connector, Origin.BEGINNING, 1).get(0).records();
+    RawRecords read = Sampler.sample(connector, Origin.BEGINNING, 1, JSON).get(0).records();
 
     assertThat(read.values().length(0)).isEqualTo(64 << 10);
     assertThat(read.faults().get(0).reason()).isEqualTo(Reason.TOO_LARGE);

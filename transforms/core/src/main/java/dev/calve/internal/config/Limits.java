@@ -7,6 +7,12 @@ public final class Limits {
   /** How much of an oversized record its reject keeps. */
   public static final int KEPT_BYTES = 64 << 10;
 
+  /** Records in one message or line that is an array. A file's own array has no such limit. */
+  public static final int BATCH_RECORDS = 1_000_000;
+
+  /** The size of such a message's key and metadata, times the number of its records. */
+  public static final long BATCH_SHARED_BYTES = 1L << 30;
+
   public static final int NESTING = 64;
 
   /** Values in one record once it is decoded. The nulls that stand for absent fields count. */

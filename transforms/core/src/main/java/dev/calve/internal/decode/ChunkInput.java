@@ -1,5 +1,7 @@
 package dev.calve.internal.decode;
 
+import dev.calve.internal.format.Elements;
+import java.util.Arrays;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -37,10 +39,21 @@ import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.types.Types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** A chunk's records, in any format. */
+/** A chunk's records, in any format. A message or line that is a batch counts as its elements. */
 public final class ChunkInput implements Input {
   static final int REJECT_BYTES = 512;
   private static final Pattern TOPIC = Pattern.compile("(?!file:)\\w+:([^/]+)/.*");
+
+  /** The metadata columns that say which message or line a record is. */
+  private static final Pattern MESSAGE_ID = Pattern.compile("_\\w+_(message_id|offset|sequence_number)");
+
+  /**
+   * Where a record lies in its message or line.
+   *
+   * @param ordinal the record's place among the others in it
+   * @param isElement false for an object that lacks the array at the record path
+   */
+  public record Part( int ordinal, int start, int length, boolean isElement) {}
 
   private final Chunk chunk;
   private final RawRecords records;
@@ -50,10 +63,15 @@ public final class ChunkInput implements Input {
   private final boolean isOfTable;
   private final boolean isDebezium;
   private final boolean hasWholeRows;
+  private final boolean isOfElements;
   private final TypedColumns typed;
   private final List<String> typedNames;
   private final FolderValues folders;
-  private @Nullable String context;
+  private final ChunkRejects rejects;
+
+  /** Null if each message is one record. */
+  private final @Nullable ChunkParts parts;
+
   private int changeIndex = -1;
   private @Nullable Change change;
 
@@ -63,11 +81,18 @@ public final class ChunkInput implements Input {
 
   /** With {@code isReplayed}, the records come after others that followed them at their source. */
   public ChunkInput(Chunk chunk, Codecs codecs, boolean isReplayed) {
+    this(chunk, codecs, isReplayed, ChunkParts.of(chunk.records(), codecs));
+  }
+
+  private ChunkInput(Chunk chunk, Codecs codecs, boolean isReplayed, @Nullable ChunkParts parts) {
+    this.parts = parts;
+    this.rejects = new ChunkRejects(chunk, codecs);
     this.isReplayed = isReplayed;
     Span span = chunk.span();
     this.isOfTable = span != null && StreamKind.of(span.stream()) == StreamKind.TABLE;
     this.isDebezium = codecs.formatOf(chunk.records().header()) == Format.DEBEZIUM;
     this.hasWholeRows = RowChanges.HEADER.equals(chunk.records().header());
+    this.isOfElements = Elements.HEADER.equals(chunk.records().header());
     this.typed =
         TypedColumns.of(chunk.records().metadataSchema().asStruct(), chunk.records().metadata());
     this.typedNames = typed.names();
@@ -81,7 +106,7 @@ public final class ChunkInput implements Input {
 
   @Override
   public int size() {
-    return records.size();
+    return parts == null ? records.size() : parts.size();
   }
 
   @Override
@@ -98,8 +123,34 @@ public final class ChunkInput implements Input {
   public List<? extends Input> sections() {
     List<String> headers = RowsHeader.split(records.header());
     return headers.isEmpty()
-        ? List.of(this)
-        : MirrorInput.of(chunk, headers.stream().map(codecs::rowsHeader).toList());
+        ? bounded() : MirrorInput.of(chunk, headers.stream().map(codecs::rowsHeader).toList()); }
+
+  /** Its records in runs whose rows and rejects fit in memory, each with indexes of its own. */
+  public List<ChunkInput> bounded() {
+    return parts == null ? List.of(this) : parts.sections(records).stream().map(section -> new ChunkInput(chunk, codecs, isReplayed, section)).toList();
+  }
+
+  /** The index in the chunk of the message or line that a record is, or is a part of. */
+  public int message(int index) { return parts == null ? index : parts.message(index); }
+
+  /** Null for a record that is a whole message or line. */
+  public @Nullable Part part(int index) {
+    if (parts == null || parts.isWhole(index)) {
+      return null;
+    }
+    int start = parts.start(index);
+    return new Part(parts.ordinal(index), start - records.values().start(message(index)), parts.end(index) - start, parts.isElement(index));
+  }
+
+  @Override
+  public void requireOwnKey(int index, List<String> key) {
+    boolean isShared = parts == null ? isOfElements : !parts.isWhole(index);
+    if (isShared && typedNames.containsAll(key) && key.stream().anyMatch(MESSAGE_ID.asMatchPredicate())) {
+      throw new BadRecord(
+          Reason.MISSING_VALUE,
+          "Cannot tell the records of one message or line apart by " + BadRecord.quote(String.join(",", key))
+              + ", which they share. Add a field of their own to --primaryKey or --dedupeBy.");
+    }
   }
 
   @Override
@@ -146,7 +197,8 @@ public final class ChunkInput implements Input {
           row -> typed.filler(row).accept(index));
     }
     if (!isDebezium) {
-      byte[] key = records.values().isNull(index) ? records.keys().copy(index) : null;
+      int message = message(index);
+ byte[] key = records.values().isNull(message) ? records.keys().copy(message) : null;
       Format format = codecs.formatOf(records.header());
       return key == null
           ? null
@@ -193,14 +245,17 @@ public final class ChunkInput implements Input {
       if (!fill.test(index)) {
         return false;
       }
-      fillTyped.accept(index);
+      fillTyped.accept(message(index));
       return true;
     };
   }
 
   private void observeOwn(int index, Draft draft) {
-    if (!isDebezium) {
-      byte[] value = records.values().copy(index);
+    if (parts != null && !parts.isWhole(index)) {
+      codecs.of(Elements.HEADER).observe(Arrays.copyOfRange(records.values().data(), parts.start(index), parts.end(index)), draft);
+      return;
+    }
+    if (!isDebezium) { byte[] value = records.values().copy(message(index));
       if (value != null) {
         codecs.of(records.header()).observe(value, draft);
       }
@@ -221,37 +276,19 @@ public final class ChunkInput implements Input {
 
   @Override
   public Reject reject(int index, String target, BadRecord why) {
-    long offset = records.offset(index);
-    Span span = chunk.span();
-    boolean whole = !records.faults().containsKey(index);
-    String columns =
-        typedNames.isEmpty()
-            ? null
-            : PlainJson.write(Values.plain(records.metadata(), index, typed.type()));
-    boolean isRow = whole && codecs.formatOf(records.header()) == Format.PARQUET;
-    return new Reject(
-        span == null && offset >= 0 ? chunk.source() + "@" + offset : chunk.source(),
-        span == null ? null : records.position(index, span.range().end()).toString(),
-        target,
-        why.reason(),
-        why.message(),
-        records.keys().copy(index),
-        isRow && columns != null ? columns.getBytes(UTF_8) : records.values().copy(index),
-        whole ? context() : null,
-        isRow ? null : columns,
-        System.currentTimeMillis());
+    return parts == null || parts.isWhole(index) ? rejects.ofWhole(message(index), target, why) : rejects.ofPart(parts, index, target, why);
   }
 
   @Override
   public int rejectOverhead() {
-    return REJECT_BYTES + context().length();
+    return REJECT_BYTES + rejects.contextJson().length();
   }
 
   private IntPredicate filler(StructSlot row) {
     Codec.Reader reader = codecs.of(records.header()).under(Subjects.ofValues(topic)).reader(row);
     BytesColumn values = records.values();
-    return index ->
-        isReadable(index) && reader.read(values.data(), values.start(index), values.end(index));
+    IntPredicate whole = index -> isReadable(index) && reader.read(values.data(), values.start(index), values.end(index));
+    return parts == null ? whole : parts.filler(whole, values.data(), codecs.of(Elements.HEADER).reader(row));
   }
 
   private boolean fillFromChange(int index, StructSlot row) {
@@ -294,19 +331,5 @@ public final class ChunkInput implements Input {
               + " --primaryKey.");
     }
     return !records.values().isNull(index);
-  }
-
-  private String context() {
-    if (context == null) {
-      FileHeader header = records.header();
-      Schema columns = records.metadataSchema();
-      context =
-          new RejectContext(
-                  codecs.formatOf(header),
-                  header == null ? null : header.text(),
-                  typedNames.isEmpty() ? null : SchemaParser.toJson(columns))
-              .toJson();
-    }
-    return context;
   }
 }

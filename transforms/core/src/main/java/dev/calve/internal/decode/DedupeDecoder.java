@@ -68,7 +68,8 @@ final class DedupeDecoder implements IntPredicate {
           Reason.TOMBSTONE,
           "Cannot delete a row under --dedupeBy, which only appends. Use --primaryKey instead.");
     }
-    if (!rows.test(index)) {
+    input.requireOwnKey(index, dedupe.columns());
+ if (!rows.test(index)) {
       return false;
     }
     if (conversion.needsSchemaChange()) {

@@ -1,5 +1,6 @@
 package dev.calve.internal.decode;
 
+import java.util.List;
 import dev.calve.internal.batch.Span;
 import dev.calve.internal.format.mirror.RowsHeader;
 import dev.calve.internal.ledger.rejects.Reject;
@@ -61,6 +62,9 @@ abstract class ForwardingInput implements Input {
   public boolean isReplayed() {
     return source.isReplayed();
   }
+
+  @Override
+  public void requireOwnKey(int index, List<String> key) { source.requireOwnKey(index, key); }
 
   @Override
   public void observe(int index, Draft draft) {

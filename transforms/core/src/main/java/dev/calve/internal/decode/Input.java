@@ -85,6 +85,9 @@ public interface Input {
     return null;
   }
 
+  /** Throws {@link BadRecord} if other records of the same message are bound to have its key. */
+  default void requireOwnKey(int index, List<String> key) {}
+
   /** Tells a draft what a readable record holds, if it has no schema to say so. */
   void observe(int index, Draft draft);
 

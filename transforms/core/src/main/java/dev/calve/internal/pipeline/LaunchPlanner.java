@@ -211,7 +211,7 @@ final class LaunchPlanner {
       // A routed input has many tables to find records for.
       int records = (destination instanceof Destination.Routed ? 50 : 1) * InferredColumns.RECORDS;
       Connector connector = facts.connector();
-      sample = connector == null ? List.of() : Sampler.sample(connector, origin, records);
+      sample = connector == null ? List.of() : Sampler.sample(connector, origin, records, codecs);
     }
     return sample;
   }

@@ -1,5 +1,12 @@
 package dev.calve.internal.source;
 
+import dev.calve.option.Format;
+import dev.calve.internal.config.Limits;
+import dev.calve.internal.format.registry.WireFormat;
+import dev.calve.internal.format.RecordPath;
+import dev.calve.internal.format.Elements;
+import dev.calve.internal.format.codecs.Codecs;
+import dev.calve.internal.format.json.Parts;
 import dev.calve.internal.column.BytesColumn;
 import dev.calve.internal.column.Column;
 import dev.calve.internal.column.LongColumn;
@@ -125,6 +132,54 @@ public final class RawRecords {
 
   public Schema metadataSchema() {
     return metadataSchema;
+  }
+
+  /** The size of a record's key and metadata. */
+  public long sharedBytes(int record) { return keys.length(record) + metadata.bytes(record, record + 1); }
+
+  /** What these hold once batches of JSON are split. Null if there is no batch, as is usual. */
+  public @Nullable Parts parts(Codecs codecs) {
+    if (codecs.formatOf(header) != Format.JSON || Elements.HEADER.equals(header)) {
+      return null;
+    }
+    RecordPath path = codecs.settings().pathOrTop();
+    int first = 0;
+    while (first < size() && !isBatch(first, path)) {
+      first++;
+    }
+    if (first == size()) {
+      return null;
+    }
+    Parts parts = new Parts(values.data(), path);
+    for (int record = 0; record < size(); record++) {
+      if (isBatch(record, path)) {
+        parts.addBatch(record, jsonStart(record), values.end(record), sharedBytes(record));
+      } else {
+        parts.addWhole(record);
+      }
+    }
+    if (parts.size() == 0) {
+      // A reader that has sent records waits for their commit, which no records would put off.
+      parts.addBlank(first);
+    }
+    return parts;
+  }
+
+  /** Where a record's JSON starts in {@link #values}, after any schema registry's prefix. */
+  int jsonStart(int record) {
+    int start = values.start(record);
+    boolean isPrefixed = header == null && WireFormat.hasPrefix(values.data(), start, values.end(record));
+    return isPrefixed ? start + WireFormat.PREFIX : start;
+  }
+
+  /** Whether a file's reader has found the record in an array. */
+  boolean isElement(int record) { return header != null && !keys.isNull(record); }
+
+  private boolean isBatch(int record, RecordPath path) {
+    return Parts.isBatch(values.data(), jsonStart(record), values.end(record), path)
+        && !isElement(record)
+        && values.length(record) <= Limits.RECORD_BYTES
+        && !faults.containsKey(record);
   }
 
   List<Column> columns() {

@@ -38,6 +38,11 @@ public interface FormatOptions extends PipelineOptions {
 
   void setSchemaRegistryProperties(@Nullable String value);
 
+  @Description("The array in each JSON object whose elements are the records, such as result.items.")
+  @Nullable String getRecordPath();
+
+  void setRecordPath(@Nullable String value);
+
   @Description("The character set of text files with no byte order mark, such as windows-1252.")
   @Nullable String getEncoding();
 

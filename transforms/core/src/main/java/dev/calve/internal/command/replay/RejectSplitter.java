@@ -1,5 +1,6 @@
 package dev.calve.internal.command.replay;
 
+import java.util.function.IntUnaryOperator;
 import dev.calve.internal.batch.Changes;
 import dev.calve.internal.batch.RowKey;
 import dev.calve.internal.batch.TableRows;
@@ -55,6 +56,8 @@ final class RejectSplitter implements Closeable {
 
   /** One shared object for each cause, to save memory. */
   private final Map<String, BadRecord> causes = new HashMap<>();
+
+  private final SplitRejects split = new SplitRejects();
 
   private @Nullable RejectRun run;
 
@@ -133,14 +136,39 @@ final class RejectSplitter implements Closeable {
       return;
     }
     full.numbers.forEach(moved::set);
+    for (ChunkInput input : new ChunkInput(full.chunk(), codecs.apply(full.context), true).bounded()) {
+      decode(input, index -> full.numbers.get(input.message(index)));
+    }
+    for (int number : full.numbers) {
+      BadRecord why = split.keepWholeIfNoneFits(number);
+      if (why != null) {
+        stay(number, why);
+      }
+    }
+  }
+
+  private void decode(ChunkInput input, IntUnaryOperator numberOf) {
+    for (int index : input.all()) {
+      if (input.part(index) != null) {
+        split.count(numberOf.applyAsInt(index));
+      }
+    }
     decoder.decode(
-        new ChunkInput(full.chunk(), codecs.apply(full.context), true),
+        input,
         decoded -> {
-          decoded.badRecords().forEach((index, why) -> stay(full.numbers.get(index), why));
+          decoded.badRecords().forEach((index, why) -> leave(numberOf.applyAsInt(index), input.part(index), why));
           if (decoded.rows() != null) {
             write(decoded.rows());
           }
         });
+  }
+
+  private void leave(int number, ChunkInput.@Nullable Part part, BadRecord why) {
+    if (part == null) {
+      stay(number, why);
+    } else {
+      split.leave(number, part, shared(why));
+    }
   }
 
   private void stay(int number, BadRecord why) {
@@ -148,7 +176,11 @@ final class RejectSplitter implements Closeable {
     while (staying.size() <= number) {
       staying.add(null);
     }
-    staying.set(number, causes.computeIfAbsent(why.reason() + why.message(), any -> why));
+    staying.set(number, shared(why));
+  }
+
+  private BadRecord shared(BadRecord why) {
+    return causes.computeIfAbsent(why.reason() + why.message(), any -> why);
   }
 
   private @Nullable BadRecord whyStays(int number) {
@@ -167,17 +199,18 @@ final class RejectSplitter implements Closeable {
           row.setField("reason", why.reason().code());
           row.setField("message", why.message());
         }
-        if (!moved.get(number++)) {
-          kept.write(row);
-          if (filter.includes(row)) {
-            counts.leave(row);
-          }
+        if (moved.get(number)) {
+          counts.move(split.movedRecords(number));
+          split.forEachLeft(number, row, left -> keep(left, kept));
+        } else {
+          keep(row, kept);
         }
+        number++;
       }
     }
     int count = moved.get(first, number).cardinality();
     DataFile remainder = kept.toDataFile();
-    counts.move(count);
+    
     if (count > 0) {
       replaced.add(task);
     }
@@ -187,6 +220,13 @@ final class RejectSplitter implements Closeable {
       rejects.io().deleteFile(remainder.location());
     }
     return number;
+  }
+
+  private void keep(Record row, DataWriter<Record> kept) {
+    kept.write(row);
+    if (filter.includes(row)) {
+      counts.leave(row);
+    }
   }
 
   private void write(TableRows rows) {

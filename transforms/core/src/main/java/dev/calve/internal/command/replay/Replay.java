@@ -1,5 +1,6 @@
 package dev.calve.internal.command.replay;
 
+import dev.calve.internal.format.RecordPath;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.commit.CommitSettings;
@@ -73,7 +74,7 @@ public final class Replay implements AutoCloseable {
   private final Updates updates;
   private final Payments payments;
   private final RecordDecoder decoder;
-  private final Map<Format, Codecs> codecs = new EnumMap<>(Format.class);
+  private final Map<FormatSettings, Codecs> codecs = new HashMap<>();
 
   /** The files of rejects that hold nothing more to move. */
   private final Set<String> finished = new HashSet<>();
@@ -276,13 +277,15 @@ public final class Replay implements AutoCloseable {
     return byLocation;
   }
 
-  /** A message may have been rejected for want of the right {@code --format}, so that flag wins. */
+  /** A message may have been rejected for want of the right format or path, so those flags win. */
   private Codecs codecs(RejectContext context) {
     FormatSettings given = decode.format();
+    String path = context.recordPath();
     return codecs.computeIfAbsent(
-        requireNonNullElse(given.format(), context.format()),
-        format ->
-            new Codecs(new FormatSettings(format, given.schemas(), given.text()), Retry.OUTAGE));
+        new FormatSettings(
+            requireNonNullElse(given.format(), context.format()), given.schemas(), given.text(),
+            given.recordPath() != null || path == null ? given.recordPath() : RecordPath.parse(path)),
+        settings -> new Codecs(settings, Retry.OUTAGE));
   }
 
   private <T> T retry(Supplier<T> attempt) {

@@ -48,6 +48,9 @@ public final class Codecs {
 
   /** Refuses settings that could decode nothing. It may ask the schema registry. */
   public void check(boolean readsFiles) {
+    if (settings.recordPath() != null && formatOf(null) != Format.JSON) {
+      refuse(List.of("--recordPath"), "with this input: it finds records only in plain JSON");
+    }
     if (readsFiles) {
       refuse(schemaOptions(), "for files: those that need a schema have their own");
     } else {
@@ -89,6 +92,8 @@ public final class Codecs {
   public Format formatOf(@Nullable FileHeader header) {
     return header != null ? header.format() : requireNonNullElse(settings.format(), Format.JSON);
   }
+
+  public FormatSettings settings() { return settings; }
 
   private Codec create(@Nullable FileHeader header) {
     return switch (formatOf(header)) {

@@ -24,7 +24,7 @@ record SampledRow(int start, int end, int next, List<String> values) {
     ReadBuffer buffer = ReadBuffer.of(sample);
     Cells cells = new Cells(separator, Limits.COLUMNS + 1);
     CsvFramer framer = new CsvFramer(separator, null);
-    framer.resume(from, false);
+    framer.resume(from, 0);
     while (rows.size() < max
         && (framer.advance(buffer, sample.length) || (isWhole && framer.finish(buffer)))) {
       int start = (int) framer.start();

@@ -67,15 +67,17 @@ public final class JsonFramer extends Framer {
   }
 
   @Override
-  public void resume(long offset, boolean state) {
+  public void resume(long offset, long state) {
     super.resume(offset, state);
-    inArray = state;
+    // Stored positions may have other bits set.
+ inArray = (state & 1) != 0;
   }
 
   @Override
-  public boolean state() {
-    return inArray;
-  }
+  public long state() { return inArray ? 1 : 0; }
+
+ @Override
+ public boolean isElement() { return inArray; }
 
   @Override
   public boolean advance(ReadBuffer buffer, long limit) {

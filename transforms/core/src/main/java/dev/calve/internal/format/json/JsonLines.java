@@ -50,7 +50,7 @@ public final class JsonLines {
   /** Where the object that starts here closes, or -1 if it does not before the limit. */
   private int objectEnd(int at, int limit) {
     JsonFramer framer = new JsonFramer();
-    framer.resume(at, false);
+    framer.resume(at, 0);
     return framer.advance(ReadBuffer.of(bytes), limit) ? (int) framer.end() : -1;
   }
 

@@ -20,7 +20,7 @@ public abstract class Framer {
   private @Nullable String problem;
 
   /** Resumes at the end of a record, with the {@link #state} that was saved there. */
-  public void resume(long offset, boolean state) {
+  public void resume(long offset, long state) {
     start = offset;
     at = offset;
   }
@@ -43,9 +43,13 @@ public abstract class Framer {
   }
 
   /** All that has to be known, besides the offset, to go on after the record that has ended. */
-  public boolean state() {
-    return false;
-  }
+  public long state() { return 0; }
+
+  /** Whether the record that has ended stands in an array of records. */
+  public boolean isElement() { return false; }
+
+  /** Turns false again if the bytes that were too many prove to be no part of a record. */
+  public final boolean isOversize() { return oversize; }
 
   /** Moves past the record that has ended. */
   public final void next() {

@@ -8,6 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The part of a stream that is in memory. Offsets are those of the stream. */
 public final class ReadBuffer implements Closeable {
+  /** So many bytes before a record are always in memory, if the stream has them. */
+  public static final int LOOK_BACK = 256;
+
   private static final int MIN_BYTES = 4096;
 
   private final InputStream in;

@@ -8,17 +8,23 @@ import org.jspecify.annotations.Nullable;
  * All that is needed, beside the flags, to decode a reject's payload again. A Parquet row has no
  * bytes of its own, so its payload is its typed columns as JSON.
  *
- * @param header what the record's file said of it; null for a message
+ * @param header what the record's file said of it, or {@link #ELEMENT}; null for a whole message
  * @param columns the Iceberg schema of its typed columns; null if it has none
+ * @param recordPath where its job looked for records in it; null if it took the payload as it is
  */
-public record RejectContext(Format format, @Nullable String header, @Nullable String columns) {
-  private static final int VERSION = 1;
+public record RejectContext(Format format, @Nullable String header, @Nullable String columns, @Nullable String recordPath) {
+  /** The header of a record that was cut from the array in a message or line. */
+  public static final String ELEMENT = "element";
+
+  private static final int VERSION = 2;
 
   public static RejectContext parse(String json) {
     return StoredJson.read("a reject's context", VERSION, RejectContext.class, json);
   }
 
-  public String toJson() {
-    return StoredJson.write(VERSION, this);
+  /** The context of an element that is cut from this payload. */
+  public RejectContext ofElement() { return new RejectContext(format, ELEMENT, columns, null); }
+
+  public String toJson() { return StoredJson.write(VERSION, this);
   }
 }

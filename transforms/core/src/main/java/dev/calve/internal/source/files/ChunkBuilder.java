@@ -130,7 +130,9 @@ final class ChunkBuilder {
     return records;
   }
 
-  void add(long offset, byte[] data, int start, int end) {
+  void add(long offset, byte[] data, int start, int end) { add(offset, data, start, end, null); }
+
+  void add(long offset, byte[] data, int start, int end, byte @Nullable [] key) {
     if (end - start > Limits.RECORD_BYTES) {
       reject(
           offset,
@@ -150,7 +152,7 @@ final class ChunkBuilder {
       }
     }
     floor = Math.max(floor, offset);
-    records.endRecord(floor++, null);
+    records.endRecord(floor++, key);
   }
 
   void reject(long offset, byte[] value, Reason reason, String message) {

@@ -1,5 +1,6 @@
 package dev.calve.internal.source.files;
 
+import dev.calve.internal.format.RecordPath;
 import dev.calve.internal.format.text.StoredFile;
 import java.io.IOException;
 import java.util.OptionalLong;
@@ -15,6 +16,7 @@ final class EndMarker {
   private static final String WATCHED = "w";
 
   private static final String DAMAGED = "d";
+  private static final String UNREAD = "p";
   private static final Pattern SIZE = Pattern.compile("[wd]?(\\d+)-.*");
 
   private EndMarker() {}
@@ -26,6 +28,15 @@ final class EndMarker {
   /** An intact copy of a damaged file has the same size and ends, so this hashes all its bytes. */
   static String ofDamaged(StoredFile file) throws IOException {
     return DAMAGED + file.size() + "-" + Long.toHexString(file.hash(0, file.size()));
+  }
+
+  /** For a file that gave no record with this path. Unlike the others, it holds for no other path. */
+  static String ofUnread(StoredFile file, RecordPath path) throws IOException {
+    return UNREAD + Integer.toHexString(path.steps().hashCode()) + "-" + of(file, false);
+  }
+
+  static boolean isUnread(String endMarker, StoredFile file, RecordPath path) throws IOException {
+    return endMarker.startsWith(UNREAD) && endMarker.equals(ofUnread(file, path));
   }
 
   static boolean holds(String endMarker, StoredFile file, boolean watch) throws IOException {

@@ -84,7 +84,8 @@ public record FileConnector(
       return;
     }
     try {
-      for (FoundFile file : FileListing.list(input).stream().limit(CHECKED_FILES).toList()) {
+      List<FoundFile> files = FileListing.list(input);
+      for (FoundFile file : files.subList(0, Math.min(files.size(), CHECKED_FILES))) {
         Split first = new Split(IdentifiedFile.withoutIdentity(file, this), 0, splitBytes);
         try (OpenSplit open = OpenSplit.open(first, Position.START, this)) {
           DamageException why = open.whyUnreadable();
@@ -95,11 +96,26 @@ public record FileConnector(
           }
         } catch (StoredFile.ChangedException e) {
           // The job lists the input anew.
-        }
+ } }
+      if (format.recordPath() != null && !files.isEmpty() && !hasJson(files)) {
+        throw new BadOptionException("Cannot use --recordPath with --input=" + input + ": none of its files is JSON. Leave it out.");
       }
     } catch (IOException e) {
       throw new BadOptionException("Cannot read --input=" + input + ": " + Causes.describe(e), e);
     }
+  }
+
+  private boolean hasJson(List<FoundFile> files) throws IOException {
+    for (FoundFile found : files) {
+      try {
+        if (IdentifiedFile.withoutIdentity(found, this).file().inspect(kind -> kind.format() == Format.JSON, false)) {
+          return true;
+        }
+      } catch (StoredFile.ChangedException e) {
+        return true;
+      }
+    }
+    return false;
   }
 
   @Override

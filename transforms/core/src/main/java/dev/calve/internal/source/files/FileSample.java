@@ -63,7 +63,7 @@ record FileSample(FileConnector files) implements Connector {
     for (int i = 0; i < records.metadataSchema().columns().size(); i++) {
       first.metadata().field(i).add(records.metadata().field(i), 0);
     }
-    first.endRecord(records.offset(0), null);
+    first.endRecord(records.offset(0), records.keys().copy(0));
     return first;
   }
 

@@ -1,5 +1,11 @@
 package dev.calve.internal.source.files;
 
+import dev.calve.internal.schema.convert.BadRecord;
+import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.config.Limits;
+import dev.calve.internal.format.json.Wrapper;
+import dev.calve.internal.format.json.PathFramer;
+import dev.calve.internal.format.RecordPath;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
@@ -37,6 +43,8 @@ final class TextFiles {
    * @param head the content's first bytes, at least as many as a fingerprint covers
    * @param start where the first record may start
    * @param warning what to tell the user about the inferred layout, when reading starts at the top
+   * @param path where the framer looks for JSON's records
+   * @param ifTooLarge what to say if the file proves to be one object that is too large; null if it does not look like one
    */
   record Layout(
       FileHeader header,
@@ -44,7 +52,11 @@ final class TextFiles {
       Charset charset,
       byte[] head,
       long start,
-      @Nullable String warning) {
+      @Nullable String warning, RecordPath path, @Nullable String ifTooLarge) {
+    Layout(FileHeader header, Framer framer, Charset charset, byte[] head, long start, @Nullable String warning) {
+      this(header, framer, charset, head, start, warning, RecordPath.TOP, null);
+    }
+
 
     /** Whether the line at hand is a JSON object that is closed, and so needs no line break. */
     boolean isWholeObject(ReadBuffer buffer) {
@@ -55,7 +67,7 @@ final class TextFiles {
         return false;
       }
       JsonFramer object = new JsonFramer();
-      object.resume(framer.start(), false);
+      object.resume(framer.start(), 0);
       return object.advance(buffer, buffer.end())
           && object.problem() == null
           && object.end() == buffer.end();
@@ -75,11 +87,18 @@ final class TextFiles {
     }
     int sampleBytes = kind.isCsv() ? CSV_SAMPLE_BYTES : JSON_SAMPLE_BYTES;
     Content.Sample sample = content.sample(sampleBytes);
-    Layout layout = layout(kind, sample, settings, watch);
     KnownFile known = chunks.split().identified().known();
+    boolean isBegun = known != null && known.hasRecords();
+    // Splits that have positions must stay, so the decoder applies the path to each of their lines.
+    RecordPath path = isBegun && maySplit && JsonLines.areIn(sample.bytes()) ? RecordPath.TOP : settings.pathOrTop();
+    Layout layout = kind.format() == Format.JSON ? jsonLayout(kind, sample.bytes(), path) : layout(kind, sample, settings, watch);
+    requireSamePath(chunks, path);
+    if (EndMarker.isUnread(chunks.bookmark().endMarker(), content.file(), path)) {
+      return new SplitReader.Empty(StopReason.MID_SPLIT);
+    }
     // Damaged compression explains invalid bytes better than the encoding, and is reported later.
     boolean endsInDamage = !sample.isWhole() && sample.bytes().length < sampleBytes;
-    if (endsInDamage || (known != null && known.hasRecords())) {
+    if (endsInDamage || isBegun) {
       // A bad record must not stop a log that is being read, but a bad header would misname
       // columns.
       boolean hasUnread = !content.isPlain() || chunks.bookmark().offset() < content.file().size();
@@ -87,7 +106,7 @@ final class TextFiles {
     } else {
       requireValid(kind, sample.bytes(), sample.bytes().length, sample.isWhole() && !watch);
     }
-    boolean isSplit = maySplit && layout.framer() instanceof LineFramer;
+    boolean isSplit = maySplit && layout.framer() instanceof LineFramer && (isBegun || layout.ifTooLarge() == null);
     if (!isFirst && !isSplit) {
       return new SplitReader.Empty(StopReason.END_OF_SPLIT);
     }
@@ -125,12 +144,10 @@ final class TextFiles {
   static Layout layout(FileKind kind, Content.Sample sample, FormatSettings settings, boolean watch)
       throws DamageException {
     byte[] bytes = sample.bytes();
-    if (!kind.isCsv()) {
-      Framer framer =
-          kind.format() == Format.RAW || JsonLines.areIn(bytes)
-              ? new LineFramer()
-              : new JsonFramer();
-      return new Layout(new FileHeader(kind.format(), ""), framer, kind.charset(), bytes, 0, null);
+    if (kind.format() == Format.JSON) {
+      return jsonLayout(kind, bytes, settings.pathOrTop());
+    }
+    if (!kind.isCsv()) { return new Layout(new FileHeader(kind.format(), ""), new LineFramer(), kind.charset(), bytes, 0, null);
     }
     CsvLayout csv =
         CsvLayout.of(
@@ -147,5 +164,26 @@ final class TextFiles {
     }
     return new Layout(
         csv.header(), csv.framer(), kind.charset(), bytes, csv.start(), csv.warning());
+  }
+
+private static Layout jsonLayout(FileKind kind, byte[] head, RecordPath path) {
+    Framer framer = !path.isTop() ? new PathFramer(path, kind.charset()) : JsonLines.areIn(head) ? new LineFramer() : new JsonFramer();
+    return new Layout(new FileHeader(Format.JSON, ""), framer, kind.charset(), head, 0, null, path, ifTooLarge(head, path));
+  }
+
+  private static @Nullable String ifTooLarge(byte[] head, RecordPath path) {
+    RecordPath wrapped = head.length < JSON_SAMPLE_BYTES ? null : Wrapper.pathInStart(head);
+    String start = "Cannot read the file: it is one object of more than " + (Limits.RECORD_BYTES >> 20) + " MB";
+    if (!path.isTop()) {
+      return start + ", with no array at " + BadRecord.quote(path.toString()) + ". Run again with the right --recordPath.";
+    }
+    return wrapped == null ? null : start + ", around an array of records. To load those, run again with --recordPath=" + wrapped + ".";
+  }
+
+  private static void requireSamePath(ChunkBuilder chunks, RecordPath path) {
+    if (!PathFramer.canResume(chunks.bookmark().state(), path)) {
+      throw new RefusedException(
+          ("Cannot read on in %s: its records so far are from the array at another --recordPath. Finish it with that path, or leave it out of --input.").formatted(chunks.split().path()));
+    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.calve.internal.source.files;
 
+import dev.calve.internal.format.Elements;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.calve.internal.config.Limits;
@@ -35,8 +36,8 @@ final class TextReader implements SplitReader {
           + " Correct the row that the part gave, and have the file's writer end each line before"
           + " it pauses.";
 
-  /** The framer's bit in a bookmark's state. Stored positions may have other bits set. */
-  private static final int FRAMER_STATE = 1;
+  /** An object with no more bytes than this after it may be all that its file holds. */
+  private static final int MOST_TRAILING_BLANKS = 4096;
 
   private final ChunkBuilder chunks;
   private final Content content;
@@ -63,6 +64,9 @@ final class TextReader implements SplitReader {
   private long offset;
 
   private long state;
+  /** Whether the file is one object that is too large, which another record path may yet read. */
+  private boolean isLeftUnread;
+
   private boolean warnedOfLayout;
   private boolean done;
   private @Nullable StopReason stopReason;
@@ -84,7 +88,7 @@ final class TextReader implements SplitReader {
     verified = offset == 0;
     skipping = offset == 0 && chunks.split().start() > 0;
     long first = skipping ? chunks.split().start() - 1 : Math.max(offset, layout.start());
-    framer.resume(first, (state & FRAMER_STATE) != 0);
+    framer.resume(first, state);
     done = chunks.split().start() >= length;
     long earliest = Math.min(chunks.hash().end(), skipping ? first : offset);
     buffer = content.openChecked(Math.max(0, earliest - StoredFile.FINGERPRINT_BYTES));
@@ -175,9 +179,7 @@ final class TextReader implements SplitReader {
       LOG.warn("{}: {}", chunks.split().path(), layout.warning());
     }
     long max = framer.at() + RawRecords.FULL_BYTES;
-    while (!done && offset < max && advance()) {
-      take();
-    }
+    while (!done && offset < max && advance()) { take(); }
     // No line starts in this split, unless the file changes.
     done |= skipping && framer.at() >= splitEnd;
     String endMarker = !done && offset < max && buffer.hasEnded() ? finish() : "";
@@ -186,6 +188,9 @@ final class TextReader implements SplitReader {
       chunks.hash().take(buffer, offset);
       at = new Bookmark(offset, state, fingerprint(), "");
     }
+    if (isLeftUnread) {
+      endMarker = EndMarker.ofUnread(content.file(), layout.path());
+    }
     return chunks.end(endMarker.isEmpty() ? at : at.withEndMarker(endMarker), stopReason());
   }
 
@@ -193,9 +198,9 @@ final class TextReader implements SplitReader {
   private boolean advance() {
     while (framer.at() < buffer.end()) {
       long limit = kept == null ? Math.min(buffer.end(), framer.start() + LONGEST) : buffer.end();
-      if (framer.advance(buffer, limit)) {
-        return true;
-      }
+      boolean ended = framer.advance(buffer, limit);
+      kept = framer.isOversize() ? kept : null;
+      if (ended) { return true; }
       if (kept == null && framer.at() - framer.start() >= LONGEST) {
         if (framer.overflow(buffer)) {
           return true;
@@ -211,7 +216,7 @@ final class TextReader implements SplitReader {
     boolean isComplete = !watch || (kept == null && layout.isWholeObject(buffer));
     if (buffer.damage() == null && isComplete && !skipping && framer.finish(buffer)) {
       take();
-      if (framer.at() < buffer.end() || framer.isOpen()) {
+      if (isLeftUnread || framer.at() < buffer.end() || framer.isOpen()) {
         return "";
       }
     }
@@ -254,20 +259,35 @@ final class TextReader implements SplitReader {
         message);
   }
 
-  private void take() {
-    if (skipping) {
-      skipping = false;
+  private void take() throws IOException { if (skipping) { skipping = false; }
+    else if (kept != null && layout.ifTooLarge() != null && isOnlyObject()) {
+      chunks.reject(framer.start(), kept, Reason.TOO_LARGE, layout.ifTooLarge());
+      isLeftUnread = true;
+      done = true;
+      stopReason = StopReason.MID_SPLIT;
+      return;
     } else if (kept != null) {
       chunks.reject(framer.start(), kept, Reason.TOO_LARGE, ChunkBuilder.TOO_LARGE);
-    } else if (framer.end() > framer.start()) {
+    } else if (framer.end() > framer.start() || framer.problem() != null) {
       add(buffer.index(framer.start()), buffer.index(framer.end()));
     }
     kept = null;
     isCut = false;
     offset = framer.at();
-    state = framer.state() ? FRAMER_STATE : 0;
+    state = framer.state();
     done = offset >= splitEnd;
     framer.next();
+  }
+
+  private boolean isOnlyObject() throws IOException {
+    if (offset > 0 || framer.isElement()) {
+      return false;
+    }
+    while (!buffer.hasEnded() && buffer.end() - framer.at() <= MOST_TRAILING_BLANKS) {
+      fill(framer.at(), MOST_TRAILING_BLANKS);
+    }
+    return buffer.end() - framer.at() <= MOST_TRAILING_BLANKS
+        && new String(buffer.copy(framer.at(), buffer.end()), UTF_8).isBlank();
   }
 
   /** Adds a record as UTF-8. One that is UTF-8 already is validated when it is decoded. */
@@ -290,7 +310,7 @@ final class TextReader implements SplitReader {
 
   private void add(byte[] data, int from, int to, @Nullable String problem) {
     if (problem == null || to - from > Limits.RECORD_BYTES) {
-      chunks.add(framer.start(), data, from, to);
+      chunks.add(framer.start(), data, from, to, framer.isElement() ? Elements.key() : null);
     } else {
       chunks.reject(framer.start(), Arrays.copyOfRange(data, from, to), Reason.MALFORMED, problem);
     }
