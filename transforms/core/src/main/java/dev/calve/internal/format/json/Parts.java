@@ -83,7 +83,8 @@ public final class Parts {
       int from = (int) framer.start();
       int to = (int) framer.end();
       framer.next();
-      if (framer.problem() != null || (from < to && !framer.isElement() && data[from] != '{')) {
+      boolean isStray = from < to && !framer.isElement() && (path.isTop() || data[from] != '{');
+      if (framer.problem() != null || isStray) {
         reject(message, first, whyBroken(start, end));
         return;
       }

@@ -1,5 +1,6 @@
 package dev.calve.internal.format.json;
 
+import java.util.Collections;
 import dev.calve.internal.format.RecordPath;
 import dev.calve.internal.format.text.Framer;
 import dev.calve.internal.format.text.ReadBuffer;
@@ -24,7 +25,9 @@ public final class PathFramer extends Framer {
   private static final long FLUSH_LEFT = 1 << 9;
   private static final long AFTER_DAMAGE = 1 << 10;
   private static final long AFTER_FIRST = 1 << 11;
-  private static final int PATH_SHIFT = 16;
+  private static final int INDENTATION_SHIFT = 12;
+  private static final int LEVEL_SHIFT = 22;
+  private static final int PATH_SHIFT = 30;
 
   private enum Mode {
     TOP,
@@ -65,7 +68,12 @@ public final class PathFramer extends Framer {
 
   private boolean isElement;
   private boolean isObject;
+  private boolean isAtMargin;
+  private boolean afterComma;
+
+  /** That of the last element that started a line, or -1. */
   private int indentation;
+
   private long valueEnd;
 
   public PathFramer(RecordPath path, Charset charset) {
@@ -79,13 +87,20 @@ public final class PathFramer extends Framer {
     return (state & IN_ELEMENTS) == 0 || state >>> PATH_SHIFT == hash(path);
   }
 
+  /** A path as long as the one that a state was saved with, which is enough to end its document. */
+  public static RecordPath standIn(long state) {
+    return new RecordPath(Collections.nCopies((int) (state >>> LEVEL_SHIFT) & 0xFF, ""));
+  }
+
   @Override
   public void resume(long offset, long state) {
     super.resume(offset, state);
     mode = (state & IN_ELEMENTS) != 0 ? Mode.ELEMENTS : Mode.TOP;
     level = path.steps().size();
+    indentation = ((int) (state >>> INDENTATION_SHIFT) & 0x3FF) - 1;
     hasArray = true;
     hasRecords = offset > 0;
+    afterComma = false;
     inTopArray = (state & IN_TOP_ARRAY) != 0;
     flushLeft = (state & FLUSH_LEFT) != 0;
     afterDamage = (state & AFTER_DAMAGE) != 0;
@@ -102,6 +117,8 @@ public final class PathFramer extends Framer {
             | (flushLeft ? FLUSH_LEFT : 0)
             | (afterDamage ? AFTER_DAMAGE : 0)
             | (afterFirstDocument ? AFTER_FIRST : 0)
+            | ((indentation + 1L) << INDENTATION_SHIFT)
+            | ((long) level << LEVEL_SHIFT)
             | (hash(path) << PATH_SHIFT);
   }
 
@@ -202,6 +219,7 @@ public final class PathFramer extends Framer {
 
   private boolean enterElements() {
     hasArray = true;
+    indentation = -1;
     flushLeft = false;
     afterDamage = false;
     return enter(Mode.ELEMENTS);
@@ -209,12 +227,17 @@ public final class PathFramer extends Framer {
 
   private boolean element(ReadBuffer buffer, byte next) {
     if (next == ',' || next == ']') {
+      afterComma = next == ',';
       pass();
       mode = next == ',' ? mode : path.isTop() ? Mode.TOP : Mode.MEMBERS;
       return false;
     }
     isObject = next == '{';
-    indentation = indentation(buffer);
+    int own = indentation(buffer);
+    isAtMargin = own == 0;
+    flushLeft &= afterComma;
+    afterComma = false;
+    indentation = own < 0 ? indentation : own;
     return startValue(Mode.ELEMENT);
   }
 
@@ -241,7 +264,7 @@ public final class PathFramer extends Framer {
   /** In JSON Lines, the document after a line that was cut short looks like an element at first. */
   private boolean endElement(ReadBuffer buffer) {
     valueEnd = at;
-    if (isObject && (indentation != 0 || flushLeft)) {
+    if (isObject && (!isAtMargin || flushLeft)) {
       afterDamage = false;
       return endAt(at, Mode.ELEMENTS, true, null);
     }

@@ -91,8 +91,10 @@ final class TextFiles {
     boolean isBegun = known != null && known.hasRecords();
     // Splits that have positions must stay, so the decoder applies the path to each of their lines.
     RecordPath path = isBegun && maySplit && JsonLines.areIn(sample.bytes()) ? RecordPath.TOP : settings.pathOrTop();
+    long state = chunks.bookmark().state();
+    path = PathFramer.canResume(state, path) ? path : PathFramer.standIn(state);
     Layout layout = kind.format() == Format.JSON ? jsonLayout(kind, sample.bytes(), path) : layout(kind, sample, settings, watch);
-    requireSamePath(chunks, path);
+    
     if (EndMarker.isUnread(chunks.bookmark().endMarker(), content.file(), path)) {
       return new SplitReader.Empty(StopReason.MID_SPLIT);
     }
@@ -178,12 +180,5 @@ private static Layout jsonLayout(FileKind kind, byte[] head, RecordPath path) {
       return start + ", with no array at " + BadRecord.quote(path.toString()) + ". Run again with the right --recordPath.";
     }
     return wrapped == null ? null : start + ", around an array of records. To load those, run again with --recordPath=" + wrapped + ".";
-  }
-
-  private static void requireSamePath(ChunkBuilder chunks, RecordPath path) {
-    if (!PathFramer.canResume(chunks.bookmark().state(), path)) {
-      throw new RefusedException(
-          ("Cannot read on in %s: its records so far are from the array at another --recordPath. Finish it with that path, or leave it out of --input.").formatted(chunks.split().path()));
-    }
   }
 }

@@ -1,5 +1,7 @@
 package dev.calve.internal.source.files;
 
+import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.format.json.PathFramer;
 import dev.calve.internal.format.Elements;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -48,6 +50,9 @@ final class TextReader implements SplitReader {
   private final long length;
   private final ReadBuffer buffer;
 
+  /** Whether the bookmark is in another path's array, so that the file may only end. */
+  private final boolean hasOtherPath;
+
   /** Whether the bookmark's fingerprint has been found to match the content. */
   private boolean verified;
 
@@ -85,6 +90,7 @@ final class TextReader implements SplitReader {
     Bookmark from = chunks.bookmark();
     offset = from.offset();
     state = from.state();
+    hasOtherPath = !PathFramer.canResume(state, layout.path());
     verified = offset == 0;
     skipping = offset == 0 && chunks.split().start() > 0;
     long first = skipping ? chunks.split().start() - 1 : Math.max(offset, layout.start());
@@ -259,7 +265,10 @@ final class TextReader implements SplitReader {
         message);
   }
 
-  private void take() throws IOException { if (skipping) { skipping = false; }
+  private void take() throws IOException {
+    if (hasOtherPath) {
+      throw new RefusedException("Cannot read on in " + chunks.split().path() + ": its records so far are from the array at another --recordPath. Finish it with that" + " path, or leave it out of --input.");
+    } if (skipping) { skipping = false; }
     else if (kept != null && layout.ifTooLarge() != null && isOnlyObject()) {
       chunks.reject(framer.start(), kept, Reason.TOO_LARGE, layout.ifTooLarge());
       isLeftUnread = true;

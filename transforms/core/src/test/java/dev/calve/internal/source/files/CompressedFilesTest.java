@@ -150,7 +150,7 @@ class CompressedFilesTest {
   @Test
   void hugeRecordsAndFilesFitASmallHeap() throws Exception {
     assertThat(SmallHeap.run(Huge.class, folder))
-        .containsExactly("jsonl 600000 [65536]", "json 600000 [65536]", "csv 600000 [65536]");
+        .containsExactly("jsonl 600000 [65536]", "json 600000 [65536]", "csv 600000 [65536]", "json 600000 []");
   }
 
   /** Reads files with a record of 600 MB and as much again of small ones, and counts both kinds. */
@@ -163,10 +163,10 @@ class CompressedFilesTest {
       read("jsonl", "{\"p\":\"", "\"}\n", object + "\n", "");
       read("json", "[{\"p\":\"", "\"}", "," + object, "]");
       read("csv", "id,p\n1,\"", "\"\n", "2," + padding + "\n", "");
-    }
+      read("json", "{\"p\":\"", "\",\"data\":[", object + ",", "]}", "recordPath=data"); }
 
     private static void read(
-        String extension, String before, String after, String small, String end)
+        String extension, String before, String after, String small, String end, String... flags)
         throws IOException {
       Path file = Files.createTempFile("huge", "." + extension);
       try (OutputStream out = Files.newOutputStream(file)) {
@@ -180,7 +180,7 @@ class CompressedFilesTest {
       }
       long records = 0;
       List<Integer> kept = new ArrayList<>();
-      try (Cursor cursor = new Reading(file, false, FileConnector.SPLIT_BYTES).open()) {
+      try (Cursor cursor = new Reading(file, false, FileConnector.SPLIT_BYTES, flags).open()) {
         cursor.seek(cursor.list(Map.of()).get(0).name(), Position.START);
         while (!cursor.isAtEnd()) {
           for (Cursor.Polled polled : cursor.poll()) {

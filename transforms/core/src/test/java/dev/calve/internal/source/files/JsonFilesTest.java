@@ -211,7 +211,7 @@ class JsonFilesTest {
         .containsExactly(LocalDate.of(2025, 3, 4));
   }
 
-  private static List<JsonNode> objects(Random random, int count) {
+  static List<JsonNode> objects(Random random, int count) {
     return IntStream.range(0, count)
         .<JsonNode>mapToObj(
             id -> JACKSON.createObjectNode().put("id", id).set("v" + id, value(random, 0)))
