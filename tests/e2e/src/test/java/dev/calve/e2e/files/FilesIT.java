@@ -108,6 +108,19 @@ class FilesIT extends SourceContract {
   }
 
   @Test
+  void recordsInsideAnAnswerReachTheQueryAndTheTable() throws Exception {
+    Path input =
+        Files.writeString(
+            folder.resolve("answer.json"),
+            "{\n \"meta\": {\"count\": 2},\n \"data\": [\n  {\"id\": 1},\n  {\"id\": 2}\n ]\n}");
+
+    startFiles(input, DIRECT, "--recordPath=data", "--sql=SELECT id * 2 AS id FROM events")
+        .awaitEnd();
+
+    warehouse.assertIds(LongStream.of(2, 4));
+  }
+
+  @Test
   void largeFileIsSplitAndSurvivesAKill() throws Exception {
     int rows = 1_500_000;
     Path input =

@@ -81,6 +81,21 @@ class KafkaSourceIT extends SourceContract {
   }
 
   @Test
+  void messageThatIsABatchIsSoManyRecordsOnce() throws Exception {
+    Topic topic = new Topic(1);
+    topic.sendRaw("{\"id\":1}");
+    topic.sendRaw("[{\"id\":2},{\"id\":\"x\"},{\"id\":3}]");
+    topic.sendRaw("[]");
+
+    for (int run = 0; run < 2; run++) {
+      start(topic, "--stopAtEnd", "--columnTypes=id:long").awaitEnd();
+    }
+
+    warehouse.assertIds(LongStream.of(1, 2, 3));
+    assertThat(warehouse.count(Warehouse.REJECTS)).isOne();
+  }
+
+  @Test
   void topicThatWasLeftOutGoesOnFromTheArchive() throws Exception {
     Topic wide = new Topic(101);
     Topic other = new Topic(1);

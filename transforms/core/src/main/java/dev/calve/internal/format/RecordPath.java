@@ -37,6 +37,11 @@ public record RecordPath(List<String> steps) implements Serializable {
     return steps.isEmpty();
   }
 
+  /** Files' positions keep it, to tell when the path has changed. */
+  public int storedHash() {
+    return steps.hashCode();
+  }
+
   /** The text that {@link #parse} reads. */
   @Override
   public String toString() {

@@ -29,12 +29,10 @@ public final class Parts {
   private static final int ORDINAL = 3;
   private static final int WIDTH = 4;
 
-  private static final BadRecord TOO_MANY =
-      new BadRecord(
-          Reason.TOO_LARGE,
-          ("Cannot read a message or line of more than %d records, or whose key and metadata take"
-                  + " more than %d GB once each record has them. Have its producer split it.")
-              .formatted(Limits.BATCH_RECORDS, Limits.BATCH_SHARED_BYTES >> 30));
+  private static final String TOO_MANY =
+      ("Cannot read a message or line of more than %d records, or whose key and metadata take more"
+              + " than %d GB once each record has them. Have its producer split it.")
+          .formatted(Limits.BATCH_RECORDS, Limits.BATCH_SHARED_BYTES >> 30);
 
   private final byte[] data;
   private final ReadBuffer buffer;
@@ -90,7 +88,7 @@ public final class Parts {
       }
       if (from < to) {
         if (size() - first == most) {
-          reject(message, first, TOO_MANY);
+          reject(message, first, new BadRecord(Reason.TOO_LARGE, TOO_MANY));
           return;
         }
         hasRecord |= framer.isElement() && data[from] == '{';

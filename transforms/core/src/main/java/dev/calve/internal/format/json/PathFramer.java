@@ -1,6 +1,5 @@
 package dev.calve.internal.format.json;
 
-import java.util.Collections;
 import dev.calve.internal.format.RecordPath;
 import dev.calve.internal.format.text.Framer;
 import dev.calve.internal.format.text.ReadBuffer;
@@ -19,15 +18,8 @@ public final class PathFramer extends Framer {
       "Cannot read the end of the array at --recordPath: the next object starts before it is"
           + " closed. Check that the file lacks no records.";
 
-  // The bits of the state, which is stored. The first means the same in JsonFramer's.
+  /** The state's bit that means the same in that of {@link JsonFramer}. */
   private static final long IN_TOP_ARRAY = 1;
-  private static final long IN_ELEMENTS = 1 << 8;
-  private static final long FLUSH_LEFT = 1 << 9;
-  private static final long AFTER_DAMAGE = 1 << 10;
-  private static final long AFTER_FIRST = 1 << 11;
-  private static final int INDENTATION_SHIFT = 12;
-  private static final int LEVEL_SHIFT = 22;
-  private static final int PATH_SHIFT = 30;
 
   private enum Mode {
     TOP,
@@ -82,44 +74,32 @@ public final class PathFramer extends Framer {
     this.name = new MemberName(charset);
   }
 
-  /** Whether reading can go on with this path from a state that any framer has saved. */
-  public static boolean canResume(long state, RecordPath path) {
-    return (state & IN_ELEMENTS) == 0 || state >>> PATH_SHIFT == hash(path);
-  }
-
-  /** A path as long as the one that a state was saved with, which is enough to end its document. */
-  public static RecordPath standIn(long state) {
-    return new RecordPath(Collections.nCopies((int) (state >>> LEVEL_SHIFT) & 0xFF, ""));
-  }
-
   @Override
   public void resume(long offset, long state) {
     super.resume(offset, state);
-    mode = (state & IN_ELEMENTS) != 0 ? Mode.ELEMENTS : Mode.TOP;
+    PathState saved = PathState.of(state);
+    mode = PathState.isInElements(state) ? Mode.ELEMENTS : Mode.TOP;
     level = path.steps().size();
-    indentation = ((int) (state >>> INDENTATION_SHIFT) & 0x3FF) - 1;
-    hasArray = true;
-    hasRecords = offset > 0;
-    afterComma = false;
     inTopArray = (state & IN_TOP_ARRAY) != 0;
-    flushLeft = (state & FLUSH_LEFT) != 0;
-    afterDamage = (state & AFTER_DAMAGE) != 0;
-    afterFirstDocument = mode == Mode.TOP ? hasRecords : (state & AFTER_FIRST) != 0;
+    hasArray = mode == Mode.ELEMENTS;
+    hasRecords = offset > 0;
+    afterFirstDocument = mode == Mode.TOP ? hasRecords : saved.afterFirstDocument();
+    afterDamage = saved.afterDamage();
+    afterComma = false;
+    flushLeft = saved.flushLeft();
+    indentation = saved.indentation();
   }
 
   @Override
   public long state() {
     long top = inTopArray ? IN_TOP_ARRAY : 0;
-    return mode != Mode.ELEMENTS
-        ? top
-        : top
-            | IN_ELEMENTS
-            | (flushLeft ? FLUSH_LEFT : 0)
-            | (afterDamage ? AFTER_DAMAGE : 0)
-            | (afterFirstDocument ? AFTER_FIRST : 0)
-            | ((indentation + 1L) << INDENTATION_SHIFT)
-            | ((long) level << LEVEL_SHIFT)
-            | (hash(path) << PATH_SHIFT);
+    if (mode != Mode.ELEMENTS) {
+      return top;
+    }
+    PathState inside =
+        new PathState(
+            flushLeft, afterDamage, afterFirstDocument, indentation, level, path.storedHash());
+    return top | inside.toNumber();
   }
 
   @Override
@@ -141,7 +121,7 @@ public final class PathFramer extends Framer {
             case NAME, OTHER_VALUE, ELEMENT, STRAY_VALUE -> inValue(buffer, limit);
             case STRAY_LINE -> isBreak(next) ? endAt(at, Mode.TOP, false, null) : pass();
             case LOST_IN_DOCUMENT, LOST_IN_ELEMENTS -> lost(buffer, next);
-            default -> isBreak(next) || JsonFramer.isSpace(next) ? pass() : token(buffer, next);
+            default -> (isBreak(next) || JsonFramer.isSpace(next)) ? pass() : token(buffer, next);
           };
       if (ended) {
         return true;
@@ -310,7 +290,7 @@ public final class PathFramer extends Framer {
   private boolean lost(ReadBuffer buffer, byte next) {
     int found = next == '{' || next == ']' ? indentation(buffer) : -1;
     if (mode == Mode.LOST_IN_DOCUMENT) {
-      return next == '{' && found == 0 ? endAt(at, Mode.TOP, false, BROKEN) : pass();
+      return (next == '{' && found == 0) ? endAt(at, Mode.TOP, false, BROKEN) : pass();
     }
     if (found < 0 || (next == ']' ? found > indentation : found != 0 && found != indentation)) {
       return pass();
@@ -362,9 +342,5 @@ public final class PathFramer extends Framer {
     hasRecords = true;
     afterFirstDocument |= next == Mode.TOP;
     return complete(end, at, problem);
-  }
-
-  private static long hash(RecordPath path) {
-    return Integer.toUnsignedLong(path.steps().hashCode());
   }
 }

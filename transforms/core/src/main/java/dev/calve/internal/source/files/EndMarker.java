@@ -32,7 +32,7 @@ final class EndMarker {
 
   /** For a file that gave no record with this path. Unlike the others, it holds for no other path. */
   static String ofUnread(StoredFile file, RecordPath path) throws IOException {
-    return UNREAD + Integer.toHexString(path.steps().hashCode()) + "-" + of(file, false);
+    return UNREAD + Integer.toHexString(path.storedHash()) + "-" + of(file, false);
   }
 
   static boolean isUnread(String endMarker, StoredFile file, RecordPath path) throws IOException {

@@ -1,7 +1,8 @@
 package dev.calve.internal.source.files;
 
+import dev.calve.internal.format.json.PathState;
 import dev.calve.internal.schema.convert.BadRecord;
-import dev.calve.internal.config.RefusedException;
+
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.format.json.Wrapper;
 import dev.calve.internal.format.json.PathFramer;
@@ -92,7 +93,7 @@ final class TextFiles {
     // Splits that have positions must stay, so the decoder applies the path to each of their lines.
     RecordPath path = isBegun && maySplit && JsonLines.areIn(sample.bytes()) ? RecordPath.TOP : settings.pathOrTop();
     long state = chunks.bookmark().state();
-    path = PathFramer.canResume(state, path) ? path : PathFramer.standIn(state);
+    path = PathState.fits(state, path) ? path : PathState.standIn(state);
     Layout layout = kind.format() == Format.JSON ? jsonLayout(kind, sample.bytes(), path) : layout(kind, sample, settings, watch);
     
     if (EndMarker.isUnread(chunks.bookmark().endMarker(), content.file(), path)) {

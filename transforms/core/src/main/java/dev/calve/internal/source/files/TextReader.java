@@ -1,7 +1,7 @@
 package dev.calve.internal.source.files;
 
 import dev.calve.internal.config.RefusedException;
-import dev.calve.internal.format.json.PathFramer;
+import dev.calve.internal.format.json.PathState;
 import dev.calve.internal.format.Elements;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -90,7 +90,7 @@ final class TextReader implements SplitReader {
     Bookmark from = chunks.bookmark();
     offset = from.offset();
     state = from.state();
-    hasOtherPath = !PathFramer.canResume(state, layout.path());
+    hasOtherPath = !PathState.fits(state, layout.path());
     verified = offset == 0;
     skipping = offset == 0 && chunks.split().start() > 0;
     long first = skipping ? chunks.split().start() - 1 : Math.max(offset, layout.start());
