@@ -1,6 +1,5 @@
 package dev.calve;
 
-import dev.calve.internal.format.RecordPath;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.commit.CommitSettings;
@@ -12,6 +11,7 @@ import dev.calve.internal.config.Problems;
 import dev.calve.internal.config.TransformConfig;
 import dev.calve.internal.config.Units;
 import dev.calve.internal.format.FormatSettings;
+import dev.calve.internal.format.RecordPath;
 import dev.calve.internal.format.SchemaSettings;
 import dev.calve.internal.format.TextSettings;
 import dev.calve.internal.maintain.MaintenanceSettings;
@@ -139,7 +139,8 @@ final class WriteConfig extends TransformConfig {
         format,
         new SchemaSettings(sourceSchema, messageType, registryUrl, registryProperties),
         new TextSettings(
-            encoding, csvSeparator, csvColumns, csvSkipLines, decimalMark, csvNulls, dateOrder), recordPath);
+            encoding, csvSeparator, csvColumns, csvSkipLines, decimalMark, csvNulls, dateOrder),
+        recordPath);
   }
 
   private TableRules rules() {

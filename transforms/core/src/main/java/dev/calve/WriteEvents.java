@@ -1,8 +1,8 @@
 package dev.calve;
 
-import dev.calve.internal.format.RecordPath;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.ForFlags;
+import dev.calve.internal.format.RecordPath;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.pipeline.FeedChecks;
 import dev.calve.internal.pipeline.InputFacts;
@@ -82,7 +82,9 @@ public final class WriteEvents extends TableWrite<Events, WriteEvents> {
    * Takes the elements of the array at this path in each JSON object as the records, such as {@code
    * result.items}. With {@code "."} each object is one record, as it is by default.
    */
-  public WriteEvents withRecordPath(String path) { return with(c -> c.recordPath = RecordPath.parse(path)); }
+  public WriteEvents withRecordPath(String path) {
+    return with(c -> c.recordPath = RecordPath.parse(path));
+  }
 
   /** The character set of text files that have no byte order mark. */
   public WriteEvents withEncoding(Charset encoding) {

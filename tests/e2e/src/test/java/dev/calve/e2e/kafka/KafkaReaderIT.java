@@ -1,13 +1,12 @@
 package dev.calve.e2e.kafka;
 
-import dev.calve.internal.format.FormatSettings;
-import dev.calve.internal.format.codecs.Codecs;
-import java.time.Duration;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.format.FormatSettings;
+import dev.calve.internal.format.codecs.Codecs;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.ledger.rejects.Reason;
@@ -19,6 +18,7 @@ import dev.calve.internal.source.Sampler;
 import dev.calve.option.OnDataLoss;
 import dev.calve.testing.Run;
 import dev.calve.testing.servers.Topic;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -73,8 +73,8 @@ final class ChangeDecoder implements IntPredicate {
   public boolean test(int index) {
     Change change = input.change(index);
     if (change == null) {
- input.requireOwnKey(index, tableKey);
- return !input.hasChanges() && rows.test(index) && writeRow();
+      input.requireOwnKey(index, tableKey);
+      return !input.hasChanges() && rows.test(index) && writeRow();
     }
     origins.startRecord(change);
     if (input.isReplayed()

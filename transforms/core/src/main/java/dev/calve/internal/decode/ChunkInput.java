@@ -1,18 +1,13 @@
 package dev.calve.internal.decode;
 
-import dev.calve.internal.format.Elements;
-import java.util.Arrays;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.calve.internal.batch.Span;
 import dev.calve.internal.column.BytesColumn;
-import dev.calve.internal.column.PlainJson;
-import dev.calve.internal.column.Values;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.format.Change;
 import dev.calve.internal.format.Codec;
-import dev.calve.internal.format.FileHeader;
+import dev.calve.internal.format.Elements;
 import dev.calve.internal.format.ReadFault;
 import dev.calve.internal.format.RowChanges;
 import dev.calve.internal.format.codecs.Codecs;
@@ -21,7 +16,6 @@ import dev.calve.internal.format.registry.Subjects;
 import dev.calve.internal.ledger.StreamKind;
 import dev.calve.internal.ledger.rejects.Reason;
 import dev.calve.internal.ledger.rejects.Reject;
-import dev.calve.internal.ledger.rejects.RejectContext;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.convert.StructSlot;
@@ -29,13 +23,12 @@ import dev.calve.internal.schema.convert.TypedColumns;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.RawRecords;
 import dev.calve.option.Format;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.types.Types.StructType;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +38,8 @@ public final class ChunkInput implements Input {
   private static final Pattern TOPIC = Pattern.compile("(?!file:)\\w+:([^/]+)/.*");
 
   /** The metadata columns that say which message or line a record is. */
-  private static final Pattern MESSAGE_ID = Pattern.compile("_\\w+_(message_id|offset|sequence_number)");
+  private static final Pattern MESSAGE_ID =
+      Pattern.compile("_\\w+_(message_id|offset|sequence_number)");
 
   /**
    * Where a record lies in its message or line.
@@ -53,7 +47,7 @@ public final class ChunkInput implements Input {
    * @param ordinal the record's place among the others in it
    * @param isElement false for an object that lacks the array at the record path
    */
-  public record Part( int ordinal, int start, int length, boolean isElement) {}
+  public record Part(int ordinal, int start, int length, boolean isElement) {}
 
   private final Chunk chunk;
   private final RawRecords records;
@@ -123,15 +117,23 @@ public final class ChunkInput implements Input {
   public List<? extends Input> sections() {
     List<String> headers = RowsHeader.split(records.header());
     return headers.isEmpty()
-        ? bounded() : MirrorInput.of(chunk, headers.stream().map(codecs::rowsHeader).toList()); }
+        ? bounded()
+        : MirrorInput.of(chunk, headers.stream().map(codecs::rowsHeader).toList());
+  }
 
   /** Its records in runs whose rows and rejects fit in memory, each with indexes of its own. */
   public List<ChunkInput> bounded() {
-    return parts == null ? List.of(this) : parts.sections(records).stream().map(section -> new ChunkInput(chunk, codecs, isReplayed, section)).toList();
+    return parts == null
+        ? List.of(this)
+        : parts.sections(records).stream()
+            .map(section -> new ChunkInput(chunk, codecs, isReplayed, section))
+            .toList();
   }
 
   /** The index in the chunk of the message or line that a record is, or is a part of. */
-  public int message(int index) { return parts == null ? index : parts.message(index); }
+  public int message(int index) {
+    return parts == null ? index : parts.message(index);
+  }
 
   /** Null for a record that is a whole message or line. */
   public @Nullable Part part(int index) {
@@ -139,16 +141,23 @@ public final class ChunkInput implements Input {
       return null;
     }
     int start = parts.start(index);
-    return new Part(parts.ordinal(index), start - records.values().start(message(index)), parts.end(index) - start, parts.isElement(index));
+    return new Part(
+        parts.ordinal(index),
+        start - records.values().start(message(index)),
+        parts.end(index) - start,
+        parts.isElement(index));
   }
 
   @Override
   public void requireOwnKey(int index, List<String> key) {
     boolean isShared = parts == null ? isOfElements : !parts.isWhole(index);
-    if (isShared && typedNames.containsAll(key) && key.stream().anyMatch(MESSAGE_ID.asMatchPredicate())) {
+    if (isShared
+        && typedNames.containsAll(key)
+        && key.stream().anyMatch(MESSAGE_ID.asMatchPredicate())) {
       throw new BadRecord(
           Reason.MISSING_VALUE,
-          "Cannot tell the records of one message or line apart by " + BadRecord.quote(String.join(",", key))
+          "Cannot tell the records of one message or line apart by "
+              + BadRecord.quote(String.join(",", key))
               + ", which they share. Add a field of their own to --primaryKey or --dedupeBy.");
     }
   }
@@ -198,7 +207,7 @@ public final class ChunkInput implements Input {
     }
     if (!isDebezium) {
       int message = message(index);
- byte[] key = records.values().isNull(message) ? records.keys().copy(message) : null;
+      byte[] key = records.values().isNull(message) ? records.keys().copy(message) : null;
       Format format = codecs.formatOf(records.header());
       return key == null
           ? null
@@ -252,10 +261,15 @@ public final class ChunkInput implements Input {
 
   private void observeOwn(int index, Draft draft) {
     if (parts != null && !parts.isWhole(index)) {
-      codecs.of(Elements.HEADER).observe(Arrays.copyOfRange(records.values().data(), parts.start(index), parts.end(index)), draft);
+      codecs
+          .of(Elements.HEADER)
+          .observe(
+              Arrays.copyOfRange(records.values().data(), parts.start(index), parts.end(index)),
+              draft);
       return;
     }
-    if (!isDebezium) { byte[] value = records.values().copy(message(index));
+    if (!isDebezium) {
+      byte[] value = records.values().copy(message(index));
       if (value != null) {
         codecs.of(records.header()).observe(value, draft);
       }
@@ -276,7 +290,9 @@ public final class ChunkInput implements Input {
 
   @Override
   public Reject reject(int index, String target, BadRecord why) {
-    return parts == null || parts.isWhole(index) ? rejects.ofWhole(message(index), target, why) : rejects.ofPart(parts, index, target, why);
+    return parts == null || parts.isWhole(index)
+        ? rejects.ofWhole(message(index), target, why)
+        : rejects.ofPart(parts, index, target, why);
   }
 
   @Override
@@ -287,8 +303,12 @@ public final class ChunkInput implements Input {
   private IntPredicate filler(StructSlot row) {
     Codec.Reader reader = codecs.of(records.header()).under(Subjects.ofValues(topic)).reader(row);
     BytesColumn values = records.values();
-    IntPredicate whole = index -> isReadable(index) && reader.read(values.data(), values.start(index), values.end(index));
-    return parts == null ? whole : parts.filler(whole, values.data(), codecs.of(Elements.HEADER).reader(row));
+    IntPredicate whole =
+        index ->
+            isReadable(index) && reader.read(values.data(), values.start(index), values.end(index));
+    return parts == null
+        ? whole
+        : parts.filler(whole, values.data(), codecs.of(Elements.HEADER).reader(row));
   }
 
   private boolean fillFromChange(int index, StructSlot row) {

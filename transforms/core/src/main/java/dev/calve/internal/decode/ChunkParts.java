@@ -1,14 +1,14 @@
 package dev.calve.internal.decode;
 
 import dev.calve.internal.format.Codec;
-import java.util.function.IntPredicate;
 import dev.calve.internal.format.codecs.Codecs;
-import org.jspecify.annotations.Nullable;
-import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.format.json.Parts;
+import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.source.RawRecords;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /** A range of the records in a chunk that has batches. Its indexes start at zero. */
 record ChunkParts(Parts all, int from, int to) {
@@ -53,7 +53,9 @@ record ChunkParts(Parts all, int from, int to) {
       if (fault != null) {
         throw fault;
       }
-      return isWhole(index) ? whole.test(message(index)) : elements.read(data, start(index), end(index));
+      return isWhole(index)
+          ? whole.test(message(index))
+          : elements.read(data, start(index), end(index));
     };
   }
 

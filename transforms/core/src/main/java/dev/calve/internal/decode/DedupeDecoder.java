@@ -69,7 +69,7 @@ final class DedupeDecoder implements IntPredicate {
           "Cannot delete a row under --dedupeBy, which only appends. Use --primaryKey instead.");
     }
     input.requireOwnKey(index, dedupe.columns());
- if (!rows.test(index)) {
+    if (!rows.test(index)) {
       return false;
     }
     if (conversion.needsSchemaChange()) {

@@ -1,12 +1,12 @@
 package dev.calve.internal.decode;
 
-import java.util.List;
 import dev.calve.internal.batch.Span;
 import dev.calve.internal.format.mirror.RowsHeader;
 import dev.calve.internal.ledger.rejects.Reject;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.convert.StructSlot;
+import java.util.List;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -64,7 +64,9 @@ abstract class ForwardingInput implements Input {
   }
 
   @Override
-  public void requireOwnKey(int index, List<String> key) { source.requireOwnKey(index, key); }
+  public void requireOwnKey(int index, List<String> key) {
+    source.requireOwnKey(index, key);
+  }
 
   @Override
   public void observe(int index, Draft draft) {

@@ -1,20 +1,20 @@
 package dev.calve.internal.source;
 
-import dev.calve.option.Format;
-import dev.calve.internal.config.Limits;
-import dev.calve.internal.format.registry.WireFormat;
-import dev.calve.internal.format.RecordPath;
-import dev.calve.internal.format.Elements;
-import dev.calve.internal.format.codecs.Codecs;
-import dev.calve.internal.format.json.Parts;
 import dev.calve.internal.column.BytesColumn;
 import dev.calve.internal.column.Column;
 import dev.calve.internal.column.LongColumn;
 import dev.calve.internal.column.StructColumn;
+import dev.calve.internal.config.Limits;
+import dev.calve.internal.format.Elements;
 import dev.calve.internal.format.FileHeader;
 import dev.calve.internal.format.ReadFault;
+import dev.calve.internal.format.RecordPath;
+import dev.calve.internal.format.codecs.Codecs;
+import dev.calve.internal.format.json.Parts;
+import dev.calve.internal.format.registry.WireFormat;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.ledger.rejects.Reason;
+import dev.calve.option.Format;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -135,7 +135,9 @@ public final class RawRecords {
   }
 
   /** The size of a record's key and metadata. */
-  public long sharedBytes(int record) { return keys.length(record) + metadata.bytes(record, record + 1); }
+  public long sharedBytes(int record) {
+    return keys.length(record) + metadata.bytes(record, record + 1);
+  }
 
   /** What these hold once batches of JSON are split. Null if there is no batch, as is usual. */
   public @Nullable Parts parts(Codecs codecs) {
@@ -168,12 +170,15 @@ public final class RawRecords {
   /** Where a record's JSON starts in {@link #values}, after any schema registry's prefix. */
   int jsonStart(int record) {
     int start = values.start(record);
-    boolean isPrefixed = header == null && WireFormat.hasPrefix(values.data(), start, values.end(record));
+    boolean isPrefixed =
+        header == null && WireFormat.hasPrefix(values.data(), start, values.end(record));
     return isPrefixed ? start + WireFormat.PREFIX : start;
   }
 
   /** Whether a file's reader has found the record in an array. */
-  boolean isElement(int record) { return header != null && !keys.isNull(record); }
+  boolean isElement(int record) {
+    return header != null && !keys.isNull(record);
+  }
 
   private boolean isBatch(int record, RecordPath path) {
     return Parts.isBatch(values.data(), jsonStart(record), values.end(record), path)

@@ -1,23 +1,23 @@
 package dev.calve.internal.source;
 
-import dev.calve.option.Format;
 import dev.calve.internal.column.BytesColumn;
-import dev.calve.internal.format.RecordPath;
-import dev.calve.internal.format.codecs.Codecs;
-import dev.calve.internal.format.json.Wrapper;
-import dev.calve.internal.format.json.Parts;
-import org.slf4j.LoggerFactory;
-import org.slf4j.Logger;
-import org.jspecify.annotations.Nullable;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Causes;
+import dev.calve.internal.format.RecordPath;
+import dev.calve.internal.format.codecs.Codecs;
+import dev.calve.internal.format.json.Parts;
+import dev.calve.internal.format.json.Wrapper;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.ledger.Position;
+import dev.calve.option.Format;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Reads a source's first records at launch, for inference. */
 public final class Sampler {
@@ -48,7 +48,7 @@ public final class Sampler {
           if (polled.records().size() > 0) {
             sample.add(new Chunk(polled.stream(), polled.records(), null));
             Parts parts = polled.records().parts(codecs);
-records += parts != null ? parts.size() : polled.records().size();
+            records += parts != null ? parts.size() : polled.records().size();
             // With many small files, most of what a chunk holds may be room to grow.
             bytes += Math.max(polled.records().bytes(), polled.records().values().data().length);
           }
@@ -65,7 +65,7 @@ records += parts != null ? parts.size() : polled.records().size();
         : sample;
   }
 
-/** A wrapper is a valid record too, so only the user can tell whether it is meant as one. */
+  /** A wrapper is a valid record too, so only the user can tell whether it is meant as one. */
   private static void warnOfWrappers(List<Chunk> sample, Codecs codecs) {
     RecordPath path = wrappedPath(sample, codecs);
     if (path != null) {

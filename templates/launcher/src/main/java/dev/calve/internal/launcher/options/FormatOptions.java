@@ -38,7 +38,8 @@ public interface FormatOptions extends PipelineOptions {
 
   void setSchemaRegistryProperties(@Nullable String value);
 
-  @Description("The array in each JSON object whose elements are the records, such as result.items.")
+  @Description(
+      "The array in each JSON object whose elements are the records, such as result.items.")
   @Nullable String getRecordPath();
 
   void setRecordPath(@Nullable String value);

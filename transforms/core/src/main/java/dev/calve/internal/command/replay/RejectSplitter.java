@@ -1,6 +1,5 @@
 package dev.calve.internal.command.replay;
 
-import java.util.function.IntUnaryOperator;
 import dev.calve.internal.batch.Changes;
 import dev.calve.internal.batch.RowKey;
 import dev.calve.internal.batch.TableRows;
@@ -22,6 +21,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
+import java.util.function.IntUnaryOperator;
 import java.util.stream.IntStream;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.commons.lang3.function.FailableObjIntConsumer;
@@ -136,7 +136,8 @@ final class RejectSplitter implements Closeable {
       return;
     }
     full.numbers.forEach(moved::set);
-    for (ChunkInput input : new ChunkInput(full.chunk(), codecs.apply(full.context), true).bounded()) {
+    for (ChunkInput input :
+        new ChunkInput(full.chunk(), codecs.apply(full.context), true).bounded()) {
       decode(input, index -> full.numbers.get(input.message(index)));
     }
     for (int number : full.numbers) {
@@ -156,7 +157,9 @@ final class RejectSplitter implements Closeable {
     decoder.decode(
         input,
         decoded -> {
-          decoded.badRecords().forEach((index, why) -> leave(numberOf.applyAsInt(index), input.part(index), why));
+          decoded
+              .badRecords()
+              .forEach((index, why) -> leave(numberOf.applyAsInt(index), input.part(index), why));
           if (decoded.rows() != null) {
             write(decoded.rows());
           }
@@ -210,7 +213,7 @@ final class RejectSplitter implements Closeable {
     }
     int count = moved.get(first, number).cardinality();
     DataFile remainder = kept.toDataFile();
-    
+
     if (count > 0) {
       replaced.add(task);
     }

@@ -1,6 +1,5 @@
 package dev.calve.internal.command.replay;
 
-import dev.calve.internal.format.RecordPath;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.commit.CommitSettings;
@@ -14,6 +13,7 @@ import dev.calve.internal.datafile.WriteSettings;
 import dev.calve.internal.decode.DecodeSettings;
 import dev.calve.internal.decode.RecordDecoder;
 import dev.calve.internal.format.FormatSettings;
+import dev.calve.internal.format.RecordPath;
 import dev.calve.internal.format.codecs.Codecs;
 import dev.calve.internal.ledger.LastReplay;
 import dev.calve.internal.ledger.Ledger;
@@ -28,14 +28,12 @@ import dev.calve.internal.table.Destination;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.SharedCatalog;
 import dev.calve.internal.table.TableHandle;
-import dev.calve.option.Format;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -283,8 +281,12 @@ public final class Replay implements AutoCloseable {
     String path = context.recordPath();
     return codecs.computeIfAbsent(
         new FormatSettings(
-            requireNonNullElse(given.format(), context.format()), given.schemas(), given.text(),
-            given.recordPath() != null || path == null ? given.recordPath() : RecordPath.parse(path)),
+            requireNonNullElse(given.format(), context.format()),
+            given.schemas(),
+            given.text(),
+            given.recordPath() != null || path == null
+                ? given.recordPath()
+                : RecordPath.parse(path)),
         settings -> new Codecs(settings, Retry.OUTAGE));
   }
 

@@ -93,7 +93,9 @@ public final class Codecs {
     return header != null ? header.format() : requireNonNullElse(settings.format(), Format.JSON);
   }
 
-  public FormatSettings settings() { return settings; }
+  public FormatSettings settings() {
+    return settings;
+  }
 
   private Codec create(@Nullable FileHeader header) {
     return switch (formatOf(header)) {

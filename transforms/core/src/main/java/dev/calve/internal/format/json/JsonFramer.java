@@ -70,14 +70,18 @@ public final class JsonFramer extends Framer {
   public void resume(long offset, long state) {
     super.resume(offset, state);
     // Stored positions may have other bits set.
- inArray = (state & 1) != 0;
+    inArray = (state & 1) != 0;
   }
 
   @Override
-  public long state() { return inArray ? 1 : 0; }
+  public long state() {
+    return inArray ? 1 : 0;
+  }
 
- @Override
- public boolean isElement() { return inArray; }
+  @Override
+  public boolean isElement() {
+    return inArray;
+  }
 
   @Override
   public boolean advance(ReadBuffer buffer, long limit) {

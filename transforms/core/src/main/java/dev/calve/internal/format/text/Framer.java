@@ -43,13 +43,19 @@ public abstract class Framer {
   }
 
   /** All that has to be known, besides the offset, to go on after the record that has ended. */
-  public long state() { return 0; }
+  public long state() {
+    return 0;
+  }
 
   /** Whether the record that has ended stands in an array of records. */
-  public boolean isElement() { return false; }
+  public boolean isElement() {
+    return false;
+  }
 
   /** Turns false again if the bytes that were too many prove to be no part of a record. */
-  public final boolean isOversize() { return oversize; }
+  public final boolean isOversize() {
+    return oversize;
+  }
 
   /** Moves past the record that has ended. */
   public final void next() {

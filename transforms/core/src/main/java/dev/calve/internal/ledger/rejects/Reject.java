@@ -22,7 +22,10 @@ public record Reject(
     @Nullable String metadata,
     long timeMillis) {
 
-  /** The position of one of a message's records, which sorts after the message's and before the next. */
+  /**
+   * The position of one of a message's records, which sorts after the message's and before the
+   * next.
+   */
   public static @Nullable String positionOfPart(@Nullable String position, int ordinal) {
     return position == null ? null : position + ":" + ordinal;
   }

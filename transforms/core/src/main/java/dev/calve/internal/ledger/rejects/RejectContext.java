@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
  * @param columns the Iceberg schema of its typed columns; null if it has none
  * @param recordPath where its job looked for records in it; null if it took the payload as it is
  */
-public record RejectContext(Format format, @Nullable String header, @Nullable String columns, @Nullable String recordPath) {
+public record RejectContext(
+    Format format, @Nullable String header, @Nullable String columns, @Nullable String recordPath) {
   /** The header of a record that was cut from the array in a message or line. */
   public static final String ELEMENT = "element";
 
@@ -23,8 +24,11 @@ public record RejectContext(Format format, @Nullable String header, @Nullable St
   }
 
   /** The context of an element that is cut from this payload. */
-  public RejectContext ofElement() { return new RejectContext(format, ELEMENT, columns, null); }
+  public RejectContext ofElement() {
+    return new RejectContext(format, ELEMENT, columns, null);
+  }
 
-  public String toJson() { return StoredJson.write(VERSION, this);
+  public String toJson() {
+    return StoredJson.write(VERSION, this);
   }
 }

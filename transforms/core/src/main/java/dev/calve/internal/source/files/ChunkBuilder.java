@@ -130,7 +130,9 @@ final class ChunkBuilder {
     return records;
   }
 
-  void add(long offset, byte[] data, int start, int end) { add(offset, data, start, end, null); }
+  void add(long offset, byte[] data, int start, int end) {
+    add(offset, data, start, end, null);
+  }
 
   void add(long offset, byte[] data, int start, int end, byte @Nullable [] key) {
     if (end - start > Limits.RECORD_BYTES) {

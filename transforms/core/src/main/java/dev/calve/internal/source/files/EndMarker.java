@@ -30,7 +30,9 @@ final class EndMarker {
     return DAMAGED + file.size() + "-" + Long.toHexString(file.hash(0, file.size()));
   }
 
-  /** For a file that gave no record with this path. Unlike the others, it holds for no other path. */
+  /**
+   * For a file that gave no record with this path. Unlike the others, it holds for no other path.
+   */
   static String ofUnread(StoredFile file, RecordPath path) throws IOException {
     return UNREAD + Integer.toHexString(path.storedHash()) + "-" + of(file, false);
   }

@@ -96,9 +96,13 @@ public record FileConnector(
           }
         } catch (StoredFile.ChangedException e) {
           // The job lists the input anew.
- } }
+        }
+      }
       if (format.recordPath() != null && !files.isEmpty() && !hasJson(files)) {
-        throw new BadOptionException("Cannot use --recordPath with --input=" + input + ": none of its files is JSON. Leave it out.");
+        throw new BadOptionException(
+            "Cannot use --recordPath with --input="
+                + input
+                + ": none of its files is JSON. Leave it out.");
       }
     } catch (IOException e) {
       throw new BadOptionException("Cannot read --input=" + input + ": " + Causes.describe(e), e);
@@ -108,7 +112,9 @@ public record FileConnector(
   private boolean hasJson(List<FoundFile> files) throws IOException {
     for (FoundFile found : files) {
       try {
-        if (IdentifiedFile.withoutIdentity(found, this).file().inspect(kind -> kind.format() == Format.JSON, false)) {
+        if (IdentifiedFile.withoutIdentity(found, this)
+            .file()
+            .inspect(kind -> kind.format() == Format.JSON, false)) {
           return true;
         }
       } catch (StoredFile.ChangedException e) {

@@ -64,7 +64,7 @@ final class PrefixHash {
       Content.Sample sample = kind.content().sample(max);
       bytes = sample.bytes();
       TextFiles.Layout layout = TextFiles.layout(kind, sample, settings, watch);
- ReadBuffer buffer = ReadBuffer.of(bytes);
+      ReadBuffer buffer = ReadBuffer.of(bytes);
       Framer framer = layout.framer();
       framer.resume(layout.start(), 0);
       while (framer.advance(buffer, bytes.length)

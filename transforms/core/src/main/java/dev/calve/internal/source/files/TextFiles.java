@@ -1,25 +1,24 @@
 package dev.calve.internal.source.files;
 
-import dev.calve.internal.format.json.PathState;
-import dev.calve.internal.schema.convert.BadRecord;
-
-import dev.calve.internal.config.Limits;
-import dev.calve.internal.format.json.Wrapper;
-import dev.calve.internal.format.json.PathFramer;
-import dev.calve.internal.format.RecordPath;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.calve.internal.config.Limits;
 import dev.calve.internal.format.FileHeader;
 import dev.calve.internal.format.FormatSettings;
+import dev.calve.internal.format.RecordPath;
 import dev.calve.internal.format.csv.CsvLayout;
 import dev.calve.internal.format.json.JsonFramer;
 import dev.calve.internal.format.json.JsonLines;
+import dev.calve.internal.format.json.PathFramer;
+import dev.calve.internal.format.json.PathState;
+import dev.calve.internal.format.json.Wrapper;
 import dev.calve.internal.format.text.Content;
 import dev.calve.internal.format.text.DamageException;
 import dev.calve.internal.format.text.Framer;
 import dev.calve.internal.format.text.LineFramer;
 import dev.calve.internal.format.text.ReadBuffer;
+import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.option.Format;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -45,7 +44,8 @@ final class TextFiles {
    * @param start where the first record may start
    * @param warning what to tell the user about the inferred layout, when reading starts at the top
    * @param path where the framer looks for JSON's records
-   * @param ifTooLarge what to say if the file proves to be one object that is too large; null if it does not look like one
+   * @param ifTooLarge what to say if the file proves to be one object that is too large; null if it
+   *     does not look like one
    */
   record Layout(
       FileHeader header,
@@ -53,11 +53,18 @@ final class TextFiles {
       Charset charset,
       byte[] head,
       long start,
-      @Nullable String warning, RecordPath path, @Nullable String ifTooLarge) {
-    Layout(FileHeader header, Framer framer, Charset charset, byte[] head, long start, @Nullable String warning) {
+      @Nullable String warning,
+      RecordPath path,
+      @Nullable String ifTooLarge) {
+    Layout(
+        FileHeader header,
+        Framer framer,
+        Charset charset,
+        byte[] head,
+        long start,
+        @Nullable String warning) {
       this(header, framer, charset, head, start, warning, RecordPath.TOP, null);
     }
-
 
     /** Whether the line at hand is a JSON object that is closed, and so needs no line break. */
     boolean isWholeObject(ReadBuffer buffer) {
@@ -91,11 +98,14 @@ final class TextFiles {
     KnownFile known = chunks.split().identified().known();
     boolean isBegun = known != null && known.hasRecords();
     // Splits that have positions must stay, so the decoder applies the path to each of their lines.
-    RecordPath path = isBegun && maySplit && JsonLines.areIn(sample.bytes()) ? RecordPath.TOP : settings.pathOrTop();
+    boolean keepsSplits = isBegun && maySplit && JsonLines.areIn(sample.bytes());
+    RecordPath wanted = keepsSplits ? RecordPath.TOP : settings.pathOrTop();
     long state = chunks.bookmark().state();
-    path = PathState.fits(state, path) ? path : PathState.standIn(state);
-    Layout layout = kind.format() == Format.JSON ? jsonLayout(kind, sample.bytes(), path) : layout(kind, sample, settings, watch);
-    
+    RecordPath path = PathState.fits(state, wanted) ? wanted : PathState.standIn(state);
+    Layout layout =
+        kind.format() == Format.JSON
+            ? jsonLayout(kind, sample.bytes(), path)
+            : layout(kind, sample, settings, watch);
     if (EndMarker.isUnread(chunks.bookmark().endMarker(), content.file(), path)) {
       return new SplitReader.Empty(StopReason.MID_SPLIT);
     }
@@ -109,7 +119,11 @@ final class TextFiles {
     } else {
       requireValid(kind, sample.bytes(), sample.bytes().length, sample.isWhole() && !watch);
     }
-    boolean isSplit = maySplit && layout.framer() instanceof LineFramer && (isBegun || layout.ifTooLarge() == null);
+    // One huge object must get no position in a later split, or no path could read it afterwards.
+    boolean isSplit =
+        maySplit
+            && layout.framer() instanceof LineFramer
+            && (isBegun || layout.ifTooLarge() == null);
     if (!isFirst && !isSplit) {
       return new SplitReader.Empty(StopReason.END_OF_SPLIT);
     }
@@ -150,7 +164,9 @@ final class TextFiles {
     if (kind.format() == Format.JSON) {
       return jsonLayout(kind, bytes, settings.pathOrTop());
     }
-    if (!kind.isCsv()) { return new Layout(new FileHeader(kind.format(), ""), new LineFramer(), kind.charset(), bytes, 0, null);
+    if (!kind.isCsv()) {
+      return new Layout(
+          new FileHeader(kind.format(), ""), new LineFramer(), kind.charset(), bytes, 0, null);
     }
     CsvLayout csv =
         CsvLayout.of(
@@ -169,17 +185,39 @@ final class TextFiles {
         csv.header(), csv.framer(), kind.charset(), bytes, csv.start(), csv.warning());
   }
 
-private static Layout jsonLayout(FileKind kind, byte[] head, RecordPath path) {
-    Framer framer = !path.isTop() ? new PathFramer(path, kind.charset()) : JsonLines.areIn(head) ? new LineFramer() : new JsonFramer();
-    return new Layout(new FileHeader(Format.JSON, ""), framer, kind.charset(), head, 0, null, path, ifTooLarge(head, path));
+  private static Layout jsonLayout(FileKind kind, byte[] head, RecordPath path) {
+    Framer framer =
+        !path.isTop()
+            ? new PathFramer(path, kind.charset())
+            : JsonLines.areIn(head) ? new LineFramer() : new JsonFramer();
+    return new Layout(
+        new FileHeader(Format.JSON, ""),
+        framer,
+        kind.charset(),
+        head,
+        0,
+        null,
+        path,
+        ifTooLarge(head, path));
   }
 
   private static @Nullable String ifTooLarge(byte[] head, RecordPath path) {
     RecordPath wrapped = head.length < JSON_SAMPLE_BYTES ? null : Wrapper.pathInStart(head);
-    String start = "Cannot read the file: it is one object of more than " + (Limits.RECORD_BYTES >> 20) + " MB";
+    String start =
+        "Cannot read the file: it is one object of more than "
+            + (Limits.RECORD_BYTES >> 20)
+            + " MB";
     if (!path.isTop()) {
-      return start + ", with no array at " + BadRecord.quote(path.toString()) + ". Run again with the right --recordPath.";
+      return start
+          + ", with no array at "
+          + BadRecord.quote(path.toString())
+          + ". Run again with the right --recordPath.";
     }
-    return wrapped == null ? null : start + ", around an array of records. To load those, run again with --recordPath=" + wrapped + ".";
+    return wrapped == null
+        ? null
+        : start
+            + ", around an array of records. To load those, run again with --recordPath="
+            + wrapped
+            + ".";
   }
 }

@@ -1,11 +1,11 @@
 package dev.calve.internal.source.files;
 
-import dev.calve.internal.config.RefusedException;
-import dev.calve.internal.format.json.PathState;
-import dev.calve.internal.format.Elements;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.calve.internal.config.Limits;
+import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.format.Elements;
+import dev.calve.internal.format.json.PathState;
 import dev.calve.internal.format.text.Content;
 import dev.calve.internal.format.text.DamageException;
 import dev.calve.internal.format.text.Framer;
@@ -69,6 +69,7 @@ final class TextReader implements SplitReader {
   private long offset;
 
   private long state;
+
   /** Whether the file is one object that is too large, which another record path may yet read. */
   private boolean isLeftUnread;
 
@@ -185,7 +186,9 @@ final class TextReader implements SplitReader {
       LOG.warn("{}: {}", chunks.split().path(), layout.warning());
     }
     long max = framer.at() + RawRecords.FULL_BYTES;
-    while (!done && offset < max && advance()) { take(); }
+    while (!done && offset < max && advance()) {
+      take();
+    }
     // No line starts in this split, unless the file changes.
     done |= skipping && framer.at() >= splitEnd;
     String endMarker = !done && offset < max && buffer.hasEnded() ? finish() : "";
@@ -206,7 +209,9 @@ final class TextReader implements SplitReader {
       long limit = kept == null ? Math.min(buffer.end(), framer.start() + LONGEST) : buffer.end();
       boolean ended = framer.advance(buffer, limit);
       kept = framer.isOversize() ? kept : null;
-      if (ended) { return true; }
+      if (ended) {
+        return true;
+      }
       if (kept == null && framer.at() - framer.start() >= LONGEST) {
         if (framer.overflow(buffer)) {
           return true;
@@ -267,9 +272,15 @@ final class TextReader implements SplitReader {
 
   private void take() throws IOException {
     if (hasOtherPath) {
-      throw new RefusedException("Cannot read on in " + chunks.split().path() + ": its records so far are from the array at another --recordPath. Finish it with that" + " path, or leave it out of --input.");
-    } if (skipping) { skipping = false; }
-    else if (kept != null && layout.ifTooLarge() != null && isOnlyObject()) {
+      throw new RefusedException(
+          "Cannot read on in "
+              + chunks.split().path()
+              + ": its records so far are from the array at another --recordPath."
+              + " Finish it with that path, or leave it out of --input.");
+    }
+    if (skipping) {
+      skipping = false;
+    } else if (kept != null && layout.ifTooLarge() != null && isOnlyObject()) {
       chunks.reject(framer.start(), kept, Reason.TOO_LARGE, layout.ifTooLarge());
       isLeftUnread = true;
       done = true;

@@ -150,7 +150,8 @@ class CompressedFilesTest {
   @Test
   void hugeRecordsAndFilesFitASmallHeap() throws Exception {
     assertThat(SmallHeap.run(Huge.class, folder))
-        .containsExactly("jsonl 600000 [65536]", "json 600000 [65536]", "csv 600000 [65536]", "json 600000 []");
+        .containsExactly(
+            "jsonl 600000 [65536]", "json 600000 [65536]", "csv 600000 [65536]", "json 600000 []");
   }
 
   /** Reads files with a record of 600 MB and as much again of small ones, and counts both kinds. */
@@ -163,7 +164,8 @@ class CompressedFilesTest {
       read("jsonl", "{\"p\":\"", "\"}\n", object + "\n", "");
       read("json", "[{\"p\":\"", "\"}", "," + object, "]");
       read("csv", "id,p\n1,\"", "\"\n", "2," + padding + "\n", "");
-      read("json", "{\"p\":\"", "\",\"data\":[", object + ",", "]}", "recordPath=data"); }
+      read("json", "{\"p\":\"", "\",\"data\":[", object + ",", "]}", "recordPath=data");
+    }
 
     private static void read(
         String extension, String before, String after, String small, String end, String... flags)

@@ -1,9 +1,9 @@
 package dev.calve.internal.source.files;
 
-import dev.calve.internal.format.RecordPath;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.calve.internal.format.FormatSettings;
+import dev.calve.internal.format.RecordPath;
 import dev.calve.internal.format.SchemaSettings;
 import dev.calve.internal.format.TextSettings;
 import dev.calve.option.DateOrder;
@@ -36,7 +36,8 @@ final class Flagged {
                 flag.apply("csvSkipLines").map(Integer::valueOf).orElse(null),
                 flag.apply("decimalMark").map(text -> text.charAt(0)).orElse(null),
                 flag.apply("csvNulls").map(text -> List.of(text.split(","))).orElse(List.of()),
-                flag.apply("dateOrder").map(DateOrder::valueOf).orElse(DateOrder.AUTO)), flag.apply("recordPath").map(RecordPath::parse).orElse(null));
+                flag.apply("dateOrder").map(DateOrder::valueOf).orElse(DateOrder.AUTO)),
+            flag.apply("recordPath").map(RecordPath::parse).orElse(null));
     assertThat(given).isEmpty();
     return settings;
   }

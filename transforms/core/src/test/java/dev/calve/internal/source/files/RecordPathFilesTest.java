@@ -1,6 +1,5 @@
 package dev.calve.internal.source.files;
 
-import java.util.stream.IntStream;
 import static dev.calve.internal.fixtures.Compressed.compress;
 import static dev.calve.internal.source.files.Loaded.ids;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
@@ -23,6 +22,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -115,7 +115,10 @@ class RecordPathFilesTest {
       String what = "seed " + seed + ": " + texts.get(victim) + " ";
       List<String> ids = loaded.column("id").stream().map(String::valueOf).toList();
       List<Integer> missing =
-          IntStream.range(0, 12).filter(id -> id != victim && !ids.contains("" + id)).boxed().toList();
+          IntStream.range(0, 12)
+              .filter(id -> id != victim && !ids.contains("" + id))
+              .boxed()
+              .toList();
       assertThat(ids).as(what).doesNotContain("-1").hasSizeLessThanOrEqualTo(12 - missing.size());
       for (int id : missing) {
         assertThat(id / 4).as(what).isEqualTo(victim / 4);
@@ -296,7 +299,9 @@ class RecordPathFilesTest {
   }
 
   private static String large(long records) {
-    return document(0, records).replace("},", ",'p':'" + "x".repeat(100) + "'},").replace('\'', '"');
+    return document(0, records)
+        .replace("},", ",'p':'" + "x".repeat(100) + "'},")
+        .replace('\'', '"');
   }
 
   private Loaded load(byte[] bytes) throws IOException {
