@@ -11,6 +11,7 @@ import dev.calve.internal.config.Problems;
 import dev.calve.internal.config.TransformConfig;
 import dev.calve.internal.config.Units;
 import dev.calve.internal.format.FormatSettings;
+import dev.calve.internal.format.RecordPath;
 import dev.calve.internal.format.SchemaSettings;
 import dev.calve.internal.format.TextSettings;
 import dev.calve.internal.maintain.MaintenanceSettings;
@@ -93,6 +94,7 @@ final class WriteConfig extends TransformConfig {
   @Nullable String messageType;
   @Nullable String registryUrl;
   Map<String, String> registryProperties = Map.of();
+  @Nullable RecordPath recordPath;
   @Nullable String encoding;
   @Nullable Character csvSeparator;
   List<String> csvColumns = List.of();
@@ -175,7 +177,8 @@ final class WriteConfig extends TransformConfig {
         format,
         new SchemaSettings(sourceSchema, messageType, registryUrl, registryProperties),
         new TextSettings(
-            encoding, csvSeparator, csvColumns, csvSkipLines, decimalMark, csvNulls, dateOrder));
+            encoding, csvSeparator, csvColumns, csvSkipLines, decimalMark, csvNulls, dateOrder),
+        recordPath);
   }
 
   private TableRules rules() {

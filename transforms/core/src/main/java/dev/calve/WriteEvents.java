@@ -2,6 +2,7 @@ package dev.calve;
 
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.ForFlags;
+import dev.calve.internal.format.RecordPath;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.pipeline.FeedChecks;
 import dev.calve.internal.pipeline.InputFacts;
@@ -76,6 +77,14 @@ public final class WriteEvents extends TableWrite<Events, WriteEvents> {
   /** The registry client's settings. Workers expand {@code ${env:X}} and {@code ${file:P}}. */
   public WriteEvents withSchemaRegistryProperties(Map<String, String> properties) {
     return with(c -> c.registryProperties = Map.copyOf(properties));
+  }
+
+  /**
+   * Takes the elements of the array at this path in each JSON object as the records, such as {@code
+   * result.items}. With {@code "."} each object is one record, as it is by default.
+   */
+  public WriteEvents withRecordPath(String path) {
+    return with(c -> c.recordPath = RecordPath.parse(path));
   }
 
   /** The character set of text files that have no byte order mark. */

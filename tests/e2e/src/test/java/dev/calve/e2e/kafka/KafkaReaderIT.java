@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.format.FormatSettings;
+import dev.calve.internal.format.codecs.Codecs;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.ledger.rejects.Reason;
@@ -16,6 +18,7 @@ import dev.calve.internal.source.Sampler;
 import dev.calve.option.OnDataLoss;
 import dev.calve.testing.Run;
 import dev.calve.testing.servers.Topic;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** The proofs that Kafka's positions carry, and the memory that reading takes. */
 class KafkaReaderIT {
+  private static final Codecs JSON = new Codecs(FormatSettings.DEFAULT, Duration.ZERO);
   private static final long LONG_AGO = 1_740_823_200_000L;
   private static final Map<String, String> LARGE = Map.of("max.message.bytes", "50000000");
 
@@ -170,7 +174,7 @@ class KafkaReaderIT {
       }
     }
     assertThat(seen).hasSize(count).doesNotHaveDuplicates();
-    List<Chunk> sample = Sampler.sample(connector, Origin.BEGINNING, count);
+    List<Chunk> sample = Sampler.sample(connector, Origin.BEGINNING, count, JSON);
     assertThat(sample.stream().mapToInt(chunk -> chunk.records().size()).sum())
         .isBetween(1, count - 1);
   }
@@ -188,7 +192,7 @@ class KafkaReaderIT {
     }
 
     Connector connector = TopicReader.connector(topic, OnDataLoss.FAIL);
-    RawRecords read = Sampler.sample(connector, Origin.BEGINNING, 1).get(0).records();
+    RawRecords read = Sampler.sample(connector, Origin.BEGINNING, 1, JSON).get(0).records();
 
     assertThat(read.values().length(0)).isEqualTo(64 << 10);
     assertThat(read.faults().get(0).reason()).isEqualTo(Reason.TOO_LARGE);

@@ -73,6 +73,7 @@ final class ChangeDecoder implements IntPredicate {
   public boolean test(int index) {
     Change change = input.change(index);
     if (change == null) {
+      input.requireOwnKey(index, tableKey);
       return !input.hasChanges() && rows.test(index) && writeRow();
     }
     origins.startRecord(change);

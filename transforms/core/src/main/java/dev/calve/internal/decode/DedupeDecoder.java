@@ -68,6 +68,7 @@ final class DedupeDecoder implements IntPredicate {
           Reason.TOMBSTONE,
           "Cannot delete a row under --dedupeBy, which only appends. Use --primaryKey instead.");
     }
+    input.requireOwnKey(index, dedupe.columns());
     if (!rows.test(index)) {
       return false;
     }

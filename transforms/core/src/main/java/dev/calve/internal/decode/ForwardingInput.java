@@ -6,6 +6,7 @@ import dev.calve.internal.ledger.rejects.Reject;
 import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.convert.StructSlot;
+import java.util.List;
 import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +61,11 @@ abstract class ForwardingInput implements Input {
   @Override
   public boolean isReplayed() {
     return source.isReplayed();
+  }
+
+  @Override
+  public void requireOwnKey(int index, List<String> key) {
+    source.requireOwnKey(index, key);
   }
 
   @Override

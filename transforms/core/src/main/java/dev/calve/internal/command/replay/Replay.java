@@ -13,6 +13,7 @@ import dev.calve.internal.datafile.WriteSettings;
 import dev.calve.internal.decode.DecodeSettings;
 import dev.calve.internal.decode.RecordDecoder;
 import dev.calve.internal.format.FormatSettings;
+import dev.calve.internal.format.RecordPath;
 import dev.calve.internal.format.codecs.Codecs;
 import dev.calve.internal.ledger.LastReplay;
 import dev.calve.internal.ledger.Ledger;
@@ -28,14 +29,12 @@ import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.Purges;
 import dev.calve.internal.table.SharedCatalog;
 import dev.calve.internal.table.TableHandle;
-import dev.calve.option.Format;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -74,7 +73,7 @@ public final class Replay implements AutoCloseable {
   private final Updates updates;
   private final Payments payments;
   private final RecordDecoder decoder;
-  private final Map<Format, Codecs> codecs = new EnumMap<>(Format.class);
+  private final Map<FormatSettings, Codecs> codecs = new HashMap<>();
 
   /** The files of rejects that hold nothing more to move. */
   private final Set<String> finished = new HashSet<>();
@@ -278,13 +277,19 @@ public final class Replay implements AutoCloseable {
     return byLocation;
   }
 
-  /** A message may have been rejected for want of the right {@code --format}, so that flag wins. */
+  /** A message may have been rejected for want of the right format or path, so those flags win. */
   private Codecs codecs(RejectContext context) {
     FormatSettings given = decode.format();
+    String path = context.recordPath();
     return codecs.computeIfAbsent(
-        requireNonNullElse(given.format(), context.format()),
-        format ->
-            new Codecs(new FormatSettings(format, given.schemas(), given.text()), Retry.OUTAGE));
+        new FormatSettings(
+            requireNonNullElse(given.format(), context.format()),
+            given.schemas(),
+            given.text(),
+            given.recordPath() != null || path == null
+                ? given.recordPath()
+                : RecordPath.parse(path)),
+        settings -> new Codecs(settings, Retry.OUTAGE));
   }
 
   private <T> T retry(Supplier<T> attempt) {

@@ -3,6 +3,9 @@ package dev.calve.internal.source.files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.calve.internal.config.Limits;
+import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.format.Elements;
+import dev.calve.internal.format.json.PathState;
 import dev.calve.internal.format.text.Content;
 import dev.calve.internal.format.text.DamageException;
 import dev.calve.internal.format.text.Framer;
@@ -35,8 +38,8 @@ final class TextReader implements SplitReader {
           + " Correct the row that the part gave, and have the file's writer end each line before"
           + " it pauses.";
 
-  /** The framer's bit in a bookmark's state. Stored positions may have other bits set. */
-  private static final int FRAMER_STATE = 1;
+  /** An object with no more bytes than this after it may be all that its file holds. */
+  private static final int MOST_TRAILING_BLANKS = 4096;
 
   private final ChunkBuilder chunks;
   private final Content content;
@@ -46,6 +49,9 @@ final class TextReader implements SplitReader {
   private final boolean watch;
   private final long length;
   private final ReadBuffer buffer;
+
+  /** Whether the bookmark is in another path's array, so that the file may only end. */
+  private final boolean hasOtherPath;
 
   /** Whether the bookmark's fingerprint has been found to match the content. */
   private boolean verified;
@@ -63,6 +69,10 @@ final class TextReader implements SplitReader {
   private long offset;
 
   private long state;
+
+  /** Whether the file is one object that is too large, which another record path may yet read. */
+  private boolean isLeftUnread;
+
   private boolean warnedOfLayout;
   private boolean done;
   private @Nullable StopReason stopReason;
@@ -81,10 +91,11 @@ final class TextReader implements SplitReader {
     Bookmark from = chunks.bookmark();
     offset = from.offset();
     state = from.state();
+    hasOtherPath = !PathState.fits(state, layout.path());
     verified = offset == 0;
     skipping = offset == 0 && chunks.split().start() > 0;
     long first = skipping ? chunks.split().start() - 1 : Math.max(offset, layout.start());
-    framer.resume(first, (state & FRAMER_STATE) != 0);
+    framer.resume(first, state);
     done = chunks.split().start() >= length;
     long earliest = Math.min(chunks.hash().end(), skipping ? first : offset);
     buffer = content.openChecked(Math.max(0, earliest - StoredFile.FINGERPRINT_BYTES));
@@ -186,6 +197,9 @@ final class TextReader implements SplitReader {
       chunks.hash().take(buffer, offset);
       at = new Bookmark(offset, state, fingerprint(), "");
     }
+    if (isLeftUnread) {
+      endMarker = EndMarker.ofUnread(content.file(), layout.path());
+    }
     return chunks.end(endMarker.isEmpty() ? at : at.withEndMarker(endMarker), stopReason());
   }
 
@@ -193,7 +207,9 @@ final class TextReader implements SplitReader {
   private boolean advance() {
     while (framer.at() < buffer.end()) {
       long limit = kept == null ? Math.min(buffer.end(), framer.start() + LONGEST) : buffer.end();
-      if (framer.advance(buffer, limit)) {
+      boolean ended = framer.advance(buffer, limit);
+      kept = framer.isOversize() ? kept : null;
+      if (ended) {
         return true;
       }
       if (kept == null && framer.at() - framer.start() >= LONGEST) {
@@ -211,7 +227,7 @@ final class TextReader implements SplitReader {
     boolean isComplete = !watch || (kept == null && layout.isWholeObject(buffer));
     if (buffer.damage() == null && isComplete && !skipping && framer.finish(buffer)) {
       take();
-      if (framer.at() < buffer.end() || framer.isOpen()) {
+      if (isLeftUnread || framer.at() < buffer.end() || framer.isOpen()) {
         return "";
       }
     }
@@ -254,20 +270,44 @@ final class TextReader implements SplitReader {
         message);
   }
 
-  private void take() {
+  private void take() throws IOException {
+    if (hasOtherPath) {
+      throw new RefusedException(
+          "Cannot read on in "
+              + chunks.split().path()
+              + ": its records so far are from the array at another --recordPath."
+              + " Finish it with that path, or leave it out of --input.");
+    }
     if (skipping) {
       skipping = false;
+    } else if (kept != null && layout.ifTooLarge() != null && isOnlyObject()) {
+      chunks.reject(framer.start(), kept, Reason.TOO_LARGE, layout.ifTooLarge());
+      isLeftUnread = true;
+      done = true;
+      stopReason = StopReason.MID_SPLIT;
+      return;
     } else if (kept != null) {
       chunks.reject(framer.start(), kept, Reason.TOO_LARGE, ChunkBuilder.TOO_LARGE);
-    } else if (framer.end() > framer.start()) {
+    } else if (framer.end() > framer.start() || framer.problem() != null) {
       add(buffer.index(framer.start()), buffer.index(framer.end()));
     }
     kept = null;
     isCut = false;
     offset = framer.at();
-    state = framer.state() ? FRAMER_STATE : 0;
+    state = framer.state();
     done = offset >= splitEnd;
     framer.next();
+  }
+
+  private boolean isOnlyObject() throws IOException {
+    if (offset > 0 || framer.isElement()) {
+      return false;
+    }
+    while (!buffer.hasEnded() && buffer.end() - framer.at() <= MOST_TRAILING_BLANKS) {
+      fill(framer.at(), MOST_TRAILING_BLANKS);
+    }
+    return buffer.end() - framer.at() <= MOST_TRAILING_BLANKS
+        && new String(buffer.copy(framer.at(), buffer.end()), UTF_8).isBlank();
   }
 
   /** Adds a record as UTF-8. One that is UTF-8 already is validated when it is decoded. */
@@ -290,7 +330,7 @@ final class TextReader implements SplitReader {
 
   private void add(byte[] data, int from, int to, @Nullable String problem) {
     if (problem == null || to - from > Limits.RECORD_BYTES) {
-      chunks.add(framer.start(), data, from, to);
+      chunks.add(framer.start(), data, from, to, framer.isElement() ? Elements.key() : null);
     } else {
       chunks.reject(framer.start(), Arrays.copyOfRange(data, from, to), Reason.MALFORMED, problem);
     }
