@@ -88,6 +88,11 @@ final class UnnestedInput extends ForwardingInput {
   }
 
   @Override
+  public void requireOwnKey(int index, List<String> key) {
+    source.requireOwnKey(rows.indexes[index], key);
+  }
+
+  @Override
   public void observe(int index, Draft draft) {}
 
   @Override

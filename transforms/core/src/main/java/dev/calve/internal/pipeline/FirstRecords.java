@@ -39,8 +39,7 @@ final class FirstRecords {
   static InferredColumns ofInput(List<Chunk> sample, Codecs codecs) {
     InferredColumns columns = new InferredColumns();
     for (Chunk chunk : sample) {
-      Input input = new ChunkInput(chunk, codecs);
-      columns.add(input, input.all());
+      new ChunkInput(chunk, codecs).bounded().forEach(input -> columns.add(input, input.all()));
     }
     return columns;
   }
@@ -66,8 +65,10 @@ final class FirstRecords {
     Map<String, InferredColumns> inferred = new LinkedHashMap<>();
     List<BadRecord> unrouted = new ArrayList<>();
     List<Input> inputs = new ArrayList<>();
-    for (Chunk chunk : sample) {
-      Input records = new ChunkInput(chunk, codecs);
+    for (Input records :
+        sample.stream()
+            .flatMap(chunk -> new ChunkInput(chunk, codecs).bounded().stream())
+            .toList()) {
       if (planned instanceof Projection query) {
         ProjectedInput.forEach(records, query, settings.decode(), inputs::add);
       } else {
