@@ -19,6 +19,7 @@ import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.GenericStatisticsFile;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -118,6 +119,39 @@ class PurgeTest extends PurgeScenario {
         .commit();
 
     assertPurges();
+  }
+
+  @Test
+  void conditionOnOtherColumnsForgetsNoDeletedKey() throws IOException {
+    table.columnTypes("id:long,mail:string,v:long").primaryKey("id").versionColumn("v");
+    job.send("{'id':2,'mail':'kept','v':5}").sendKeyed("{'id':2}", null).run();
+
+    Outcome outcome = DeleteTest.run(table, NAME, "--where=id = 1 OR mail IS NULL", "--purge");
+    job.send("{'id':2,'mail':'kept','v':4}").run();
+
+    assertThat(outcome.exit()).as(outcome.err()).isZero();
+    assertThat(table.rows()).isEmpty();
+  }
+
+  @Test
+  void secondRegistrationIsRefusedUntilItsFilesAreSaidToBeItsOwn() throws IOException {
+    job.send(person(1), other(2)).run();
+    table
+        .catalog()
+        .get()
+        .registerTable(
+            TableIdentifier.parse("db.copy"), table.pinned().metadata().metadataFileLocation());
+
+    Outcome refused = DeleteTest.run(table, "db.copy", WHERE, "--purge");
+
+    assertThat(refused.err()).contains("under another name or catalog");
+    assertThat(table.ids(NAME)).containsExactly(1L, 2L);
+    table.drop();
+    Outcome outcome =
+        DeleteTest.run(
+            table, "db.copy", WHERE, "--purge", "--maintenance=full", "--writersStopped");
+    assertThat(outcome.exit()).as(outcome.err()).isZero();
+    assertThat(traces()).isEmpty();
   }
 
   @Test

@@ -66,7 +66,9 @@ public final class Purge implements AutoCloseable {
             new MaintenanceTotals());
     this.name = name;
     this.actions = new MaintenanceActions(context, name);
-    check(whole());
+    PinnedTable whole = whole();
+    check(whole);
+    checkIsNoCopy(whole);
   }
 
   /** The table with all its branches. */
@@ -217,6 +219,24 @@ public final class Purge implements AutoCloseable {
             : Optional.of(context.settings().whyNothingIsDeleted(table));
     if (why.isPresent()) {
       throw new RefusedException("Cannot purge " + name + ", as " + why.get());
+    }
+  }
+
+  /**
+   * A second registration has the first one's files, which cannot be seen from here to be in use.
+   */
+  private void checkIsNoCopy(PinnedTable whole) {
+    Stream<String> lists =
+        whole.metadata().snapshots().stream()
+            .flatMap(snapshot -> Stream.ofNullable(snapshot.manifestListLocation()));
+    if (context.settings().mayShareFolders()
+        && Stream.concat(lists, files(whole).stream().map(task -> task.file().location()))
+            .anyMatch(whole.mark()::isAnothers)) {
+      throw new RefusedException(
+          ("Cannot purge %s, as it has files that were written under another name or catalog, and"
+               + " may still be that table's. If it was only renamed or moved, give"
+               + " --maintenance=full.")
+              .formatted(name));
     }
   }
 

@@ -1,6 +1,7 @@
 package dev.calve.internal.table;
 
 import java.io.Serializable;
+import java.util.regex.Pattern;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.StructLike;
@@ -13,6 +14,9 @@ import org.apache.iceberg.io.LocationProvider;
  */
 public record OwnerMark(String text) implements Serializable {
   private static final int DIGITS = 12;
+  private static final Pattern MARKED =
+      Pattern.compile(
+          "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}(-\\w+)?-\\p{XDigit}{12}\\.\\w+$");
 
   static OwnerMark of(String catalog, String table, String uuid) {
     return new OwnerMark(
@@ -21,6 +25,11 @@ public record OwnerMark(String text) implements Serializable {
 
   public boolean isOn(String location) {
     return location.startsWith(text, location.lastIndexOf('.') - text.length());
+  }
+
+  /** Whether Calve wrote a file for a table of another name or catalog. */
+  public boolean isAnothers(String location) {
+    return MARKED.matcher(location).find() && !isOn(location);
   }
 
   /**

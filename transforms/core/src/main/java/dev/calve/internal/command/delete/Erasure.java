@@ -12,6 +12,7 @@ import dev.calve.internal.datafile.rows.LiveFiles;
 import dev.calve.internal.maintain.MaintenanceSettings;
 import dev.calve.internal.maintain.Purge;
 import dev.calve.internal.maintain.Sweep;
+import dev.calve.internal.schema.query.Aggregation;
 import dev.calve.internal.source.iceberg.Chains;
 import dev.calve.internal.table.Branch;
 import dev.calve.internal.table.BranchCatalog;
@@ -143,6 +144,11 @@ public final class Erasure implements AutoCloseable {
       left.add(
           "Another branch has its own list of deleted keys. Publish or drop the branch, and run"
               + " this again.");
+    }
+    if (table.table().schema().findField(Aggregation.STATE) != null) {
+      progress.accept(
+          "COUNT(DISTINCT), MIN and MAX keep values in their groups, which --where cannot see. A"
+              + " value stays there if its row left the source by retention. Delete those groups.");
     }
     if (namesFolders(table.table())) {
       left.add(

@@ -25,6 +25,7 @@ import dev.calve.internal.ledger.rejects.RejectContext;
 import dev.calve.internal.ledger.rejects.RejectsTable;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.table.Destination;
+import dev.calve.internal.table.Manifest;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.Purges;
 import dev.calve.internal.table.SharedCatalog;
@@ -228,6 +229,13 @@ public final class Replay implements AutoCloseable {
               PinnedTable table = handle(name).load();
               Receipt.OfRows.checkHistory(
                   table, Receipt.REPLAYED_PREFIX + rejectsTable.name(), commit.onTableLoss());
+              if (!lists.stream()
+                  .flatMap(list -> list.manifest().read(table.table()).orElseThrow().stream())
+                  .allMatch(file -> Manifest.exists(table.table(), file.location()))) {
+                throw new RefusedException(
+                    "Cannot replay to %s: a purge has deleted files of the replay. Run it again."
+                        .formatted(name));
+              }
               owed.addAll(updates.complete(table, lists, orphans));
             });
     return owed;

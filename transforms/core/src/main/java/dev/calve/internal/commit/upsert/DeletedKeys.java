@@ -29,16 +29,17 @@ public final class DeletedKeys {
   private DeletedKeys() {}
 
   /**
-   * Has the table's next snapshot forget the keys that match. Nothing is forgotten unless the
-   * columns include one of the key's.
+   * Has the table's next snapshot forget the keys that match. Nothing is forgotten if the condition
+   * also reads other columns, as a deleted key's are unknown.
    *
-   * @param matches is given rows with these columns, which are null but for the key's
+   * @param matches is given rows with these columns
    */
   public static void forget(
       PinnedTable table, Schema columns, Function<StructColumn, RoaringBitmap> matches) {
     DeletedVersionFiles files = DeletedVersionFiles.of(table);
     if (files == null
-        || files.key().fields().stream().allMatch(id -> columns.findField(id) == null)) {
+        || !columns.columns().stream()
+            .allMatch(column -> files.key().fields().contains(column.fieldId()))) {
       return;
     }
     Schema stored = Records.columns(table.table(), files.key().fields());

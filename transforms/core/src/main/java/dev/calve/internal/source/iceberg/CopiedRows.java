@@ -2,77 +2,123 @@ package dev.calve.internal.source.iceberg;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.calve.internal.batch.KeyBytes;
 import dev.calve.internal.batch.RowKey;
+import dev.calve.internal.column.BytesColumn;
+import dev.calve.internal.column.LongColumn;
+import dev.calve.internal.column.StructColumn;
+import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.datafile.Sorter;
 import dev.calve.internal.datafile.rows.StoredRows;
-import dev.calve.internal.table.Replacements;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.List;
-import java.util.function.LongPredicate;
-import java.util.stream.LongStream;
+import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Tells a delete from an update. An engine that copies on write does both by removing files and
- * adding others, and only the rows themselves show which it was.
+ * Finds the rows that a snapshot has only copied. An engine that copies on write removes files and
+ * adds others, and only the rows themselves show which of them changed. Passing the others on as a
+ * delete and an insert would bring back those that the target has since trimmed or deleted.
  */
 final class CopiedRows {
-  /** The hashes of so many removed rows are held at once. More take several passes. */
-  private static final long ROWS_PER_PASS =
-      Math.min(1 << 26, Runtime.getRuntime().maxMemory() / 256);
+  private static final Schema NO_COLUMNS = new Schema();
 
-  private CopiedRows() {}
+  private final List<FileChange> changes;
+  private final List<RoaringBitmap> copied;
 
-  /** Whether each added row equals a removed one of its own. */
-  static boolean areAll(Table table, List<FileChange> added, List<FileChange> removed)
-      throws IOException {
-    if (count(table, added) > count(table, removed)) {
-      return false;
-    }
-    long passes = 1 + count(table, removed) / ROWS_PER_PASS;
-    for (long pass = 0; pass < passes; pass++) {
-      long own = pass;
-      LongPredicate isOwn = hash -> Math.floorMod(hash, passes) == own;
-      long[] copies = hashes(table, added, isOwn);
-      int matched = 0;
-      for (long hash : hashes(table, removed, isOwn)) {
-        matched += matched < copies.length && copies[matched] == hash ? 1 : 0;
-      }
-      if (matched < copies.length) {
-        return false;
-      }
-    }
-    return true;
+  /**
+   * The digest of the rows at hand, and the places of the removed ones that are yet to find a copy.
+   */
+  private byte[] digest = {};
+
+  private final LongColumn unmatched = new LongColumn();
+
+  private CopiedRows(List<FileChange> changes) {
+    this.changes = changes;
+    this.copied = changes.stream().map(any -> new RoaringBitmap()).toList();
   }
 
-  private static long count(Table table, List<FileChange> changes) {
-    return changes.stream().mapToLong(change -> change.positions(table).getLongCardinality()).sum();
+  /**
+   * The changes without each row of a removed file that has an equal in an added one, and without
+   * that equal. Rows are compared in the snapshot's own columns, so a restart finds the same pairs.
+   *
+   * @param changes the removals come first
+   */
+  static List<FileChange> leaveOut(Table table, Snapshot snapshot, List<FileChange> changes)
+      throws IOException {
+    if (changes.stream()
+            .filter(FileChange::isOfWholeFile)
+            .map(FileChange::deletes)
+            .distinct()
+            .count()
+        < 2) {
+      return changes;
+    }
+    CopiedRows rows = new CopiedRows(changes);
+    try (Sorter sorter = new Sorter(NO_COLUMNS, Runtime.getRuntime().maxMemory() / 16)) {
+      rows.addTo(sorter, table, SnapshotUtil.schemaFor(table, snapshot.snapshotId()));
+      sorter.drain((keys, none, index) -> rows.pair(keys, index));
+    }
+    return IntStream.range(0, changes.size())
+        .mapToObj(i -> changes.get(i).without(rows.copied.get(i)))
+        .toList();
   }
 
-  /** In ascending order. */
-  private static long[] hashes(Table table, List<FileChange> changes, LongPredicate isWanted)
-      throws IOException {
-    Schema schema = Replacements.of(table).schema();
-    RowKey.Encoder digest =
+  /**
+   * Each key is a row's digest and then its place, so equal rows come together, the removed ones
+   * first.
+   */
+  private void addTo(Sorter sorter, Table table, Schema schema) throws IOException {
+    RowKey.Encoder digests =
         new RowKey(schema.columns().stream().map(NestedField::fieldId).toList(), false, null)
             .encoder(schema.columns());
-    LongStream.Builder hashes = LongStream.builder();
-    for (FileChange change : changes) {
+    StructColumn none = StructColumn.of(List.of());
+    none.endRow();
+    for (int index = 0; index < changes.size(); index++) {
+      FileChange change = changes.get(index);
+      if (!change.isOfWholeFile()) {
+        continue;
+      }
       RoaringBitmap positions = change.positions(table);
       try (StoredRows rows = new StoredRows(table, change.task(), schema, positions)) {
         for (int position : positions) {
           int row = rows.seek(position);
-          long hash =
-              ByteBuffer.wrap(requireNonNull(digest.encode(rows.batch(), row)).array()).getLong();
-          if (isWanted.test(hash)) {
-            hashes.add(hash);
+          KeyBytes key = requireNonNull(digests.encode(rows.batch(), row));
+          key.addLong((long) index << Integer.SIZE | position);
+          sorter.add(key, none, 0);
+          if (sorter.spillIfFull()) {
+            throw new RefusedException(
+                "Cannot compare so many copied rows of %s in this heap. Give the job more, as with CALVE_JAVA_OPTS=-Xmx4g."
+                    .formatted(table.name()));
           }
         }
       }
     }
-    return hashes.build().sorted().toArray();
+  }
+
+  private void pair(BytesColumn keys, int index) {
+    int end = keys.end(index) - Long.BYTES;
+    if (!Arrays.equals(digest, 0, digest.length, keys.data(), keys.start(index), end)) {
+      digest = Arrays.copyOfRange(keys.data(), keys.start(index), end);
+      unmatched.truncate(0);
+    }
+    long place = KeyBytes.longAt(keys, end);
+    if (changes.get((int) (place >>> Integer.SIZE)).deletes()) {
+      unmatched.add(place);
+    } else if (unmatched.size() > 0) {
+      markCopied(place);
+      markCopied(unmatched.get(unmatched.size() - 1));
+      unmatched.truncate(unmatched.size() - 1);
+    }
+  }
+
+  private void markCopied(long place) {
+    copied.get((int) (place >>> Integer.SIZE)).add((int) place);
   }
 }

@@ -12,9 +12,10 @@ import org.roaringbitmap.RoaringBitmap;
 
 /**
  * Rows of one data file that a snapshot adds or takes away: those that are live under the delete
- * files of {@code task}, and not under those of {@code other}.
+ * files of {@code task}, and not under those of {@code other}, less the {@code copied} ones.
  */
-record FileChange(FileScanTask task, @Nullable FileScanTask other, boolean deletes) {
+record FileChange(
+    FileScanTask task, @Nullable FileScanTask other, boolean deletes, RoaringBitmap copied) {
   FileChange {
     String location = task.file().location();
     if (task.file().format() != FileFormat.PARQUET) {
@@ -35,8 +36,21 @@ record FileChange(FileScanTask task, @Nullable FileScanTask other, boolean delet
     }
   }
 
+  FileChange(FileScanTask task, @Nullable FileScanTask other, boolean deletes) {
+    this(task, other, deletes, new RoaringBitmap());
+  }
+
+  /** Whether the file itself comes or goes. */
+  boolean isOfWholeFile() {
+    return other == null;
+  }
+
+  FileChange without(RoaringBitmap positions) {
+    return new FileChange(task, other, deletes, positions);
+  }
+
   RoaringBitmap positions(Table table) {
-    RoaringBitmap rows = StoredRows.live(table, task);
+    RoaringBitmap rows = RoaringBitmap.andNot(StoredRows.live(table, task), copied);
     return other == null ? rows : RoaringBitmap.andNot(rows, StoredRows.live(table, other));
   }
 }

@@ -75,8 +75,13 @@ final class SourceTable implements AutoCloseable {
         .toList();
   }
 
-  /** What a snapshot changed: first the rows that it removed, and then those that it added. */
-  List<FileChange> changes(Table table, Snapshot snapshot, boolean isUnderWay) throws IOException {
+  /**
+   * What a snapshot changed: first the rows that it removed, and then those that it added.
+   *
+   * @param withCopies whether rows that it only copied count as both
+   */
+  List<FileChange> changes(Table table, Snapshot snapshot, boolean isUnderWay, boolean withCopies)
+      throws IOException {
     long id = snapshot.snapshotId();
     // One that was begun before deletes were ignored must be finished, or its copied rows are lost.
     boolean mayIgnore = connector.ignoresDeletes() && !isUnderWay && !Snapshots.isCalves(snapshot);
@@ -101,10 +106,13 @@ final class SourceTable implements AutoCloseable {
     if (mayIgnore && added.isEmpty()) {
       return List.of();
     }
-    List<FileChange> removed = missing(before, after, true).toList();
-    return mayIgnore && CopiedRows.areAll(table, added, removed)
+    List<FileChange> all = Stream.concat(missing(before, after, true), added.stream()).toList();
+    List<FileChange> changes = withCopies ? all : CopiedRows.leaveOut(table, snapshot, all);
+    return mayIgnore
+            && changes.stream()
+                .allMatch(change -> change.deletes() || change.positions(table).isEmpty())
         ? List.of()
-        : Stream.concat(removed.stream(), added.stream()).toList();
+        : changes;
   }
 
   @Override

@@ -18,8 +18,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads the changes of each snapshot in turn, as a {@link ChangeRun}. A position's proof is the id
  * of the last snapshot that is read in full, and after a dot that of the one which is under way.
+ * That ends in {@link #NO_COPIES}, unless release 0.1.0 began it and so passed copied rows on.
  */
 final class TailReader implements StreamReader {
+  private static final String NO_COPIES = ".net";
+
   private final SourceTable source;
   private final TableConnector connector;
   private final List<String> backfill;
@@ -69,7 +72,8 @@ final class TailReader implements StreamReader {
     } else if (!mayStart) {
       return null;
     }
-    String underWay = base + "." + snapshot.snapshotId();
+    String withCopies = base + "." + snapshot.snapshotId();
+    String underWay = position.proof().equals(withCopies) ? withCopies : withCopies + NO_COPIES;
     if (run == null) {
       Table table = source.load();
       if (table.snapshot(snapshot.snapshotId()) == null) {
@@ -82,7 +86,8 @@ final class TailReader implements StreamReader {
       run =
           new ChangeRun(
               source,
-              source.changes(table, snapshot, position.proof().equals(underWay)),
+              source.changes(
+                  table, snapshot, position.proof().equals(underWay), underWay.equals(withCopies)),
               Replacements.of(table).schema(),
               position);
     }

@@ -65,6 +65,19 @@ class IgnoredDeletesTest {
   }
 
   @Test
+  void rowsThatWereOnlyCopiedDoNotComeBackToATargetThatHasLostThem() throws IOException {
+    ScratchCopy plain = new ScratchCopy(source, target);
+    job.send("{'id':1}", "{'id':2}", "{'id':3}", "{'id':3}", "{'id':4}").run();
+    plain.run();
+    Records.remove(target.iceberg(), row -> row.getField("id").equals(2L)).orElseThrow().commit();
+
+    Records.remove(source.iceberg(), row -> row.getField("id").equals(1L)).orElseThrow().commit();
+    plain.run();
+
+    assertThat(target.ids(NAME)).containsExactly(3L, 3L, 4L);
+  }
+
+  @Test
   void calvesOwnDeletesApply() throws IOException {
     source.primaryKey("id");
     job.send("{'id':1}", "{'id':2}").run();
