@@ -234,8 +234,8 @@ public final class Purge implements AutoCloseable {
             .anyMatch(whole.mark()::isAnothers)) {
       throw new RefusedException(
           ("Cannot purge %s, as it has files that were written under another name or catalog, and"
-               + " may still be that table's. If it was only renamed or moved, give"
-               + " --maintenance=full.")
+                  + " may still be that table's. If it was only renamed or moved, give"
+                  + " --maintenance=full.")
               .formatted(name));
     }
   }

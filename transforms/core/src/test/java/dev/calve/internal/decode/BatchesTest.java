@@ -169,6 +169,19 @@ class BatchesTest {
   }
 
   @Test
+  void replayThatFindsAnEmptyArrayKeepsTheReject() throws IOException {
+    table.format(path("wrong")).create("id:long");
+    job.send("{'errors':[],'data':[{'id':5}]}").run();
+
+    table.format(path("errors"));
+    assertThat(job.replay().moved()).isZero();
+    table.format(path("data"));
+    job.replay();
+
+    assertThat(table.ids(TABLE)).containsExactly(5L);
+  }
+
+  @Test
   void replayWithTheRightPathSplitsAMessageAndKeepsWhatDoesNotFit() throws IOException {
     table.format(path("wrong")).changes(SchemaChanges.REJECT).create("id:long");
     String message = "{'tags':[{'id':'t'}],'data':[{'id':1},{'id':2,'new':1},{'id':3}]}";

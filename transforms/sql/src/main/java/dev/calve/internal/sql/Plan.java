@@ -17,7 +17,7 @@ import dev.calve.internal.sql.expression.Expression;
 import dev.calve.internal.sql.expression.Field;
 import dev.calve.internal.sql.expression.Window;
 import dev.calve.internal.sql.join.Joins;
-import dev.calve.internal.sql.join.Parts;
+import dev.calve.internal.sql.join.ReadFields;
 import dev.calve.internal.sql.totals.Aggregate;
 import dev.calve.internal.sql.totals.Grouping;
 import java.util.ArrayList;
@@ -107,11 +107,11 @@ final class Plan {
         Joins.of(
             events,
             from.steps(),
-            Parts.readBy(
+            ReadFields.readBy(
                 Stream.of(
                         perRow.stream(), keys.stream(), Stream.ofNullable(isGrouped ? time : null))
                     .flatMap(each -> each)),
-            Parts.readBy(Stream.ofNullable(time)),
+            ReadFields.readBy(Stream.ofNullable(time)),
             hidden().toList(),
             from.kept());
     if (hops(perRow) > 0 || hops(joins.expressions().toList()) > 0 || hops(keys) > 1) {

@@ -10,6 +10,7 @@ import dev.calve.internal.decode.ChunkInput;
 import dev.calve.internal.decode.RecordDecoder;
 import dev.calve.internal.format.codecs.Codecs;
 import dev.calve.internal.ledger.Staged;
+import dev.calve.internal.ledger.rejects.Reason;
 import dev.calve.internal.ledger.rejects.RejectContext;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.table.Records;
@@ -35,6 +36,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Splits files of rejects into rows for their tables, and files of the rejects that stay. */
 final class RejectSplitter implements Closeable {
+  private static final BadRecord NO_RECORDS =
+      new BadRecord(
+          Reason.MISSING_VALUE,
+          "Cannot replay a record whose array is empty. If its records are in another, give that"
+              + " --recordPath.");
+
   final ReplayCounts counts = new ReplayCounts();
 
   /** The files that lose rows, and those that take their place. */
@@ -122,6 +129,9 @@ final class RejectSplitter implements Closeable {
   }
 
   private void add(Record row, int number) {
+    if (split.isFull()) {
+      return;
+    }
     if (run != null && !run.takes(row)) {
       decodeRun();
     }
@@ -150,7 +160,10 @@ final class RejectSplitter implements Closeable {
 
   private void decode(ChunkInput input, IntUnaryOperator numberOf) {
     for (int index : input.all()) {
-      if (input.part(index) != null) {
+      ChunkInput.Part part = input.part(index);
+      if (part != null && part.length() == 0) {
+        stay(numberOf.applyAsInt(index), NO_RECORDS);
+      } else if (part != null) {
         split.count(numberOf.applyAsInt(index));
       }
     }

@@ -19,10 +19,19 @@ import org.jspecify.annotations.Nullable;
  * of those fit, the row gives way to a reject for each of the others.
  */
 final class SplitRejects {
+  /** Past so many elements that do not fit, the other rejects wait for the next replay. */
+  private static final int MOST_LEFT = 1_000_000;
+
   private record Left(ChunkInput.Part part, BadRecord why) {}
 
   private final Map<Integer, Integer> sizes = new HashMap<>();
   private final Map<Integer, SortedMap<Integer, Left>> left = new HashMap<>();
+
+  private long allLeft;
+
+  boolean isFull() {
+    return allLeft >= MOST_LEFT;
+  }
 
   /** Call it for each of a row's records, whether or not it fits. */
   void count(int number) {
@@ -31,6 +40,7 @@ final class SplitRejects {
 
   void leave(int number, ChunkInput.Part part, BadRecord why) {
     left.computeIfAbsent(number, any -> new TreeMap<>()).put(part.ordinal(), new Left(part, why));
+    allLeft++;
   }
 
   /**
@@ -43,6 +53,7 @@ final class SplitRejects {
       return null;
     }
     left.remove(number);
+    allLeft -= bad.size();
     return bad.values().iterator().next().why();
   }
 

@@ -61,6 +61,12 @@ public final class PathFramer extends Framer {
   private boolean isElement;
   private boolean isObject;
   private boolean isAtMargin;
+
+  /**
+   * Whether the value at hand is the first of its array that starts a line, as a document would.
+   */
+  private boolean startsFirstLine;
+
   private boolean afterComma;
 
   /** That of the last element that started a line, or -1. */
@@ -215,6 +221,7 @@ public final class PathFramer extends Framer {
     isObject = next == '{';
     int own = indentation(buffer);
     isAtMargin = own == 0;
+    startsFirstLine = own > 0 && indentation < 0;
     flushLeft &= afterComma;
     afterComma = false;
     indentation = own < 0 ? indentation : own;
@@ -244,7 +251,7 @@ public final class PathFramer extends Framer {
   /** In JSON Lines, the document after a line that was cut short looks like an element at first. */
   private boolean endElement(ReadBuffer buffer) {
     valueEnd = at;
-    if (isObject && (!isAtMargin || flushLeft)) {
+    if (isObject && !startsFirstLine && (!isAtMargin || flushLeft)) {
       afterDamage = false;
       return endAt(at, Mode.ELEMENTS, true, null);
     }
@@ -254,7 +261,7 @@ public final class PathFramer extends Framer {
 
   private boolean afterUncertain(byte next) {
     if (next == ',' || next == ']') {
-      flushLeft |= isObject;
+      flushLeft |= isObject && isAtMargin;
       afterDamage = false;
       return endAt(valueEnd, Mode.ELEMENTS, true, null);
     }
@@ -288,9 +295,16 @@ public final class PathFramer extends Framer {
   }
 
   private boolean lost(ReadBuffer buffer, byte next) {
-    int found = next == '{' || next == ']' ? indentation(buffer) : -1;
-    if (mode == Mode.LOST_IN_DOCUMENT) {
+    int found = next == '{' || next == ']' || next == '"' ? indentation(buffer) : -1;
+    if (next == '"') {
+      // A name that stands left of the elements comes after their array.
+      mode = found >= 0 && found < indentation ? Mode.LOST_IN_DOCUMENT : mode;
+      return pass();
+    } else if (mode == Mode.LOST_IN_DOCUMENT) {
       return (next == '{' && found == 0) ? endAt(at, Mode.TOP, false, BROKEN) : pass();
+    } else if (inTopArray && indentation < 0 && next == '{' && found >= 0) {
+      // Commas follow such documents too, so they would pass for elements.
+      return endAt(at, Mode.TOP, false, BROKEN);
     }
     if (found < 0 || (next == ']' ? found > indentation : found != 0 && found != indentation)) {
       return pass();

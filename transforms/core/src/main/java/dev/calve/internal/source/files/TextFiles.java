@@ -165,8 +165,11 @@ final class TextFiles {
       return jsonLayout(kind, bytes, settings.pathOrTop());
     }
     if (!kind.isCsv()) {
-      return new Layout(
-          new FileHeader(kind.format(), ""), new LineFramer(), kind.charset(), bytes, 0, null);
+      Framer framer =
+          kind.format() == Format.RAW || JsonLines.areIn(bytes)
+              ? new LineFramer()
+              : new JsonFramer();
+      return new Layout(new FileHeader(kind.format(), ""), framer, kind.charset(), bytes, 0, null);
     }
     CsvLayout csv =
         CsvLayout.of(

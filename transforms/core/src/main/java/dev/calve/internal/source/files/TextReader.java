@@ -330,7 +330,8 @@ final class TextReader implements SplitReader {
 
   private void add(byte[] data, int from, int to, @Nullable String problem) {
     if (problem == null || to - from > Limits.RECORD_BYTES) {
-      chunks.add(framer.start(), data, from, to, framer.isElement() ? Elements.key() : null);
+      boolean isElement = framer.isElement() && layout.header().format() == Format.JSON;
+      chunks.add(framer.start(), data, from, to, isElement ? Elements.key() : null);
     } else {
       chunks.reject(framer.start(), Arrays.copyOfRange(data, from, to), Reason.MALFORMED, problem);
     }

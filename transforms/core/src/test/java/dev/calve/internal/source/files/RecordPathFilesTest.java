@@ -184,6 +184,27 @@ class RecordPathFilesTest {
     assertThat(loaded.rejects()).isEmpty();
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{'r':{\n"
+            + " 'data':[\n"
+            + "  {'id':1},\n"
+            + "  {'id':'2}],\n"
+            + " 'z':[\n"
+            + "  {'id':-1}\n"
+            + " ]}}\n"
+            + "{'r':{'data':[{'id':3}]}}\n",
+        "[\n{'r':{'data':[{'id':1},{'id':'2}]}},\n{'id':-1},\n{'r':{'data':[{'id':3}]}}\n]",
+        " {'r':{'data':[{'id':1},\n {'r':{'data':[{'id':3}]}}\n {'r':{'data':[]}}\n"
+      })
+  void objectsAfterDamageDoNotPassForRecords(String text) throws IOException {
+    Loaded loaded = load(Json.bytes(text));
+
+    assertThat(loaded.column("id")).containsExactly(1L, 3L);
+    assertThat(loaded.rejects()).isNotEmpty();
+  }
+
   @Test
   void fileThatIsCutOrLongerGoesOnWhereItEnded() throws IOException {
     Reading reading = new Reading(save(Json.bytes("{'r':{'data':[{'id':0},{'i")), false, 9, PATH);
@@ -282,6 +303,17 @@ class RecordPathFilesTest {
     save(Json.bytes(document(2, 3)));
     reading.check();
     assertThat(reading.load().column("id")).containsExactly(1L, 2L);
+  }
+
+  @Test
+  void changeEventsInAnArrayAreStillFramedAsJson() throws IOException {
+    String event = "{\n 'op':'c',\n 'after':{'id':%d},\n 'source':{}\n}";
+    Path file = save(Json.bytes("[\n" + event.formatted(1) + ",\n" + event.formatted(2) + "\n]"));
+
+    Loaded loaded = new Reading(file, false, 1 << 20, "format=DEBEZIUM").load();
+
+    assertThat(loaded.rejects()).isEmpty();
+    assertThat(loaded.column("id")).containsExactly(1L, 2L);
   }
 
   /** A job with another flag that goes on from the same positions. */

@@ -50,10 +50,10 @@ public record Joins(Schema input, Schema named, List<Step> steps, StructType typ
       paths.addAll(
           planned.get(i) instanceof Unnest unnest
               ? unnest.reads(later).toList()
-              : Parts.readBy(planned.get(i).expressions()));
+              : ReadFields.readBy(planned.get(i).expressions()));
     }
     paths.addAll(eventTime);
-    StructType input = Parts.select(events.asStruct(), paths);
+    StructType input = ReadFields.select(events.asStruct(), paths);
     paths.addAll(names);
 
     List<NestedField> columns = new ArrayList<>(input.fields());
@@ -78,7 +78,7 @@ public record Joins(Schema input, Schema named, List<Step> steps, StructType typ
     }
     return new Joins(
         new Schema(input.fields()),
-        new Schema(Parts.select(events.asStruct(), paths).fields()),
+        new Schema(ReadFields.select(events.asStruct(), paths).fields()),
         List.copyOf(steps),
         StructType.of(columns));
   }

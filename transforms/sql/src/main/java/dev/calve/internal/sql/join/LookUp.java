@@ -36,9 +36,10 @@ public record LookUp(
   /** With only the key, and the columns that its conditions and later steps read. */
   LookUp within(Collection<List<String>> later) {
     Set<String> read =
-        Parts.within(
+        ReadFields.within(
                 column.name(),
-                Stream.concat(later.stream(), Parts.readBy(conditions.stream()).stream()).toList())
+                Stream.concat(later.stream(), ReadFields.readBy(conditions.stream()).stream())
+                    .toList())
             .stream()
             .map(path -> path.get(0))
             .collect(Collectors.toSet());

@@ -43,10 +43,10 @@ public record Unnest(Expression list, boolean isOuter, NestedField column, Struc
 
   /** What it needs of the rows before it, if later steps read these paths. */
   Stream<List<String>> reads(Collection<List<String>> later) {
-    List<List<String>> ofItems = Parts.within(ITEM, Parts.within(column.name(), later));
+    List<List<String>> ofItems = ReadFields.within(ITEM, ReadFields.within(column.name(), later));
     return list instanceof Field field && !ofItems.isEmpty()
         ? ofItems.stream().map(path -> Stream.concat(field.path().stream(), path.stream()).toList())
-        : Parts.readBy(expressions()).stream();
+        : ReadFields.readBy(expressions()).stream();
   }
 
   /** For rows of this type, of which later steps read these paths. */
@@ -63,7 +63,7 @@ public record Unnest(Expression list, boolean isOuter, NestedField column, Struc
         narrowed,
         isOuter,
         column(column.fieldId(), column.name(), Containers.entry(narrowed.type())),
-        Parts.select(before, later));
+        ReadFields.select(before, later));
   }
 
   @Override

@@ -12,8 +12,8 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.apache.iceberg.types.Types.StructType;
 
 /** Cuts types down to the fields that a query reads. Paths pass through lists. */
-public final class Parts {
-  private Parts() {}
+public final class ReadFields {
+  private ReadFields() {}
 
   /** The paths of the fields that these expressions read. */
   public static List<List<String>> readBy(Stream<? extends Expression> expressions) {
