@@ -1,4 +1,4 @@
-# Prometheus's rules for Calve's --metricsPort. The times suit the default intervals: see docs/metrics.md.
+# Prometheus's rules for Calve's --metricsPort. The times suit the default intervals: see docs/monitoring.md.
 groups:
   - name: calve
     rules:

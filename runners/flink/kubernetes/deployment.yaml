@@ -1,4 +1,4 @@
-# One Calve job for Flink's Kubernetes operator, 1.10 or later. See docs/flink.md.
+# One Calve job for Flink's Kubernetes operator, 1.10 or later. See docs/deploying.md.
 apiVersion: flink.apache.org/v1beta1
 kind: FlinkDeployment
 metadata:

@@ -174,14 +174,7 @@ enum Command {
                 + Help.markdown(SinkOptions.class, WriteOptions.class));
     for (Command command : values()) {
       page.append("\n## `" + command.word() + "`\n\n" + command.summary + "\n\n");
-      Class<?> shared =
-          command.isTemplate()
-              ? SinkOptions.class
-              : command == REPLAY ? WriteOptions.class : Object.class;
-      page.append(
-          command == VERIFY || command == RESYNC
-              ? "It takes the flags of `cdc-to-iceberg`.\n"
-              : Help.markdown(command.options, shared));
+      page.append(command.flagsInManual());
     }
     return page.toString();
   }
@@ -212,7 +205,15 @@ enum Command {
     action.accept(flags);
   }
 
-  private boolean isTemplate() {
+  private String flagsInManual() {
+  return switch (this) {
+    case VERIFY, RESYNC -> "It takes the flags of `cdc-to-iceberg`.\n";
+    case REPLAY -> Help.markdown(options, WriteOptions.class);
+    default -> isTemplate() ? Help.markdown(options, SinkOptions.class) : Help.markdownBeside(options, SinkOptions.class);
+  };
+}
+
+private boolean isTemplate() {
     return word().endsWith("-to-iceberg");
   }
 

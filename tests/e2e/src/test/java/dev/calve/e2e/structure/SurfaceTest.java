@@ -159,7 +159,9 @@ class SurfaceTest {
       Matcher flag = FLAG.matcher(line);
       if (line.startsWith("## ")) {
         text.append('\n').append(line.replaceAll("## |`", "")).append('\n');
-      } else if (flag.matches()) {
+      } else if (line.startsWith("It also takes ")) {
+text.append("  ").append(line.replace("`", "")).append('\n');
+} else if (flag.matches()) {
         Stream<String> terms = TERMS.matcher(flag.group(2)).results().map(MatchResult::group);
         text.append("  ").append(flag.group(1));
         terms.sorted().forEach(term -> text.append(' ').append(term));

@@ -58,7 +58,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Pins all that a savepoint or an update depends on. A change to a pinned file breaks both for
- * running jobs, so it needs a line in docs/upgrades.md. {@code -Dcalve.repin} rewrites the text
+ * running jobs, so it needs a line in CHANGELOG.md. {@code -Dcalve.repin} rewrites the text
  * files.
  */
 class UpgradeTest extends Scenario {

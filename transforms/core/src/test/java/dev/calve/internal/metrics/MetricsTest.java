@@ -56,7 +56,7 @@ class MetricsTest {
 
   @Test
   void manualHasEachMetric() throws IOException {
-    assertThat(Files.readString(Path.of("../../docs/metrics.md")))
+    assertThat(Files.readString(Path.of("../../docs/monitoring.md")))
         .contains(
             Stream.of(Metric.values())
                 .map(metric -> "| `" + metric.prometheusName() + "` |")
