@@ -36,11 +36,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Splits files of rejects into rows for their tables, and files of the rejects that stay. */
 final class RejectSplitter implements Closeable {
-  private static final BadRecord NO_RECORDS =
-      new BadRecord(
-          Reason.MISSING_VALUE,
-          "Cannot replay a record whose array is empty. If its records are in another, give that"
-              + " --recordPath.");
+  private static final String NO_RECORDS =
+      "Cannot replay a record whose array is empty. If its records are in another, give that"
+          + " --recordPath.";
 
   final ReplayCounts counts = new ReplayCounts();
 
@@ -162,7 +160,7 @@ final class RejectSplitter implements Closeable {
     for (int index : input.all()) {
       ChunkInput.Part part = input.part(index);
       if (part != null && part.length() == 0) {
-        stay(numberOf.applyAsInt(index), NO_RECORDS);
+        stay(numberOf.applyAsInt(index), new BadRecord(Reason.MISSING_VALUE, NO_RECORDS));
       } else if (part != null) {
         split.count(numberOf.applyAsInt(index));
       }

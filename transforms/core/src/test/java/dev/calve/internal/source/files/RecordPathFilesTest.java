@@ -187,14 +187,16 @@ class RecordPathFilesTest {
   @ParameterizedTest
   @ValueSource(
       strings = {
-        "{'r':{\n"
-            + " 'data':[\n"
-            + "  {'id':1},\n"
-            + "  {'id':'2}],\n"
-            + " 'z':[\n"
-            + "  {'id':-1}\n"
-            + " ]}}\n"
-            + "{'r':{'data':[{'id':3}]}}\n",
+        """
+        {'r':{
+         'data':[
+          {'id':1},
+          {'id':'2}],
+         'z':[
+          {'id':-1}
+         ]}}
+        {'r':{'data':[{'id':3}]}}
+        """,
         "[\n{'r':{'data':[{'id':1},{'id':'2}]}},\n{'id':-1},\n{'r':{'data':[{'id':3}]}}\n]",
         " {'r':{'data':[{'id':1},\n {'r':{'data':[{'id':3}]}}\n {'r':{'data':[]}}\n"
       })
