@@ -4,6 +4,7 @@ import dev.calve.internal.config.Causes;
 import dev.calve.internal.config.Parallel;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.ledger.Staged;
+import dev.calve.internal.table.FileCache;
 import dev.calve.internal.table.Manifest;
 import dev.calve.internal.table.Stores;
 import java.util.ArrayList;
@@ -45,8 +46,7 @@ final class StagedFiles {
     Manifest list = staged.manifest();
     return (check == Check.NONE ? list.readTrusting(table) : list.read(table))
         .filter(
-            files ->
-                staged.changes() == null || Manifest.exists(table, staged.changes().location()))
+            files -> staged.changes() == null || Stores.exists(table, staged.changes().location()))
         .filter(files -> check != Check.EACH_FILE || allExist(table, files));
   }
 
@@ -56,7 +56,7 @@ final class StagedFiles {
         files,
         Parallel.IO_THREADS,
         file -> {
-          if (all.get() && !Manifest.exists(table, file.location())) {
+          if (all.get() && !Stores.exists(table, file.location())) {
             all.set(false);
           }
         });
@@ -72,7 +72,7 @@ final class StagedFiles {
     synchronized Spent add(Table table, List<Staged> lists) {
       Batch batch =
           byClient.computeIfAbsent(
-              Stores.clientOf(table.io()), any -> new Batch(table.io(), new ArrayList<>()));
+              FileCache.bypass(table.io()), any -> new Batch(table.io(), new ArrayList<>()));
       lists.stream().flatMap(Staged::lists).forEach(batch.locations::add);
       return this;
     }

@@ -1,7 +1,7 @@
 package dev.calve.internal.ledger;
 
-import dev.calve.internal.table.Manifest;
 import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.Stores;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.Snapshot;
@@ -52,7 +52,7 @@ final class Ancestry {
         location = entry.file();
       }
     }
-    return location == null || !Manifest.exists(table.table(), location)
+    return location == null || !Stores.exists(table.table(), location)
         ? null
         : TableMetadataParser.read(table.table().io(), location);
   }

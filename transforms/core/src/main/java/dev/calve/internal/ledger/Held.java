@@ -8,9 +8,7 @@ import dev.calve.internal.config.Parallel;
 import dev.calve.internal.config.StoredJson;
 import dev.calve.internal.table.Manifest;
 import dev.calve.internal.table.PinnedTable;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
+import dev.calve.internal.table.Stores;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,11 +55,10 @@ public record Held(
     /** Writes one more list. */
     public Stored with(PinnedTable anchor, List<Staged> files) {
       String location = Manifest.newLocation(anchor, EXTENSION);
-      try (OutputStream out = anchor.table().io().newOutputFile(location).createOrOverwrite()) {
-        out.write(StoredJson.write(VERSION, new StoredList(files)).getBytes(UTF_8));
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
-      }
+      Stores.write(
+          anchor.table(),
+          location,
+          StoredJson.write(VERSION, new StoredList(files)).getBytes(UTF_8));
       return new Stored(
           Stream.concat(lists.stream(), Stream.of(location)).toList(),
           Stream.concat(tables.stream(), files.stream().map(Staged::table)).collect(toSet()),
@@ -75,7 +72,7 @@ public record Held(
           lists,
           Parallel.IO_THREADS,
           list ->
-              Manifest.readText(anchor.table(), list)
+              Stores.readText(anchor.table(), list)
                   .ifPresent(
                       json ->
                           found.put(

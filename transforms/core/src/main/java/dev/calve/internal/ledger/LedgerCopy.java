@@ -5,11 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.config.StoredJson;
-import dev.calve.internal.table.Manifest;
 import dev.calve.internal.table.PinnedTable;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
+import dev.calve.internal.table.Stores;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -45,11 +42,7 @@ public record LedgerCopy(String pipelineId, long snapshotId, String json, @Nulla
       return Map.of(Ledger.key(pipelineId), json);
     }
     String file = table.metadataFileLocation(UUID.randomUUID() + EXTENSION);
-    try (OutputStream out = table.table().io().newOutputFile(file).createOrOverwrite()) {
-      out.write(json.getBytes(UTF_8));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    Stores.write(table.table(), file, json.getBytes(UTF_8));
     return Map.of(
         Ledger.key(pipelineId),
         StoredJson.write(StoredLedger.VERSION, new Numbered(ledger.commit())),
@@ -90,7 +83,7 @@ public record LedgerCopy(String pipelineId, long snapshotId, String json, @Nulla
     if (file == null) {
       return StoredLedger.read(table.name(), json);
     }
-    String stored = Manifest.readText(table.table(), file).orElse(null);
+    String stored = Stores.readText(table.table(), file).orElse(null);
     if (stored == null) {
       throw new RefusedException(
           ("Cannot resume writing to %s: the source positions of its snapshot %d were in %s, which"

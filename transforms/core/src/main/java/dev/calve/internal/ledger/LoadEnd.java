@@ -1,9 +1,8 @@
 package dev.calve.internal.ledger;
 
 import dev.calve.internal.config.Causes;
-import dev.calve.internal.table.Manifest;
 import dev.calve.internal.table.PinnedTable;
-import java.io.IOException;
+import dev.calve.internal.table.Stores;
 import java.io.Serializable;
 import java.util.UUID;
 import org.slf4j.Logger;
@@ -23,7 +22,7 @@ public record LoadEnd(String id) implements Serializable {
 
   public boolean isMarked(PinnedTable anchor) {
     try {
-      return Manifest.exists(anchor.table(), location(anchor));
+      return Stores.exists(anchor.table(), location(anchor));
     } catch (RuntimeException e) {
       LOG.info("Cannot look for {}: {}", location(anchor), Causes.describe(e));
       return false;
@@ -33,9 +32,9 @@ public record LoadEnd(String id) implements Serializable {
   public void mark(PinnedTable anchor) {
     try {
       if (!isMarked(anchor)) {
-        anchor.table().io().newOutputFile(location(anchor)).createOrOverwrite().close();
+        Stores.write(anchor.table(), location(anchor), new byte[0]);
       }
-    } catch (IOException | RuntimeException e) {
+    } catch (RuntimeException e) {
       LOG.warn("Cannot write {}: {}", location(anchor), Causes.describe(e));
     }
   }

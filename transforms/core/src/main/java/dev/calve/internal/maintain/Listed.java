@@ -1,6 +1,6 @@
 package dev.calve.internal.maintain;
 
-import dev.calve.internal.table.Manifest;
+import dev.calve.internal.table.Stores;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -22,7 +22,7 @@ record Listed(List<String> locations, boolean isWhole) {
   /** One that is gone names nothing. An outage is thrown, and never passes for that. */
   static Listed in(Table table, String location) {
     List<String> locations = new ArrayList<>();
-    byte[] bytes = Manifest.readBytes(table, location).orElse(new byte[0]);
+    byte[] bytes = Stores.readBytes(table, location).orElse(new byte[0]);
     if (bytes.length == 0) {
       return new Listed(locations, true);
     }

@@ -212,7 +212,7 @@ final class Orphans {
       return Optional.empty();
     } catch (IOException | RuntimeException e) {
       // Each commit deletes one, and stores differ in how they report a missing file.
-      if (!Manifest.exists(table, location)) {
+      if (!Stores.exists(table, location)) {
         return Optional.empty();
       }
       throw new IllegalStateException("Cannot read " + location, e);

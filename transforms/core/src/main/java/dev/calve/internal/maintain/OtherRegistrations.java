@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import dev.calve.internal.config.Causes;
-import dev.calve.internal.table.Manifest;
 import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.Stores;
 import java.io.EOFException;
 import java.time.Duration;
 import java.util.Comparator;
@@ -106,8 +106,7 @@ final class OtherRegistrations {
     try {
       return Optional.of(TableMetadataParser.read(table.io(), location));
     } catch (RuntimeException e) {
-      if (Causes.of(e).anyMatch(OtherRegistrations::isDamage)
-          || !Manifest.exists(table, location)) {
+      if (Causes.of(e).anyMatch(OtherRegistrations::isDamage) || !Stores.exists(table, location)) {
         return Optional.empty();
       }
       throw e;

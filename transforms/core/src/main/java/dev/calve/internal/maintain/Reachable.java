@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.calve.internal.ledger.LedgerCopy;
 import dev.calve.internal.table.FileCache;
-import dev.calve.internal.table.Manifest;
 import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.Stores;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -156,7 +156,7 @@ final class Reachable {
       // A file that is gone leads to no others.
     } catch (RuntimeException e) {
       // GCS and Azure report a missing file in ways of their own.
-      if (location == null || Manifest.exists(table, location)) {
+      if (location == null || Stores.exists(table, location)) {
         throw e;
       }
     }

@@ -7,6 +7,7 @@ import dev.calve.internal.config.Parallel;
 import dev.calve.internal.datafile.rows.DeletedVersionFiles;
 import dev.calve.internal.table.Manifest;
 import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.Stores;
 import dev.calve.internal.table.TableHandle;
 import java.io.File;
 import java.util.ArrayList;
@@ -148,7 +149,7 @@ public final class Sweep {
     for (FileInfo file : files) {
       if (!goes.test(file)
           && uncommitted.mayHoldRows(file)
-          && Manifest.exists(table.table(), file.location())) {
+          && Stores.exists(table.table(), file.location())) {
         left.add(
             stays(
                 file.location(),
@@ -172,7 +173,7 @@ public final class Sweep {
         List.copyOf(unlisted),
         Parallel.IO_THREADS,
         file -> {
-          if (!Manifest.exists(table.table(), file)
+          if (!Stores.exists(table.table(), file)
               || !uncommitted.mayHoldRows(new FileInfo(file, Long.MAX_VALUE, 0))) {
             unlisted.remove(file);
           }

@@ -7,7 +7,6 @@ import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.config.Retry;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.Future;
@@ -159,7 +158,7 @@ public final class CommitPriority implements Retry.Listener {
     HOLDS.set(true);
     try {
       write(table, until);
-    } catch (IOException | RuntimeException e) {
+    } catch (RuntimeException e) {
       LOG.info("Cannot ask for priority on {}: {}", table.name(), Causes.describe(e));
     }
   }
@@ -177,15 +176,14 @@ public final class CommitPriority implements Retry.Listener {
           table.table().io().deleteFile(location(table));
         }
       }
-    } catch (IOException | RuntimeException e) {
+    } catch (RuntimeException e) {
       LOG.info("Cannot give up priority on {}: {}", handle.name(), Causes.describe(e));
     }
   }
 
-  private static void write(PinnedTable table, long until) throws IOException {
-    try (OutputStream out = table.table().io().newOutputFile(location(table)).createOrOverwrite()) {
-      out.write(ByteBuffer.allocate(Long.BYTES).putLong(until).array());
-    }
+  private static void write(PinnedTable table, long until) {
+    Stores.write(
+        table.table(), location(table), ByteBuffer.allocate(Long.BYTES).putLong(until).array());
   }
 
   private static long askedUntil(PinnedTable table) {

@@ -86,8 +86,11 @@ public final class FileCache {
     Parallel.forEach(missing, Parallel.IO_THREADS, caching::tryFetch);
   }
 
-  /** The store itself, for a read that has to show that the file is still there. */
-  static FileIO bypass(FileIO io) {
+  /**
+   * The store's own client, which tables can share, and whose reads show that a file is still
+   * there.
+   */
+  public static FileIO bypass(FileIO io) {
     return io instanceof CachingFileIO caching ? caching.store() : io;
   }
 

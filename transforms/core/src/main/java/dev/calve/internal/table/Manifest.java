@@ -1,9 +1,7 @@
 package dev.calve.internal.table;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,7 +18,6 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.avro.AvroSchemaUtil;
-import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileIO;
 
@@ -62,32 +59,7 @@ public record Manifest(String location, long length, int specId, int files, long
   }
 
   public static boolean exists(Table table, String location) {
-    try {
-      return table.io().newInputFile(location).exists();
-    } catch (NotFoundException missing) {
-      return false;
-    }
-  }
-
-  /** The text of a small file, or nothing if it is gone. */
-  public static Optional<String> readText(Table table, String location) {
-    return readBytes(table, location).map(bytes -> new String(bytes, UTF_8));
-  }
-
-  public static Optional<byte[]> readBytes(Table table, String location) {
-    try (InputStream in = table.io().newInputFile(location).newStream()) {
-      return Optional.of(in.readAllBytes());
-    } catch (IOException | RuntimeException e) {
-      return gone(table, location, e);
-    }
-  }
-
-  /** Stores differ in how they report a missing file, and an outage must not pass for one. */
-  private static <T> Optional<T> gone(Table table, String location, Exception failure) {
-    if (exists(table, location)) {
-      throw new IllegalStateException("Cannot read " + location, failure);
-    }
-    return Optional.empty();
+    return Stores.exists(table, location);
   }
 
   /** The files, or nothing if the list itself is gone. */
@@ -110,7 +82,7 @@ public record Manifest(String location, long length, int specId, int files, long
       reader.forEach(listed::add);
       return Optional.of(listed);
     } catch (IOException | RuntimeException e) {
-      return gone(table, location, e);
+      return Stores.gone(table, location, e);
     }
   }
 

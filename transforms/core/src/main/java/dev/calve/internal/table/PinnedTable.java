@@ -94,7 +94,7 @@ public final class PinnedTable {
       SnapshotUpdate<?> update,
       ExecutorService threads,
       Function<Snapshot, Map<String, String>> properties) {
-    operations.awaitTurn = CommitPriority.lookAhead(this);
+    operations.awaitPriority = CommitPriority.lookAhead(this);
     FileCache.beforeMerge(table);
     update.scanManifestsWith(threads);
     update.writeManifestsWith(threads, Parallel.CPU_THREADS);
@@ -183,7 +183,7 @@ public final class PinnedTable {
     private final FileIO io;
     private final boolean isReadOnly;
     private final TableMetadata loaded;
-    private Runnable awaitTurn = () -> CommitPriority.await(PinnedTable.this);
+    private Runnable awaitPriority = () -> CommitPriority.await(PinnedTable.this);
     private long sentAt;
     private TableMetadata stored;
     private TableMetadata base;
@@ -226,7 +226,7 @@ public final class PinnedTable {
       TableMetadata amended = amend.apply(next);
       TableMetadata from = expected == base ? stored : expected;
       TableMetadata to = LongProperties.split(from, amended);
-      awaitTurn.run();
+      awaitPriority.run();
       sentAt = System.nanoTime();
       try {
         NumberedMetadata.requireInPlace(from, live.io());

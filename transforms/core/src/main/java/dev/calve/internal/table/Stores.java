@@ -1,15 +1,23 @@
 package dev.calve.internal.table;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.calve.internal.config.Parallel;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.BulkDeletionFailureException;
 import org.apache.iceberg.io.CloseableIterator;
 import org.apache.iceberg.io.FileIO;
@@ -18,7 +26,7 @@ import org.apache.iceberg.io.SupportsBulkOperations;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.apache.iceberg.io.SupportsStorageCredentials;
 
-/** Lists and deletes files in the same way through each of Iceberg's FileIOs. */
+/** Reads, writes, lists and deletes files in the same way through each of Iceberg's FileIOs. */
 public final class Stores {
   /**
    * For each bucket, until when it gets no batch of deletes, as one failed and single ones worked.
@@ -52,6 +60,44 @@ public final class Stores {
     return all;
   }
 
+  public static boolean exists(Table table, String location) {
+    try {
+      return table.io().newInputFile(location).exists();
+    } catch (NotFoundException missing) {
+      return false;
+    }
+  }
+
+  /** The text of a small file, or nothing if it is gone. */
+  public static Optional<String> readText(Table table, String location) {
+    return readBytes(table, location).map(bytes -> new String(bytes, UTF_8));
+  }
+
+  public static Optional<byte[]> readBytes(Table table, String location) {
+    try (InputStream in = table.io().newInputFile(location).newStream()) {
+      return Optional.of(in.readAllBytes());
+    } catch (IOException | RuntimeException e) {
+      return gone(table, location, e);
+    }
+  }
+
+  /** Stores differ in how they report a missing file, and an outage must not pass for one. */
+  static <T> Optional<T> gone(Table table, String location, Exception failure) {
+    if (exists(table, location)) {
+      throw new IllegalStateException("Cannot read " + location, failure);
+    }
+    return Optional.empty();
+  }
+
+  /** Writes a small file, over any that is there. */
+  public static void write(Table table, String location, byte[] bytes) {
+    try (OutputStream out = table.io().newOutputFile(location).createOrOverwrite()) {
+      out.write(bytes);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   /** The files under a prefix. Their locations are whole, which those of ADLSFileIO are not. */
   public static Iterator<FileInfo> list(SupportsPrefixOperations io, String prefix) {
     Iterator<FileInfo> files = io.listPrefix(prefix).iterator();
@@ -71,11 +117,6 @@ public final class Stores {
   public static long uploadBytes(String location) {
     // Amazon's stages a file on disk, and Google's and Azure's in memory.
     return location.startsWith("gs:") || AZURE.matcher(location).matches() ? 4 << 20 : 256 << 10;
-  }
-
-  /** What is the same for tables whose files can be deleted in one batch. */
-  public static FileIO clientOf(FileIO io) {
-    return FileCache.bypass(io);
   }
 
   public static void delete(FileIO io, List<String> locations) {

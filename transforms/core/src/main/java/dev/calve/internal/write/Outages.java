@@ -6,12 +6,9 @@ import dev.calve.internal.table.CurrentTable;
 import dev.calve.internal.table.Destination;
 import dev.calve.internal.table.Manifest;
 import dev.calve.internal.table.PinnedTable;
-import java.io.IOException;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
+import dev.calve.internal.table.Stores;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.apache.iceberg.io.FileIO;
 
 /**
  * Delays a writer's failure until the store accepts files again. The open files are lost, so the
@@ -40,14 +37,10 @@ record Outages(Destination destination, CurrentTable anchor) {
   /** Writes a small file, and returns an action that deletes it. */
   private Runnable probe() {
     PinnedTable table = anchor.recent();
-    FileIO io = table.table().io();
+
     // Named so that orphan removal deletes it if it is left behind.
     String location = Manifest.newLocation(table, ".changes");
-    try (OutputStream out = io.newOutputFile(location).createOrOverwrite()) {
-      out.write(0);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return () -> io.deleteFile(location);
+    Stores.write(table.table(), location, new byte[1]);
+    return () -> table.table().io().deleteFile(location);
   }
 }

@@ -12,8 +12,8 @@ import dev.calve.internal.table.Branch;
 import dev.calve.internal.table.BranchCatalog;
 import dev.calve.internal.table.CommitPriority;
 import dev.calve.internal.table.Destination;
-import dev.calve.internal.table.Manifest;
 import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.Stores;
 import dev.calve.internal.table.TableHandle;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -112,7 +112,7 @@ public final class Publication {
             .find()
             .filter(
                 table ->
-                    Manifest.exists(table.table(), owed.manifest().location()) && !hasFilesOf(owed))
+                    Stores.exists(table.table(), owed.manifest().location()) && !hasFilesOf(owed))
             .isPresent()) {
           throw new IllegalStateException(
               "its job has yet to add the last commit's files. If it was killed, start it once.");

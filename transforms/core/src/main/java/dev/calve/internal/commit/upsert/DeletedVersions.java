@@ -10,6 +10,7 @@ import dev.calve.internal.datafile.rows.VersionIndex;
 import dev.calve.internal.table.Manifest;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.ResettableProperties;
+import dev.calve.internal.table.Stores;
 import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.Closeable;
@@ -174,7 +175,7 @@ final class DeletedVersions implements Closeable {
           && table.metadata().refs().values().stream().filter(SnapshotRef::isBranch).count() <= 1
           && table.metadata().propertyAsBoolean(TableProperties.GC_ENABLED, true)) {
         stored.replaced().stream()
-            .filter(file -> table.mark().isOn(file) && Manifest.exists(table.table(), file))
+            .filter(file -> table.mark().isOn(file) && Stores.exists(table.table(), file))
             .forEach(io::deleteFile);
       }
     }
@@ -213,7 +214,7 @@ final class DeletedVersions implements Closeable {
 
     /** Joins small blocks, as every lookup reads each block of the index. */
     private void read(String file, IOConsumer<BytesColumn> blocks) throws IOException {
-      if (!Manifest.exists(table.table(), file)) {
+      if (!Stores.exists(table.table(), file)) {
         // Not a refusal: another job may have just merged the file away, which a retry will see.
         throw new IllegalArgumentException(
             "Cannot find %s, which has the versions of deleted rows. Restore it, or to forget them start the job once with %s."
