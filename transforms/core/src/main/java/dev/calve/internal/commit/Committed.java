@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.Staged;
+import dev.calve.internal.table.Summaries;
 import dev.calve.internal.table.SummaryKeys;
 import java.util.List;
 import java.util.Map;
@@ -48,7 +49,7 @@ public record Committed(
 
   public static Committed of(String table, Snapshot snapshot) {
     Map<String, String> summary = snapshot.summary();
-    ToLongFunction<String> count = key -> PropertyUtil.propertyAsLong(summary, key, 0);
+    ToLongFunction<String> count = key -> Summaries.count(snapshot, key);
     Map<String, Long> rejects = new TreeMap<>();
     PropertyUtil.propertiesWithPrefix(summary, REJECTED)
         .forEach((reason, number) -> rejects.put(reason, Long.parseLong(number)));
@@ -71,7 +72,7 @@ public record Committed(
   }
 
   public static boolean isBy(String jobName, Snapshot snapshot) {
-    return snapshot.summary() != null && jobName.equals(snapshot.summary().get(JOB_NAME));
+    return jobName.equals(Summaries.of(snapshot).get(JOB_NAME));
   }
 
   /** Whether Iceberg itself uses this key in a summary. */

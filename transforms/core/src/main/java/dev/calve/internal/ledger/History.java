@@ -1,10 +1,10 @@
 package dev.calve.internal.ledger;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.Summaries;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,7 +14,6 @@ import java.util.stream.StreamSupport;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.util.PropertyUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -147,8 +146,7 @@ public record History(Ledger ledger, long lastCommit) {
   }
 
   private static boolean hasRows(Snapshot snapshot) {
-    return PropertyUtil.propertyAsLong(summary(snapshot), SnapshotSummary.TOTAL_RECORDS_PROP, 0)
-        > 0;
+    return Summaries.count(snapshot, SnapshotSummary.TOTAL_RECORDS_PROP) > 0;
   }
 
   /** The oldest ancestor that has not expired. */
@@ -166,15 +164,11 @@ public record History(Ledger ledger, long lastCommit) {
       return true;
     }
     // Some tools clear the parent's id when they expire it, so the totals have to agree as well.
-    Map<String, String> summary = summary(oldest);
+    Map<String, String> summary = Summaries.of(oldest);
     return oldest.parentId() == null
         && summary.getOrDefault(SnapshotSummary.DELETED_FILES_PROP, "0").equals("0")
         && summary
             .getOrDefault(SnapshotSummary.ADDED_FILES_PROP, "0")
             .equals(summary.get(SnapshotSummary.TOTAL_DATA_FILES_PROP));
-  }
-
-  private static Map<String, String> summary(Snapshot snapshot) {
-    return requireNonNullElse(snapshot.summary(), Map.of());
   }
 }

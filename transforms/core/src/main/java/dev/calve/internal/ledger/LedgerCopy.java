@@ -1,12 +1,12 @@
 package dev.calve.internal.ledger;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.config.StoredJson;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.Stores;
+import dev.calve.internal.table.Summaries;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -58,7 +58,7 @@ public record LedgerCopy(String pipelineId, long snapshotId, String json, @Nulla
   /** The copy in the first of these snapshots that has one. */
   public static Optional<LedgerCopy> nearest(Iterable<Snapshot> snapshots, String pipelineId) {
     for (Snapshot snapshot : snapshots) {
-      Map<String, String> summary = requireNonNullElse(snapshot.summary(), Map.of());
+      Map<String, String> summary = Summaries.of(snapshot);
       String json = summary.get(Ledger.key(pipelineId));
       if (json != null) {
         String file = summary.get(FILE_KEY_PREFIX + pipelineId);

@@ -7,6 +7,7 @@ import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.table.Branch;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.Stores;
+import dev.calve.internal.table.Summaries;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneOffset;
@@ -297,7 +298,7 @@ record Expiry(
   }
 
   private static int ledgers(Snapshot snapshot) {
-    return snapshot.summary() == null ? 0 : Ledger.pipelines(snapshot.summary()).size();
+    return Ledger.pipelines(Summaries.of(snapshot)).size();
   }
 
   private static String tagOf(Snapshot snapshot) {

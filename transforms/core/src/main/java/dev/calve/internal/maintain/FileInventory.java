@@ -3,6 +3,7 @@ package dev.calve.internal.maintain;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.table.FileCache;
+import dev.calve.internal.table.Summaries;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -21,7 +22,6 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.util.PartitionMap;
-import org.apache.iceberg.util.PropertyUtil;
 
 /** A table's live files by partition, and its health, from one scan of its manifests. */
 record FileInventory(TableHealth health, Collection<Partition> partitions) {
@@ -109,7 +109,7 @@ record FileInventory(TableHealth health, Collection<Partition> partitions) {
             target,
             all.stream().mapToLong(each -> each.smallFiles).sum(),
             all.stream().mapToLong(each -> each.smallFiles).max().orElse(0),
-            total(table, SnapshotSummary.TOTAL_DELETE_FILES_PROP),
+            Summaries.count(current, SnapshotSummary.TOTAL_DELETE_FILES_PROP),
             all.stream().mapToLong(each -> each.deletedRows).sum(),
             all.stream().mapToLong(each -> each.deletedRows).max().orElse(0),
             mostSharedDeletes,
@@ -119,13 +119,5 @@ record FileInventory(TableHealth health, Collection<Partition> partitions) {
             (int) StreamSupport.stream(table.snapshots().spliterator(), false).count(),
             Arrays.stream(sizes).boxed().toList()),
         all);
-  }
-
-  /** A total from the current snapshot's summary, or 0. It reads no manifest. */
-  static long total(Table table, String key) {
-    Snapshot current = table.currentSnapshot();
-    return current == null || current.summary() == null
-        ? 0
-        : PropertyUtil.propertyAsLong(current.summary(), key, 0);
   }
 }

@@ -1,7 +1,6 @@
 package dev.calve.internal.maintain;
 
-import static java.util.Objects.requireNonNullElse;
-
+import dev.calve.internal.table.Summaries;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -59,7 +58,7 @@ final class SinkMarkers {
     Map<List<String>, Marker> bySink = new HashMap<>();
     for (int depth = 0; depth < history.size(); depth++) {
       Snapshot snapshot = history.get(depth);
-      Map<String, String> summary = requireNonNullElse(snapshot.summary(), Map.of());
+      Map<String, String> summary = Summaries.of(snapshot);
       for (Map.Entry<String, String> entry : summary.entrySet()) {
         if (!OWNERS.containsKey(entry.getKey()) && !entry.getKey().startsWith(CONNECT_PREFIX)) {
           continue;

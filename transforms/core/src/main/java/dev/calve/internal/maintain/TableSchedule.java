@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.Replacements;
+import dev.calve.internal.table.Summaries;
 import dev.calve.option.Maintenance;
 import java.time.Duration;
 import java.time.Instant;
@@ -150,7 +151,8 @@ final class TableSchedule {
   }
 
   private void plan(PinnedTable table, IntPredicate own, Set<String> claimed, Instant now) {
-    long files = FileInventory.total(table.table(), SnapshotSummary.TOTAL_DATA_FILES_PROP);
+    long files =
+        Summaries.count(table.table().currentSnapshot(), SnapshotSummary.TOTAL_DATA_FILES_PROP);
     synchronized (this) {
       boolean hasNewSchema = table.table().schema().schemaId() != schemaId;
       schemaId = table.table().schema().schemaId();

@@ -1,7 +1,6 @@
 package dev.calve.internal.table;
 
 import java.util.Map;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 
 /** The entries of a snapshot's summary that one stage writes and others read. */
@@ -31,9 +30,7 @@ public final class SummaryKeys {
 
   /** What a snapshot that changes no row repeats of the one before it. */
   public static Map<String, String> unchanged(Table table) {
-    Snapshot last = table.currentSnapshot();
-    String position =
-        last == null || last.summary() == null ? null : last.summary().get(SOURCE_POSITION);
+    String position = Summaries.of(table.currentSnapshot()).get(SOURCE_POSITION);
     return position == null ? Map.of() : Map.of(SOURCE_POSITION, position);
   }
 }

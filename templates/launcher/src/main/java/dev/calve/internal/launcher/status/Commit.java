@@ -1,12 +1,11 @@
 package dev.calve.internal.launcher.status;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.calve.internal.commit.Committed;
 import dev.calve.internal.commit.Freshness;
 import dev.calve.internal.commit.SlowCommits;
 import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.Summaries;
 import dev.calve.internal.table.SummaryKeys;
 import java.time.Instant;
 import java.time.format.DateTimeParseException;
@@ -97,6 +96,6 @@ record Commit(Snapshot snapshot) {
   }
 
   private Map<String, String> summary() {
-    return requireNonNullElse(snapshot.summary(), Map.of());
+    return Summaries.of(snapshot);
   }
 }

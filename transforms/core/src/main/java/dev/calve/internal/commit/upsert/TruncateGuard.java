@@ -2,7 +2,6 @@ package dev.calve.internal.commit.upsert;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.batch.Changes;
 import dev.calve.internal.batch.Changes.Step;
@@ -13,6 +12,7 @@ import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.StreamKind;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.ResettableProperties;
+import dev.calve.internal.table.Summaries;
 import java.nio.ByteBuffer;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -196,7 +196,7 @@ final class TruncateGuard {
   /** A property does not roll back, so the nearest ancestor's summary counts instead. */
   private static Stored beforeRollback(PinnedTable pinned, Stored undone) {
     for (Snapshot ancestor : SnapshotUtil.currentAncestors(pinned.table())) {
-      Stored stored = parse(pinned, requireNonNullElse(ancestor.summary(), Map.of()));
+      Stored stored = parse(pinned, Summaries.of(ancestor));
       if (stored != null) {
         return stored;
       }

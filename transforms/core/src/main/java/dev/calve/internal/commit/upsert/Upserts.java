@@ -1,7 +1,5 @@
 package dev.calve.internal.commit.upsert;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.calve.internal.batch.RowKey;
 import dev.calve.internal.config.Causes;
 import dev.calve.internal.config.RefusedException;
@@ -18,6 +16,7 @@ import dev.calve.internal.schema.query.ShownColumns;
 import dev.calve.internal.table.ChangeList;
 import dev.calve.internal.table.FileCache;
 import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.Summaries;
 import dev.calve.internal.table.SummaryKeys;
 import dev.calve.option.DeleteMode;
 import java.io.IOException;
@@ -165,7 +164,7 @@ public final class Upserts implements AutoCloseable {
             + listBytes.stream().mapToLong(Long::longValue).sum();
     Snapshot current = table.currentSnapshot();
     if (current != null) {
-      Map<String, String> totals = requireNonNullElse(current.summary(), Map.of());
+      Map<String, String> totals = Summaries.of(current);
       rows +=
           PropertyUtil.propertyAsLong(totals, SnapshotSummary.TOTAL_RECORDS_PROP, SMALL_TABLE_ROWS);
       bytes +=

@@ -1,6 +1,7 @@
 package dev.calve.internal.schema.convert;
 
 import dev.calve.internal.table.Replacements;
+import dev.calve.internal.table.Summaries;
 import dev.calve.internal.table.SummaryKeys;
 import java.util.HashMap;
 import java.util.List;
@@ -72,9 +73,7 @@ public final class FixedTypes {
 
   private static boolean hasTakenChanges(Table table) {
     return StreamSupport.stream(table.snapshots().spliterator(), false)
-        .anyMatch(
-            snapshot ->
-                snapshot.summary() != null && snapshot.summary().containsKey(SummaryKeys.ROWS));
+        .anyMatch(snapshot -> Summaries.of(snapshot).containsKey(SummaryKeys.ROWS));
   }
 
   /** Why a column's type cannot be replaced, as a clause. */

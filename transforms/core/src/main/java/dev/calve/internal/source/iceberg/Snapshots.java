@@ -5,18 +5,17 @@ import static java.util.Objects.requireNonNullElse;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.ledger.Origin;
+import dev.calve.internal.table.Summaries;
 import dev.calve.internal.table.SummaryKeys;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.util.PropertyUtil;
 import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -39,17 +38,17 @@ final class Snapshots {
 
   /** A number in a snapshot's summary, or 0. */
   static long total(Snapshot snapshot, String key) {
-    return PropertyUtil.propertyAsLong(summary(snapshot), key, 0);
+    return Summaries.count(snapshot, key);
   }
 
   /** Whether it only rearranges rows, or removes those that a chain is meant to keep. */
   static boolean isMaintenance(Snapshot snapshot) {
     return DataOperations.REPLACE.equals(snapshot.operation())
-        || summary(snapshot).containsKey(SummaryKeys.MAINTENANCE);
+        || Summaries.of(snapshot).containsKey(SummaryKeys.MAINTENANCE);
   }
 
   static List<Long> unchangedSince(Snapshot snapshot) {
-    String ids = summary(snapshot).get(UNCHANGED_SINCE);
+    String ids = Summaries.of(snapshot).get(UNCHANGED_SINCE);
     return ids == null ? List.of() : Stream.of(ids.split(",")).map(Long::valueOf).toList();
   }
 
@@ -62,11 +61,7 @@ final class Snapshots {
   }
 
   static boolean isCalves(Snapshot snapshot) {
-    return summary(snapshot).containsKey(SummaryKeys.VERSION);
-  }
-
-  private static Map<String, String> summary(Snapshot snapshot) {
-    return requireNonNullElse(snapshot.summary(), Map.of());
+    return Summaries.of(snapshot).containsKey(SummaryKeys.VERSION);
   }
 
   /** The parent of one of the current snapshot's ancestors. */
