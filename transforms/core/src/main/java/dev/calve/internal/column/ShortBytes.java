@@ -22,7 +22,7 @@ public final class ShortBytes {
   }
 
   /** Compares so many bytes of each as unsigned. */
-  public static int compare(byte[] one, int oneStart, byte[] other, int otherStart, int length) {
+  static int compare(byte[] one, int oneStart, byte[] other, int otherStart, int length) {
     // Whole words are read, also past the end of the run.
     if (length > SHORT
         || oneStart + length + Long.BYTES > one.length

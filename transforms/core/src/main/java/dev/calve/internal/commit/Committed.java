@@ -81,7 +81,7 @@ public record Committed(
         "operation|iceberg-version|changed-partition-count|(added|deleted|removed|total)-.*");
   }
 
-  public long records() {
+  long records() {
     return PropertyUtil.propertyAsLong(summary, RECORDS, 0);
   }
 

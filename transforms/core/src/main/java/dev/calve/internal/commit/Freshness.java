@@ -23,7 +23,7 @@ public final class Freshness {
   public static final String COMMIT_DELAY = "calve.commit-delay-ms";
 
   /** The snapshots of other tables that its records were looked up in, each as {@code TABLE@ID}. */
-  static final String LOOKUPS = "calve.lookups";
+  private static final String LOOKUPS = "calve.lookups";
 
   private Freshness() {}
 

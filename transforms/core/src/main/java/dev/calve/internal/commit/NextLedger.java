@@ -32,7 +32,7 @@ final class NextLedger {
   static final int MOST_INACTIVE_STREAMS = 100;
 
   /** Two jobs with one ledger and different topics would else archive each other's every time. */
-  static final int COMMITS_BETWEEN_TOPIC_MOVES = 100;
+  private static final int COMMITS_BETWEEN_TOPIC_MOVES = 100;
 
   private static final int MOST_EPOCHS = 50;
 

@@ -117,7 +117,7 @@ final class ExpiredFiles {
                 table.properties().get(TableProperties.WRITE_DATA_LOCATION),
                 table.properties().get(TableProperties.WRITE_METADATA_LOCATION))
             .filter(Objects::nonNull)
-            .map(folder -> folder.replaceFirst("/*$", "/"))
+            .map(Stores::asFolder)
             .toList();
     files.removeIf(location -> folders.stream().noneMatch(location::startsWith));
     return deleteUnreachable(handle, pinned.uuid(), settings, kept, files);

@@ -99,7 +99,7 @@ public record MaintenanceSettings(
   }
 
   /** Whether files may be deleted too. */
-  public boolean deletes(Table table) {
+  boolean deletes(Table table) {
     return expires(table) && allowsDeletion(table) && !Stores.isS3Tables(table);
   }
 
@@ -118,7 +118,7 @@ public record MaintenanceSettings(
     return mode != Maintenance.FULL;
   }
 
-  static boolean allowsDeletion(Table table) {
+  private static boolean allowsDeletion(Table table) {
     return PropertyUtil.propertyAsBoolean(table.properties(), TableProperties.GC_ENABLED, true);
   }
 

@@ -98,7 +98,7 @@ final class Orphans {
       Predicate<String> isOwed,
       Runnable pace) {
     Table table = pinned.table();
-    String root = table.location().replaceFirst("/*$", "/");
+    String root = Stores.asFolder(table.location());
 
     List<String> found = new ArrayList<>();
     List<FileInfo> staged = new ArrayList<>();

@@ -77,7 +77,7 @@ public final class Sweep {
     this.context = context;
     this.handle = context.whole(name);
     this.table = handle.load();
-    this.root = table.table().location().replaceFirst("/*$", "/");
+    this.root = Stores.asFolder(table.table().location());
     this.uncommitted = uncommitted;
     this.files = new ArrayList<>(list("metadata/"));
     files.addAll(list("data/"));

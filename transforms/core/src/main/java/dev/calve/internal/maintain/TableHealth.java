@@ -39,7 +39,7 @@ public record TableHealth(
   static final double SMALL_SHARE = 0.75;
 
   /** Maintenance starts at these limits, so a healthy table can be a little past them. */
-  public static final int MOST_SMALL_FILES = 32;
+  static final int MOST_SMALL_FILES = 32;
 
   /** As in Iceberg's own compaction. */
   static final double MOST_DELETED_SHARE = 0.3;
@@ -50,7 +50,7 @@ public record TableHealth(
   private static final double FAR_BEHIND = 2;
   private static final long MANY_DELETED_ROWS = 1_000_000;
 
-  public static final int MOST_SMALL_MANIFESTS = 40;
+  static final int MOST_SMALL_MANIFESTS = 40;
 
   /** Whether compaction is so far behind that its CPU budget must give way. */
   boolean isFarBehind() {

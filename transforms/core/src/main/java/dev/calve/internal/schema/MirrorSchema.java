@@ -101,7 +101,7 @@ public record MirrorSchema(Schema before, Set<Integer> fixed, boolean keepsRows)
   }
 
   /** Whether they differ at most in their ids. */
-  public static boolean isSame(Type one, Type other) {
+  static boolean isSame(Type one, Type other) {
     return TypeText.print(one).equals(TypeText.print(other));
   }
 

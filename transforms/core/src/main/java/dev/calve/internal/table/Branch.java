@@ -41,7 +41,7 @@ public record Branch(String name) {
   }
 
   /** The table with this branch as its main. Until the branch exists, that is the table itself. */
-  public TableMetadata view(TableMetadata table) {
+  TableMetadata view(TableMetadata table) {
     SnapshotRef ref = table.ref(name);
     if (ref == null) {
       return table;

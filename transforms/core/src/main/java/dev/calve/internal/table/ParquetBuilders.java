@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * Iceberg makes a Hadoop configuration for each file, which searches the thread's class path for
  * XML files and parses them. That costs twice as much as all the rest of a small file.
  */
-public final class ParquetBuilders {
+final class ParquetBuilders {
   private static final ClassLoader WITHOUT_RESOURCES =
       new ClassLoader(ParquetBuilders.class.getClassLoader()) {
         @Override
@@ -20,7 +20,7 @@ public final class ParquetBuilders {
   private ParquetBuilders() {}
 
   /** Makes a builder while that search finds nothing. */
-  public static <T> T quickly(Supplier<T> builder) {
+  static <T> T quickly(Supplier<T> builder) {
     Thread thread = Thread.currentThread();
     ClassLoader usual = thread.getContextClassLoader();
     thread.setContextClassLoader(WITHOUT_RESOURCES);

@@ -98,6 +98,11 @@ public final class Stores {
     }
   }
 
+  /** The location with one slash at its end. */
+  public static String asFolder(String location) {
+    return location.replaceFirst("/*$", "/");
+  }
+
   /** The files under a prefix. Their locations are whole, which those of ADLSFileIO are not. */
   public static Iterator<FileInfo> list(SupportsPrefixOperations io, String prefix) {
     Iterator<FileInfo> files = io.listPrefix(prefix).iterator();

@@ -58,7 +58,7 @@ public final class DropRedeliveries
    * restarted. So the publish time is hashed too, or for a publisher's id the data, as its
    * duplicates differ in time.
    */
-  static UUID fingerprint(PubsubMessage message, long publishTime) {
+  private static UUID fingerprint(PubsubMessage message, long publishTime) {
     HashCode code =
         Hashing.murmur3_128()
             .newHasher()

@@ -3,6 +3,7 @@ package dev.calve.internal.launcher.status;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Causes;
 import dev.calve.internal.config.GaveUpException;
+import dev.calve.internal.config.Parallel;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.config.Units;
 import dev.calve.internal.launcher.status.Completeness.Unknown;
@@ -21,7 +22,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.FutureTask;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
@@ -123,10 +124,7 @@ public final class Wait {
   /** Looks once and says how things stand. On a thread, as a catalog can hang without failing. */
   private String attempt(Supplier<Completeness> look, Duration patience)
       throws InterruptedException {
-    FutureTask<Completeness> task = new FutureTask<>(look::get);
-    Thread thread = new Thread(task, "calve-status");
-    thread.setDaemon(true);
-    thread.start();
+    Future<Completeness> task = Parallel.start(look::get);
     try {
       known = task.get(patience.toSeconds(), TimeUnit.SECONDS);
       return progress();

@@ -181,7 +181,7 @@ final class CopyPlanner {
    * By page a row can be read twice, which a log of changes would show. A key would be in the
    * ledger.
    */
-  static Set<Order> ordersFor(TableLayout layout) {
+  private static Set<Order> ordersFor(TableLayout layout) {
     Set<Order> orders = EnumSet.noneOf(Order.class);
     if (layout.target().keyed() && layout.target().mode() != TableLayout.Mode.APPEND) {
       orders.add(Order.PAGE);

@@ -147,7 +147,7 @@ final class LogFollower {
     Reading reading = readings.get(name);
     if (takes(mirror)
         && (reading == null || reading.shape != row.shape())
-        && requireNonNull(mirror.layout()).definition().lastNumber() > 0) {
+        && hasColumnNumbers(mirror)) {
       // PostgreSQL describes a table anew after each change to it, also one that keeps its columns.
       watcher.look(name);
       mirror = mirrors.get(name);
@@ -177,6 +177,11 @@ final class LogFollower {
     } else {
       output.add(reading.format, row.operation(), note(mirror), rows.before, rows.after);
     }
+  }
+
+  /** True for PostgreSQL, whose columns keep their numbers for life. */
+  private static boolean hasColumnNumbers(Mirror mirror) {
+    return requireNonNull(mirror.layout()).definition().lastNumber() > 0;
   }
 
   private Reading readingOf(Log.Shape shape, Mirror mirror) {
@@ -268,7 +273,7 @@ final class LogFollower {
 
   private void truncate(TableName name) {
     Mirror mirror = mirrors.get(name);
-    if (takes(mirror) && requireNonNull(mirror.layout()).definition().lastNumber() > 0) {
+    if (takes(mirror) && hasColumnNumbers(mirror)) {
       watcher.look(name);
       mirror = mirrors.get(name);
     }

@@ -101,7 +101,7 @@ final class RowFormat {
   }
 
   /** Of all the numbers in a value, which may be an array. Zeros at either end do not count. */
-  static NumberSize sizeOf(byte[] text, int start, int end) {
+  private static NumberSize sizeOf(byte[] text, int start, int end) {
     int mostWhole = 0;
     int mostPlaces = 0;
     int digits = 0;

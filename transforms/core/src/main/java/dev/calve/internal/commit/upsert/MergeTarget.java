@@ -1,11 +1,14 @@
 package dev.calve.internal.commit.upsert;
 
 import dev.calve.internal.batch.RowKey;
+import dev.calve.internal.datafile.TableWriter;
+import dev.calve.internal.datafile.TablesWriter;
 import dev.calve.internal.datafile.rows.KeyIndex;
 import dev.calve.internal.datafile.rows.TableFiles;
 import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.table.ChangeList;
 import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.Replacements;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Function;
@@ -18,6 +21,8 @@ import org.apache.iceberg.Table;
  * @param indexes gives the index for a key, and drops that of any other
  */
 record MergeTarget(PinnedTable pinned, TableFiles files, Function<RowKey, KeyIndex> indexes) {
+  private static final long WRITER_MEMORY = 4 * TablesWriter.LEAST_MEMORY;
+
   Table table() {
     return pinned.table();
   }
@@ -34,6 +39,11 @@ record MergeTarget(PinnedTable pinned, TableFiles files, Function<RowKey, KeyInd
     table().io().deleteFile(written.manifest().location());
     listed.forEach(file -> files.stage(file).addAll());
     return written.manifest().rows();
+  }
+
+  /** A writer for rows that the commit itself makes. */
+  TableWriter newWriter(long fileSize) {
+    return new TableWriter(pinned, Replacements.of(table()).schema(), fileSize, WRITER_MEMORY);
   }
 
   ChangeReader read(ChangeList list) throws IOException {

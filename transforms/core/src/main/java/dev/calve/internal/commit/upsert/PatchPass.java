@@ -27,7 +27,7 @@ final class PatchPass implements Pass {
       Merge merge = new Merge(target, versions, this);
       merge.apply(incoming);
       if (!merge.patches.rows.isEmpty()) {
-        written.add(PatchWriter.write(target.pinned(), merge.patches.rows, Optional.empty()));
+        written.add(PatchWriter.write(target, merge.patches.rows, Optional.empty()));
       }
     }
     return written;
@@ -46,7 +46,7 @@ final class PatchPass implements Pass {
   @Override
   public Optional<IncomingFiles> patchedRowsBefore(String nextRun, Patches patches)
       throws IOException {
-    Staged rows = PatchWriter.write(target.pinned(), patches.rows, Optional.of(nextRun));
+    Staged rows = PatchWriter.write(target, patches.rows, Optional.of(nextRun));
     List<DataFile> files = rows.manifest().read(target.table()).orElseThrow();
     files.forEach(target.files()::stage);
     written.add(rows);

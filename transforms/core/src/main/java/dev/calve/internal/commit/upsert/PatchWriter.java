@@ -8,12 +8,10 @@ import dev.calve.internal.batch.Changes.Step;
 import dev.calve.internal.batch.RowKey;
 import dev.calve.internal.column.StructColumn;
 import dev.calve.internal.datafile.TableWriter;
-import dev.calve.internal.datafile.TablesWriter;
 import dev.calve.internal.datafile.WriteSettings;
 import dev.calve.internal.datafile.rows.FileRows;
 import dev.calve.internal.datafile.rows.StoredRows;
 import dev.calve.internal.ledger.Staged;
-import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.Replacements;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -49,7 +47,7 @@ final class PatchWriter {
 
   /** {@code nextRun} names the run that the rows must be applied before, unless they come last. */
   static Staged write(
-      PinnedTable table, Map<ByteBuffer, RowVersion> patched, Optional<String> nextRun)
+      MergeTarget target, Map<ByteBuffer, RowVersion> patched, Optional<String> nextRun)
       throws IOException {
     Map<Optional<FileRows>, List<Map.Entry<ByteBuffer, RowVersion>>> byFile =
         patched.entrySet().stream()
@@ -59,10 +57,8 @@ final class PatchWriter {
                     entry -> Optional.ofNullable(entry.getValue().file()),
                     LinkedHashMap::new,
                     Collectors.toList()));
-    Schema schema = Replacements.of(table.table()).schema();
-    try (TableWriter writer =
-        new TableWriter(
-            table, schema, WriteSettings.DEFAULT_FILE_SIZE, 4 * TablesWriter.LEAST_MEMORY)) {
+    Schema schema = Replacements.of(target.table()).schema();
+    try (TableWriter writer = target.newWriter(WriteSettings.DEFAULT_FILE_SIZE)) {
       PatchWriter patches = new PatchWriter(schema, writer, nextRun);
       for (Map.Entry<Optional<FileRows>, List<Map.Entry<ByteBuffer, RowVersion>>> file :
           byFile.entrySet()) {

@@ -4,7 +4,6 @@ import dev.calve.internal.column.Columns;
 import dev.calve.internal.column.LongColumn;
 import dev.calve.internal.column.StructColumn;
 import dev.calve.internal.datafile.TableWriter;
-import dev.calve.internal.datafile.TablesWriter;
 import dev.calve.internal.datafile.WriteSettings;
 import dev.calve.internal.datafile.rows.FileRows;
 import dev.calve.internal.datafile.rows.StoredRows;
@@ -29,12 +28,7 @@ final class UncopiedRows {
     Schema schema = Replacements.of(table).schema();
     NestedField flag = Keys.deletedColumn(schema).orElseThrow();
     int flagIndex = schema.columns().indexOf(flag);
-    try (TableWriter writer =
-        new TableWriter(
-            target.pinned(),
-            schema,
-            WriteSettings.fileSize(null, table),
-            4 * TablesWriter.LEAST_MEMORY)) {
+    try (TableWriter writer = target.newWriter(WriteSettings.fileSize(null, table))) {
       StructColumn marked = StructColumn.of(schema.columns());
       for (FileRows file : target.files().all()) {
         RoaringBitmap unmarked = file.isStaged() ? new RoaringBitmap() : unmarked(file, flag);

@@ -109,7 +109,7 @@ public final class FileRows {
     return task == null;
   }
 
-  public boolean isLive(int position) {
+  boolean isLive(int position) {
     return !removed.contains(position) && !deletedBefore().contains(position);
   }
 

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** A schema of Kafka Connect's, whether it came as JSON or as Avro. Not thread-safe. */
 final class ConnectType {
   static final String SCALE = "scale";
-  static final String PRECISION = "connect.decimal.precision";
+  private static final String PRECISION = "connect.decimal.precision";
 
   /** An envelope has a table's columns twice, and some fields of its own. */
   static final int MOST_PARTS = 3 * Limits.COLUMNS;

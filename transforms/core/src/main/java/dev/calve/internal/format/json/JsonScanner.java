@@ -32,7 +32,7 @@ public final class JsonScanner {
     Float.NaN, Float.POSITIVE_INFINITY, Float.NEGATIVE_INFINITY
   };
 
-  public static final int END = -1;
+  static final int END = -1;
 
   public final JsonNumber number = new JsonNumber();
 

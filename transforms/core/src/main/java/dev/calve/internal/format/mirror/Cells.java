@@ -137,10 +137,6 @@ public final class Cells {
     endWith(limit + Integer.BYTES, end - limit - Integer.BYTES);
   }
 
-  public void removeLast() {
-    limit = starts[--size] - Integer.BYTES;
-  }
-
   private int length(int cell) {
     return (int) INTS.get(data, starts[cell] - Integer.BYTES);
   }

@@ -12,7 +12,7 @@ public record NumberSize(int whole, int places) {
   /** Enough for what PostgreSQL's division gives, with room for any amount of money. */
   private static final int USUAL_SCALE = 20;
 
-  public NumberSize and(NumberSize other) {
+  NumberSize and(NumberSize other) {
     return new NumberSize(Math.max(whole, other.whole), Math.max(places, other.places));
   }
 

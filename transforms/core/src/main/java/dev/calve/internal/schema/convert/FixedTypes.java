@@ -63,7 +63,7 @@ public final class FixedTypes {
    * For a table with no key, whose changes find their rows by a hash of all values as they are
    * typed.
    */
-  public static FixedTypes ofWholeRows(Schema schema) {
+  static FixedTypes ofWholeRows(Schema schema) {
     return new FixedTypes(
         TypeUtil.indexById(schema.asStruct()).keySet().stream()
             .collect(

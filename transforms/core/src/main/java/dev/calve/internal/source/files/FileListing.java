@@ -2,6 +2,7 @@ package dev.calve.internal.source.files;
 
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.Causes;
+import dev.calve.internal.table.Stores;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -94,7 +95,7 @@ public final class FileListing {
   /** Whether a path lies where the input's files do. */
   static boolean isUnder(String input, String path) {
     String base = fixedPart(input);
-    return path.startsWith(base.equals(input) ? input.replaceFirst("/*$", "/") : base)
+    return path.startsWith(base.equals(input) ? Stores.asFolder(input) : base)
         || path.equals(input)
         || RotationNames.origins(path).contains(input);
   }
@@ -117,7 +118,7 @@ public final class FileListing {
 
   private static List<FoundFile> listStore(String input) throws IOException {
     boolean folder = input.endsWith("/");
-    String base = folder ? input.replaceFirst("/*$", "/") : fixedPart(input);
+    String base = folder ? Stores.asFolder(input) : fixedPart(input);
     List<MatchResult.Metadata> found =
         FileSystems.match(folder ? literal(base) + "**" : input, EmptyMatchTreatment.ALLOW)
             .metadata();

@@ -12,7 +12,7 @@ public record Grid(long micros, int months, long offset) implements Serializable
   private static final int FIRST_YEAR = 1970;
 
   /** The start of a time's window. */
-  public long floor(long time) {
+  long floor(long time) {
     if (months == 0) {
       return time - Math.floorMod(time - offset, micros);
     }

@@ -26,7 +26,7 @@ public final class ReadFields {
   }
 
   /** Paths into other columns are passed over. */
-  public static StructType select(StructType struct, Collection<List<String>> paths) {
+  static StructType select(StructType struct, Collection<List<String>> paths) {
     List<NestedField> fields = new ArrayList<>();
     for (NestedField field : struct.fields()) {
       List<List<String>> inner = within(field.name(), paths);

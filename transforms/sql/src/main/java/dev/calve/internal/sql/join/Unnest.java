@@ -32,8 +32,8 @@ import org.apache.iceberg.types.Types.StructType;
  */
 public record Unnest(Expression list, boolean isOuter, NestedField column, StructType carried)
     implements Step {
-  public static final String ITEM = "item";
-  public static final String NUMBER = "number";
+  static final String ITEM = "item";
+  static final String NUMBER = "number";
 
   /** As it is planned, before it is known which fields are read. */
   public static Unnest of(Expression list, boolean isOuter, int id, String name) {

@@ -16,7 +16,7 @@ import java.util.Arrays;
  */
 final class Group {
   /** Version 1 had each value of a {@link ValueCounts} whole, with twelve bytes around it. */
-  static final int VERSION = 2;
+  private static final int VERSION = 2;
 
   private static final int USUAL_BYTES = 64;
 

@@ -30,7 +30,7 @@ public final class Failures {
   private Failures() {}
 
   /** {@code action} stands between "Cannot" and the database's name. */
-  public static RuntimeException explain(String action, SourceUrl url, Throwable error) {
+  static RuntimeException explain(String action, SourceUrl url, Throwable error) {
     String message =
         "Cannot %s %s: %s.".formatted(action, url, Causes.describe(error).replaceFirst("\\.$", ""));
     if (hasState(error, LOGIN_STATE)) {

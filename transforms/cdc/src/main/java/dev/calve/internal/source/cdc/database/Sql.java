@@ -43,10 +43,6 @@ public final class Sql implements AutoCloseable {
     this.opener = opener;
   }
 
-  public boolean isOpen() {
-    return connection != null;
-  }
-
   public <T> T with(String action, Work<T> work) {
     try {
       if (connection == null) {

@@ -133,7 +133,7 @@ final class JsonText {
   }
 
   /** With the fewest digits that give the same double. */
-  static String number(double value) {
+  private static String number(double value) {
     BigDecimal digits =
         new BigDecimal(NumberOutput.toString(Math.abs(value), true)).stripTrailingZeros();
     BigDecimal oneDigit = digits.round(new MathContext(1));

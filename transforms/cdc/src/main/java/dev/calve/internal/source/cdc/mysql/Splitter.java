@@ -121,7 +121,8 @@ record Splitter(Sql sql, FoundTable table) {
   }
 
   /** The value that lies {@code step} of {@code steps} on the way, for numbers, text and bytes. */
-  static Optional<String> between(SourceType type, String first, String last, int step, int steps) {
+  private static Optional<String> between(
+      SourceType type, String first, String last, int step, int steps) {
     BinaryOperator<BigInteger> between =
         (low, high) ->
             low.add(

@@ -116,7 +116,7 @@ final class CopySession implements Session {
   }
 
   /** Splits a line into so many cells, and returns where the rest of it begins. */
-  static int split(byte[] line, int count, Cells to) {
+  private static int split(byte[] line, int count, Cells to) {
     int at = 0;
     for (int cell = 0; cell < count; cell++, at++) {
       int start = at;
