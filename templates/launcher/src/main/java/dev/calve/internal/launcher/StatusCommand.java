@@ -10,7 +10,7 @@ import dev.calve.internal.config.Units;
 import dev.calve.internal.launcher.options.Flags;
 import dev.calve.internal.launcher.options.RejectsOptions;
 import dev.calve.internal.launcher.options.StatusOptions;
-import dev.calve.internal.launcher.status.Completeness;
+import dev.calve.internal.launcher.status.CompletenessStatus;
 import dev.calve.internal.launcher.status.Criteria;
 import dev.calve.internal.launcher.status.HtmlReport;
 import dev.calve.internal.launcher.status.Report;
@@ -103,13 +103,14 @@ final class StatusCommand {
   }
 
   /** It connects afresh, as a wait can outlast a connection or its credentials. */
-  private static Completeness look(StatusOptions options) {
+  private static CompletenessStatus look(StatusOptions options) {
     String anchor = RejectsOptions.anchorOf(options);
     try (Lookup lookup = Lookup.of(options)) {
       return lookup
           .find(anchor)
-          .map(found -> Completeness.of(StatusTables.of(options, found, lookup::find)))
-          .orElseGet(() -> new Completeness.Unknown("the table " + anchor + " does not exist"));
+          .map(found -> CompletenessStatus.of(StatusTables.of(options, found, lookup::find)))
+          .orElseGet(
+              () -> new CompletenessStatus.Unknown("the table " + anchor + " does not exist"));
     }
   }
 }

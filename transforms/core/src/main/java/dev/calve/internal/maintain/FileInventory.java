@@ -115,7 +115,7 @@ record FileInventory(TableHealth health, Collection<Partition> partitions) {
             mostSharedDeletes,
             withEqualityDeletes,
             current == null ? 0 : current.allManifests(table.io()).size(),
-            Manifests.small(table).size(),
+            ManifestUpdates.small(table).size(),
             (int) StreamSupport.stream(table.snapshots().spliterator(), false).count(),
             Arrays.stream(sizes).boxed().toList()),
         all);

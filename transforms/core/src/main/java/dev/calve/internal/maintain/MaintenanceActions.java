@@ -30,7 +30,7 @@ final class MaintenanceActions {
   private final String name;
   private final MaintenanceSettings settings;
   private final MaintenanceTotals totals;
-  private final Rewrites rewrites;
+  private final FileRewriter rewrites;
 
   /** Another commit changed the files first. The task backs off, but no failure is counted. */
   static final class OvertakenException extends RuntimeException {
@@ -42,7 +42,7 @@ final class MaintenanceActions {
     this.name = name;
     this.settings = context.settings();
     this.totals = context.totals();
-    this.rewrites = new Rewrites(context, name, this);
+    this.rewrites = new FileRewriter(context, name, this);
   }
 
   /** Runs a task, and returns whether it succeeded. A failure is logged and counted. */
@@ -118,7 +118,7 @@ final class MaintenanceActions {
   }
 
   private void mergeManifests() {
-    commit("manifests", table -> Manifests.update(table.table()))
+    commit("manifests", table -> ManifestUpdates.update(table.table()))
         .ifPresent(summary -> totals.add(Count.MANIFESTS_MERGED, summary, "manifests-replaced"));
   }
 

@@ -121,7 +121,7 @@ record Planner(MaintenanceContext context, Occasion occasion) {
     Instant now = context.clock().instant();
     boolean endsSoon = occasion != Occasion.RUNNING;
     List<Task> tasks = new ArrayList<>();
-    int manifests = Manifests.choose(table).size();
+    int manifests = ManifestUpdates.choose(table).size();
     if (manifests > 0) {
       tasks.add(new Task.MergeManifests(manifests));
     }

@@ -101,13 +101,14 @@ public final class Purge implements AutoCloseable {
                   .toList();
           return Planner.copies(table, left, context.settings().fileSize(table.table()), 1);
         });
-    actions.commit(KIND, table -> Manifests.withoutUnusedDeletes(table.table(), files(table)));
+    actions.commit(
+        KIND, table -> ManifestUpdates.withoutUnusedDeletes(table.table(), files(table)));
 
     long[] sequence = {0};
     actions.commit(
         KIND,
         table -> {
-          SnapshotUpdate<?> update = Manifests.withoutRemovedFiles(table);
+          SnapshotUpdate<?> update = ManifestUpdates.withoutRemovedFiles(table);
           summary.apply(table.table()).forEach(update::set);
           sequence[0] = table.metadata().nextSequenceNumber();
           return Optional.of(update);

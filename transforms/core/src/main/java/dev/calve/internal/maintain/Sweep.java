@@ -113,7 +113,7 @@ public final class Sweep {
     for (FileInfo list : list("metadata/")) {
       lists.add(list.location());
       if (UncommittedFiles.isStaged(list) && list.location().endsWith(".avro")) {
-        Listed.in(table.table(), list.location()).locations().forEach(staged::add);
+        ManifestEntries.in(table.table(), list.location()).locations().forEach(staged::add);
       }
     }
     PinnedTable now = handle.load();
@@ -240,7 +240,7 @@ public final class Sweep {
       if (!listed.has(location)) {
         unlisted.add(location);
       } else if (MANIFEST.matcher(location).matches() && read.add(location)) {
-        Listed.in(table.table(), location).locations().forEach(this::addFormer);
+        ManifestEntries.in(table.table(), location).locations().forEach(this::addFormer);
       }
     }
   }

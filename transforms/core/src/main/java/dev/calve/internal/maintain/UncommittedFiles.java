@@ -62,7 +62,7 @@ final class UncommittedFiles {
       return false;
     } else if (isStaged(file) && location.endsWith(".avro")) {
       // A list has the bounds of its files.
-      Listed listed = Listed.in(table.table(), location);
+      ManifestEntries listed = ManifestEntries.in(table.table(), location);
       return !listed.isWhole() || listed.locations().stream().anyMatch(mayMatch);
     }
     return !location.endsWith(".parquet") || mayMatch.test(location);

@@ -34,7 +34,7 @@ class ClearedManifestsTest {
     assertThat(before.table().currentSnapshot().deleteManifests(before.table().io()))
         .anyMatch(manifest -> manifest.hasDeletedFiles() && manifest.hasExistingFiles());
 
-    Snapshot after = before.commit(Manifests.withoutRemovedFiles(before), made -> Map.of());
+    Snapshot after = before.commit(ManifestUpdates.withoutRemovedFiles(before), made -> Map.of());
 
     assertThat(after.allManifests(before.table().io())).noneMatch(ManifestFile::hasDeletedFiles);
     assertThat(table.ids(Upkeep.NAME)).containsExactly(4L);

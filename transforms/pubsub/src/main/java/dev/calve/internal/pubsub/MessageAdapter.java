@@ -9,8 +9,8 @@ import dev.calve.internal.column.ListColumn;
 import dev.calve.internal.column.LongColumn;
 import dev.calve.internal.column.StructColumn;
 import dev.calve.internal.source.ChunkingFn;
-import dev.calve.internal.source.MetadataColumns;
 import dev.calve.internal.source.RawRecords;
+import dev.calve.internal.source.SourceMetadata;
 import java.util.List;
 import java.util.Map;
 import org.apache.beam.sdk.io.gcp.pubsub.PubsubMessage;
@@ -42,14 +42,14 @@ public record MessageAdapter(String stream, Schema metadata)
           NestedField.optional(ORDERING_KEY, PREFIX + "ordering_key", StringType.get()));
 
   public static List<String> check(List<String> columns) {
-    MetadataColumns.select(ALL, PREFIX, columns);
+    SourceMetadata.select(ALL, PREFIX, columns);
     return List.copyOf(columns);
   }
 
   public static MessageAdapter of(String topic, String subscription, List<String> columns) {
     return new MessageAdapter(
         "pubsub:" + Names.last(topic) + "/" + Names.last(subscription),
-        MetadataColumns.select(ALL, PREFIX, columns));
+        SourceMetadata.select(ALL, PREFIX, columns));
   }
 
   @Override

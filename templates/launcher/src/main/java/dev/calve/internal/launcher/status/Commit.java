@@ -3,6 +3,7 @@ package dev.calve.internal.launcher.status;
 import dev.calve.internal.commit.Committed;
 import dev.calve.internal.commit.Freshness;
 import dev.calve.internal.commit.SlowCommits;
+import dev.calve.internal.ledger.Completeness;
 import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.Summaries;
@@ -68,8 +69,7 @@ record Commit(Snapshot snapshot) {
   }
 
   Optional<Instant> completeUntil() {
-    return Optional.ofNullable(summary().get(dev.calve.internal.ledger.Completeness.KEY))
-        .flatMap(Commit::parseMark);
+    return Optional.ofNullable(summary().get(Completeness.KEY)).flatMap(Commit::parseMark);
   }
 
   Optional<Long> sourceLag() {

@@ -63,7 +63,7 @@ public final class HtmlReport {
   public static String of(Report report, StatusTables tables) {
     HtmlReport html = new HtmlReport();
     html.summary(report);
-    List<Timeline.Period> periods = Timeline.of(tables);
+    List<HistoryCharts.Period> periods = HistoryCharts.of(tables);
     periods.forEach(html::period);
     if (periods.isEmpty()) {
       html.add("<h2>History</h2><p class=\"soft\">There are no snapshots to draw yet.</p>");
@@ -109,7 +109,7 @@ public final class HtmlReport {
     add("</div>");
   }
 
-  private void period(Timeline.Period period) {
+  private void period(HistoryCharts.Period period) {
     String from = TIME.format(Instant.ofEpochMilli(period.from()));
     String to = TIME.format(Instant.ofEpochMilli(period.to()));
     String missing =

@@ -79,7 +79,7 @@ public final class ReportBuilder {
     }
     List<Finding> findings = diagnosis.findings();
 
-    Completeness complete = Completeness.of(tables);
+    CompletenessStatus complete = CompletenessStatus.of(tables);
     return new Report(
         tables.name(),
         now,
@@ -91,8 +91,8 @@ public final class ReportBuilder {
         healths.stream().mapToLong(TableHealth::bytes).sum(),
         healths.stream().mapToInt(TableHealth::snapshots).sum(),
         lastCommit().orElse(null),
-        complete instanceof Completeness.Until until ? until.time() : null,
-        complete instanceof Completeness.Unknown unknown ? unknown.why() : null,
+        complete instanceof CompletenessStatus.Until until ? until.time() : null,
+        complete instanceof CompletenessStatus.Unknown unknown ? unknown.why() : null,
         sizes(healths),
         tables.rejectsTable(),
         rejected,

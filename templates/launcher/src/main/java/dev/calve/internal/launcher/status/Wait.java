@@ -6,8 +6,8 @@ import dev.calve.internal.config.GaveUpException;
 import dev.calve.internal.config.Parallel;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.config.Units;
-import dev.calve.internal.launcher.status.Completeness.Unknown;
-import dev.calve.internal.launcher.status.Completeness.Until;
+import dev.calve.internal.launcher.status.CompletenessStatus.Unknown;
+import dev.calve.internal.launcher.status.CompletenessStatus.Until;
 import dev.calve.internal.launcher.terminal.Terminal;
 import java.time.Duration;
 import java.time.Instant;
@@ -60,7 +60,7 @@ public final class Wait {
   private final Duration grace;
 
   /** The catalog's last answer, which is still reported during an outage. */
-  private @Nullable Completeness known;
+  private @Nullable CompletenessStatus known;
 
   public Wait(String table, Instant wanted, Duration timeout) {
     this(table, wanted, timeout, GRACE);
@@ -90,7 +90,7 @@ public final class Wait {
    *
    * @throws RefusedException at the time-out
    */
-  public Instant run(Supplier<Completeness> look) {
+  public Instant run(Supplier<CompletenessStatus> look) {
     long start = System.nanoTime();
     Supplier<Duration> left = () -> timeout.minusNanos(System.nanoTime() - start);
     String noted = "";
@@ -122,9 +122,9 @@ public final class Wait {
   }
 
   /** Looks once and says how things stand. On a thread, as a catalog can hang without failing. */
-  private String attempt(Supplier<Completeness> look, Duration patience)
+  private String attempt(Supplier<CompletenessStatus> look, Duration patience)
       throws InterruptedException {
-    Future<Completeness> task = Parallel.start(look::get);
+    Future<CompletenessStatus> task = Parallel.start(look::get);
     try {
       known = task.get(patience.toSeconds(), TimeUnit.SECONDS);
       return progress();

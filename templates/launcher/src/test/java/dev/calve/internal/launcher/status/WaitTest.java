@@ -40,7 +40,7 @@ class WaitTest {
                       while (looks.getAndIncrement() > 0 && !Thread.interrupted()) {
                         LockSupport.park();
                       }
-                      return new Completeness.Until(MIDNIGHT.minusSeconds(5));
+                      return new CompletenessStatus.Until(MIDNIGHT.minusSeconds(5));
                     }))
         .hasMessageContaining("5s short. The catalog does not answer.");
   }

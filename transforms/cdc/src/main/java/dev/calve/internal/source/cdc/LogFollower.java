@@ -335,6 +335,6 @@ final class LogFollower {
     }
     Map<String, Object> position = new HashMap<>(current().position().get());
     position.put("row", output.index());
-    return Notes.of(choice.database().url(), mirror.name(), current().time(), position);
+    return ChangeNotes.of(choice.database().url(), mirror.name(), current().time(), position);
   }
 }

@@ -63,7 +63,7 @@ final class RangeReader {
     this.isStopped = from.isEnd() || start.wider() != null;
     this.note =
         format.layout.target().mode() == TableLayout.Mode.APPEND
-            ? Notes.of(
+            ? ChangeNotes.of(
                 choice.database().url(),
                 table,
                 Instant.ofEpochMilli(copy.startedAt()),

@@ -108,7 +108,7 @@ final class Rereads {
     RowFormat format = new RowFormat(task.table, layout, choice.columns(), false, null);
     ChangeKey.Note note =
         layout.target().mode() == TableLayout.Mode.APPEND
-            ? Notes.of(
+            ? ChangeNotes.of(
                 choice.database().url(), task.table, Instant.now(), Map.of("snapshot", "true"))
             : null;
     while (!task.keys.isEmpty() && !output.isFull()) {

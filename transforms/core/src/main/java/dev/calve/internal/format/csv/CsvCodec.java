@@ -28,7 +28,7 @@ public final class CsvCodec implements Codec {
 
   private final CsvHeader header;
   private final byte[][] nulls;
-  private final Cells cells;
+  private final CsvCells cells;
   private final NumberText number;
   private final MixedColumns mixed;
   private final Spellings spellings = new Spellings();
@@ -38,7 +38,7 @@ public final class CsvCodec implements Codec {
   public CsvCodec(Format format, @Nullable FileHeader header, TextSettings settings) {
     this.header = CsvHeader.of(format, header, settings);
     this.nulls = settings.nulls().stream().map(text -> text.getBytes(UTF_8)).toArray(byte[][]::new);
-    this.cells = new Cells(this.header.separator(), this.header.columns().size());
+    this.cells = new CsvCells(this.header.separator(), this.header.columns().size());
     this.number = new NumberText(this.header.separator());
     this.mixed = new MixedColumns(this.header.columns());
   }
@@ -100,7 +100,7 @@ public final class CsvCodec implements Codec {
       column.observe(ValueKind.of(time));
       return ValueKind.of(time);
     }
-    boolean quoted = cells.quotes(cell) == Cells.Quotes.BY_CHOICE;
+    boolean quoted = cells.quotes(cell) == CsvCells.Quotes.BY_CHOICE;
     String word = word(cell);
     if (!(quoted && quotesMeanText)) {
       if (isNumber(cell) && !(quoted && spellings.isRespelled(cell, number.text()))) {
@@ -125,7 +125,7 @@ public final class CsvCodec implements Codec {
   }
 
   private boolean isBareNumber(int cell) {
-    return cells.quotes(cell) == Cells.Quotes.NONE && !isNull(cell) && isNumber(cell);
+    return cells.quotes(cell) == CsvCells.Quotes.NONE && !isNull(cell) && isNumber(cell);
   }
 
   /** Whether the value is a number. If so, {@link #numeral} then holds it. */

@@ -22,7 +22,7 @@ final class OddRows {
   private final byte[] headerRow;
   private final ColumnSample sample;
   private final int width;
-  private final Cells cells;
+  private final CsvCells cells;
   private final long unitsAt;
 
   /**
@@ -33,7 +33,7 @@ final class OddRows {
     this.headerRow = headerRow;
     this.sample = sample;
     this.width = header.required();
-    this.cells = new Cells(header.separator(), Math.max(1, width));
+    this.cells = new CsvCells(header.separator(), Math.max(1, width));
     this.unitsAt = first != null && headerRow.length > 0 && isUnits(first) ? first.start() : -1;
   }
 

@@ -22,7 +22,7 @@ record SampledRow(int start, int end, int next, List<String> values) {
       byte[] sample, int from, boolean isWhole, Charset charset, char separator, int max) {
     List<SampledRow> rows = new ArrayList<>();
     ReadBuffer buffer = ReadBuffer.of(sample);
-    Cells cells = new Cells(separator, Limits.COLUMNS + 1);
+    CsvCells cells = new CsvCells(separator, Limits.COLUMNS + 1);
     CsvFramer framer = new CsvFramer(separator, null);
     framer.resume(from, 0);
     while (rows.size() < max

@@ -7,7 +7,7 @@ import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the Avro datums of one schema. */
-final class AvroMessages implements MessageReader {
+final class AvroMessages implements KeyOrValueReader {
   private final Codec datums;
   private final Staging staging;
   private Codec.@Nullable Reader kept;

@@ -152,7 +152,7 @@ final class ConnectType {
       case STRUCT -> {
         List<NestedField> fields = new ArrayList<>();
         for (int i = 0; i < types.size(); i++) {
-          String doc = Times.durationUnit(parts.get(i));
+          String doc = TemporalValues.durationUnit(parts.get(i));
           fields.add(NestedField.optional(ids.getAsInt(), names.get(i), types.get(i), doc));
         }
         yield StructType.of(fields);

@@ -22,8 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes apart the events of Debezium's connectors for relational databases. */
 public final class DebeziumCodec implements ChangeCodec {
-  private final MessageReader keyReader;
-  private final MessageReader valueReader;
+  private final KeyOrValueReader keyReader;
+  private final KeyOrValueReader valueReader;
   private @Nullable Change current;
   private @Nullable String topic;
 
@@ -48,7 +48,7 @@ public final class DebeziumCodec implements ChangeCodec {
     }
   }
 
-  private DebeziumCodec(MessageReader keyReader, MessageReader valueReader) {
+  private DebeziumCodec(KeyOrValueReader keyReader, KeyOrValueReader valueReader) {
     this.keyReader = keyReader;
     this.valueReader = valueReader;
   }
@@ -64,7 +64,7 @@ public final class DebeziumCodec implements ChangeCodec {
   public static ChangeCodec forSchema(byte[] schemaJson, DateOrder dateOrder) {
     WriterSchema schema = AvroCodecs.parseGiven(schemaJson);
     try {
-      MessageReader values = new AvroMessages(schema.schema(), AvroCodecs.forSchema(schema));
+      KeyOrValueReader values = new AvroMessages(schema.schema(), AvroCodecs.forSchema(schema));
       if (schema.schema().getType() != Schema.Type.RECORD
           || schema.schema().getField("op") == null) {
         throw new UnusableSchemaException("it has no field 'op'");
@@ -174,7 +174,7 @@ public final class DebeziumCodec implements ChangeCodec {
     }
   }
 
-  private static @Nullable Struct read(MessageReader reader, BytesColumn messages, int index) {
+  private static @Nullable Struct read(KeyOrValueReader reader, BytesColumn messages, int index) {
     return messages.isNull(index)
         ? null
         : reader.read(messages.data(), messages.start(index), messages.end(index));

@@ -11,7 +11,7 @@ import java.util.IdentityHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Reads JSON as Kafka Connect writes it: bare, or as a payload beside its schema. */
-final class JsonMessages implements MessageReader {
+final class JsonMessages implements KeyOrValueReader {
   private static final byte[] SCHEMA = "\"schema\"".getBytes(UTF_8);
   private static final byte[] PAYLOAD = "\"payload\"".getBytes(UTF_8);
 

@@ -12,12 +12,12 @@ import dev.calve.option.Format;
 import org.jspecify.annotations.Nullable;
 
 /** Reads JSON, and what has a schema registry's prefix. JSON never starts with a zero. */
-final class PrefixedMessages implements MessageReader {
-  private final MessageReader json;
-  private final @Nullable SchemaCache<MessageReader> registered;
+final class PrefixedMessages implements KeyOrValueReader {
+  private final KeyOrValueReader json;
+  private final @Nullable SchemaCache<KeyOrValueReader> registered;
   private @Nullable String subject;
 
-  PrefixedMessages(MessageReader json, @Nullable SchemaRegistry registry) {
+  PrefixedMessages(KeyOrValueReader json, @Nullable SchemaRegistry registry) {
     this.json = json;
     this.registered =
         registry == null
@@ -52,7 +52,7 @@ final class PrefixedMessages implements MessageReader {
     }
   }
 
-  private static MessageReader reader(RegisteredSchema found, MessageReader json) {
+  private static KeyOrValueReader reader(RegisteredSchema found, KeyOrValueReader json) {
     return switch (found.type()) {
       case "JSON" -> json;
       case "AVRO" -> {

@@ -72,9 +72,9 @@ final class Transfer {
         } else if (type.logical == Logical.DURATION_MICROS
             || type.logical == Logical.DURATION_NANOS) {
           String doc = requireNonNull(parent).type().asStructType().fields().get(field).doc();
-          Times.putDuration(type.logical, ((LongColumn) from).get(row), doc, to);
+          TemporalValues.putDuration(type.logical, ((LongColumn) from).get(row), doc, to);
         } else {
-          Times.putNumber(type.logical, ((LongColumn) from).get(row), to);
+          TemporalValues.putNumber(type.logical, ((LongColumn) from).get(row), to);
         }
       }
       case FLOAT -> to.putFloat((float) ((LongColumn) from).getDouble(row));
@@ -93,7 +93,7 @@ final class Transfer {
     switch (type.logical) {
       case DECIMAL -> decimals.put(data, start, end, type.scale, to);
       case DATE_TEXT, TIME_TEXT, TIMESTAMP_TEXT, INSTANT_TEXT ->
-          Times.putText(type.logical, data, start, end, to);
+          TemporalValues.putText(type.logical, data, start, end, to);
       default -> {
         if (type.kind == ConnectType.Kind.BYTES) {
           to.putBytes(data, start, end);

@@ -19,7 +19,7 @@ final class Credentials {
   private final Map<String, String> headers = new HashMap<>();
   private final @Nullable OAuthTokens tokens;
 
-  Credentials(RegistryProperties properties, List<Endpoint> endpoints, Http http) {
+  Credentials(RegistryProperties properties, List<RegistryUrl> endpoints, Http http) {
     boolean oauth =
         Stream.of(
                 RegistryProperties.ISSUER,
@@ -52,7 +52,7 @@ final class Credentials {
     }
   }
 
-  void addTo(HttpRequest.Builder request, Endpoint endpoint) throws IOException {
+  void addTo(HttpRequest.Builder request, RegistryUrl endpoint) throws IOException {
     headers.forEach(request::header);
     if (tokens != null) {
       request.header("Authorization", "Bearer " + tokens.current());

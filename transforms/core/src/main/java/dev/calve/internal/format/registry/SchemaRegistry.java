@@ -42,7 +42,7 @@ public final class SchemaRegistry {
     LIST
   }
 
-  private final List<Endpoint> endpoints;
+  private final List<RegistryUrl> endpoints;
   private final Http http;
   private final Credentials credentials;
   private final Duration patience;
@@ -55,7 +55,7 @@ public final class SchemaRegistry {
     RegistryProperties expanded = new RegistryProperties(properties);
     Duration timeout =
         ObjectUtils.max(SHORTEST_TIMEOUT, ObjectUtils.min(patience, LONGEST_TIMEOUT));
-    this.endpoints = Endpoint.parseList(urls);
+    this.endpoints = RegistryUrl.parseList(urls);
     this.http = new Http(Tls.context(expanded), timeout);
     this.credentials = new Credentials(expanded, endpoints, http);
     this.patience = patience;
@@ -181,7 +181,7 @@ public final class SchemaRegistry {
         });
   }
 
-  private Optional<JsonNode> ask(Endpoint endpoint, String path, Request request)
+  private Optional<JsonNode> ask(RegistryUrl endpoint, String path, Request request)
       throws IOException {
     Http.Answer answer = send(endpoint, path);
     if (answer.status() == 401 && credentials.renew()) {
@@ -216,7 +216,7 @@ public final class SchemaRegistry {
     throw new IOException(unexpected);
   }
 
-  private Http.Answer send(Endpoint endpoint, String path) throws IOException {
+  private Http.Answer send(RegistryUrl endpoint, String path) throws IOException {
     HttpRequest.Builder request =
         HttpRequest.newBuilder(URI.create(endpoint.url() + path))
             .header("Accept", "application/vnd.schemaregistry.v1+json, application/json");

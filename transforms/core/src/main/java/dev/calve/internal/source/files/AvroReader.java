@@ -78,10 +78,10 @@ final class AvroReader implements SplitReader {
         take(block);
       }
     }
-    Bookmark at =
+    SplitPosition at =
         offset == first && taken == takenBefore
             ? chunks.bookmark()
-            : new Bookmark(offset, taken, fingerprint(), "");
+            : new SplitPosition(offset, taken, fingerprint(), "");
     chunks.hash().take(buffer, Math.min(offset, buffer.end()));
     return chunks.end(isCutShort ? at.withEndMarker(EndMarker.of(file, false)) : at, stopReason());
   }

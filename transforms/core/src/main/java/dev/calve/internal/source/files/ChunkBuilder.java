@@ -30,18 +30,18 @@ final class ChunkBuilder {
           + (Limits.KEPT_BYTES >> 10)
           + " KB are kept. Have its producer split it.";
 
-  private final Split split;
+  private final FileSplit split;
   private final Schema metadata;
   private final byte[] path;
   private final long generation;
-  private Bookmark bookmark;
+  private SplitPosition bookmark;
 
   /** The last position's proof, if it has one. */
-  private @Nullable Proof proof;
+  private @Nullable SplitProof proof;
 
-  private Proof.Read read;
+  private SplitProof.Read read;
   private ContentHash hash;
-  private final Proof.Stamp stamp;
+  private final SplitProof.Stamp stamp;
   private String firstRecord;
   private boolean isSplit;
 
@@ -60,24 +60,28 @@ final class ChunkBuilder {
    *     then read from the split's start
    */
   ChunkBuilder(
-      Split split, Position from, Proof.@Nullable Read read, Proof.Stamp stamp, Schema metadata) {
+      FileSplit split,
+      Position from,
+      SplitProof.@Nullable Read read,
+      SplitProof.Stamp stamp,
+      Schema metadata) {
     this.split = split;
     this.metadata = metadata;
     this.path = split.path().getBytes(UTF_8);
     this.stamp = stamp;
     boolean continues = read != null && !from.isStart();
-    this.bookmark = continues ? Bookmark.of(from) : Bookmark.START;
+    this.bookmark = continues ? SplitPosition.of(from) : SplitPosition.START;
     this.generation = from.isStart() ? 0 : from.part(0) + (continues ? 0 : 1);
     this.ended = continues ? from.part(1) : -1;
     this.floor = Math.max(0, ended);
-    this.proof = Proof.of(from);
-    this.read = read != null ? read : new Proof.Read(split.start(), split.start(), 0);
+    this.proof = SplitProof.of(from);
+    this.read = read != null ? read : new SplitProof.Read(split.start(), split.start(), 0);
     this.hash = new ContentHash(this.read.to(), this.read.hash());
     this.firstRecord = proof == null ? "" : proof.firstRecord();
     this.isSplit = proof != null && proof.isSplit();
   }
 
-  Split split() {
+  FileSplit split() {
     return split;
   }
 
@@ -87,7 +91,7 @@ final class ChunkBuilder {
   }
 
   /** Where the last chunk ended. */
-  Bookmark bookmark() {
+  SplitPosition bookmark() {
     return bookmark;
   }
 
@@ -99,7 +103,7 @@ final class ChunkBuilder {
   /** Starts an empty hash at this offset, as the previous split covers the bytes before it. */
   void hashFrom(long offset) {
     if (read.from() == read.to()) {
-      read = new Proof.Read(offset, offset, 0);
+      read = new SplitProof.Read(offset, offset, 0);
       hash = new ContentHash(offset, 0);
     }
   }
@@ -171,13 +175,13 @@ final class ChunkBuilder {
   }
 
   /** Ends the chunk. Returns null if it has no records and the position has not changed. */
-  Cursor.@Nullable Polled end(Bookmark at, StopReason stopReason) {
+  Cursor.@Nullable Polled end(SplitPosition at, StopReason stopReason) {
     RawRecords full = records;
     records = RawRecords.none();
     if (at.offset() != bookmark.offset() || at.state() != bookmark.state()) {
-      read = new Proof.Read(read.from(), hash.end(), hash.value());
+      read = new SplitProof.Read(read.from(), hash.end(), hash.value());
     }
-    Proof next = new Proof(read, stopReason, firstRecord, isSplit, stamp);
+    SplitProof next = new SplitProof(read, stopReason, firstRecord, isSplit, stamp);
     if (full.size() == 0 && !isWorthCommitting(at, next)) {
       return null;
     }
@@ -189,7 +193,7 @@ final class ChunkBuilder {
   }
 
   /** Whether a position is worth a commit although it has no records. */
-  private boolean isWorthCommitting(Bookmark at, Proof next) {
+  private boolean isWorthCommitting(SplitPosition at, SplitProof next) {
     if (ended < 0) {
       return at.offset() > 0;
     }

@@ -35,7 +35,7 @@ final class ContentProbe {
   /** A file that is too damaged to tell has no content. */
   private static final Outline UNREADABLE = new Outline(true, false, 0);
 
-  private final InputFile file;
+  private final SourceFile file;
   private final Map<Long, String> fingerprints = new HashMap<>();
   private final Map<List<Long>, Long> hashes = new HashMap<>();
   private @Nullable Outline outline;
@@ -43,7 +43,7 @@ final class ContentProbe {
   /** The length of compressed or transcoded content, once its end has been reached. */
   private long length = Long.MAX_VALUE;
 
-  ContentProbe(InputFile file) {
+  ContentProbe(SourceFile file) {
     this.file = file;
   }
 
@@ -67,7 +67,7 @@ final class ContentProbe {
     SortedSet<Long> offsets = new TreeSet<>();
     for (KnownFile known : files) {
       for (KnownFile.Part part : known.parts()) {
-        Proof proof = part.proof();
+        SplitProof proof = part.proof();
         offsets.add(part.bookmark().offset());
         offsets.add(proof == null ? part.start() : proof.read().from());
         offsets.add(proof == null ? 0 : proof.read().to());
@@ -101,21 +101,21 @@ final class ContentProbe {
   }
 
   /** Computes the proof that a position of 0.1.0 lacks. Null if it is another file's. */
-  Proof.@Nullable Read prove(long start, Bookmark bookmark) throws IOException {
+  SplitProof.@Nullable Read prove(long start, SplitPosition bookmark) throws IOException {
     long end = bookmark.end(outline().isParquet());
     if (end <= start) {
-      return new Proof.Read(start, start, 0);
+      return new SplitProof.Read(start, start, 0);
     }
     if (!isPlain() && !(fingerprints.containsKey(end) && isPassed(start))) {
       pass(new TreeSet<>(List.of(start, end)));
     }
     return has(end) && fingerprint(end).equals(bookmark.fingerprint())
-        ? new Proof.Read(start, end, hash(start, end))
+        ? new SplitProof.Read(start, end, hash(start, end))
         : null;
   }
 
   private Fit fit(KnownFile.Part part, boolean isThorough) throws IOException {
-    Proof proof = part.proof();
+    SplitProof proof = part.proof();
     long end = part.bookmark().end(outline().isParquet());
     if (!has(end) || (proof != null && !has(proof.read().to()))) {
       return Fit.SHORTER;

@@ -11,7 +11,7 @@ import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.source.Connector;
 import dev.calve.internal.source.Cursor;
-import dev.calve.internal.source.MetadataColumns;
+import dev.calve.internal.source.SourceMetadata;
 import dev.calve.option.Format;
 import dev.calve.option.OnDataLoss;
 import java.io.IOException;
@@ -86,7 +86,7 @@ public record FileConnector(
     try {
       List<FoundFile> files = FileListing.list(input);
       for (FoundFile file : files.subList(0, Math.min(files.size(), CHECKED_FILES))) {
-        Split first = new Split(IdentifiedFile.withoutIdentity(file, this), 0, splitBytes);
+        FileSplit first = new FileSplit(IdentifiedFile.withoutIdentity(file, this), 0, splitBytes);
         try (OpenSplit open = OpenSplit.open(first, Position.START, this)) {
           DamageException why = open.whyUnreadable();
           if (why != null) {
@@ -131,7 +131,7 @@ public record FileConnector(
 
   @Override
   public Schema metadata() {
-    return MetadataColumns.select(METADATA, "_file_", metadataColumns);
+    return SourceMetadata.select(METADATA, "_file_", metadataColumns);
   }
 
   @Override

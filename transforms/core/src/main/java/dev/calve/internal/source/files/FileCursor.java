@@ -32,7 +32,7 @@ final class FileCursor implements Cursor {
   private final FileIdentities identities;
   private final LossDetector losses;
 
-  private Map<String, Split> splits = Map.of();
+  private Map<String, FileSplit> splits = Map.of();
   private final Map<String, Position> positions = new HashMap<>();
 
   /** The last position of each stream that the ledger lacks. A rewind does not clear it. */
@@ -85,10 +85,10 @@ final class FileCursor implements Cursor {
         .removeIf(s -> view.committed().containsKey(s) || view.archived().containsKey(s));
     Listing listing = identities.list(view, isFresh, neededInodes(view), new KnownFiles(emitted));
     hasWaitingFiles = listing.newFiles().isWaiting() || !listing.matcher().isComplete();
-    Map<String, Split> found = new LinkedHashMap<>();
+    Map<String, FileSplit> found = new LinkedHashMap<>();
     List<Listed> streams = new ArrayList<>();
     for (IdentifiedFile identified : listing.identified().values()) {
-      for (Split split : identified.splits(connector.splitBytes())) {
+      for (FileSplit split : identified.splits(connector.splitBytes())) {
         if (mustAwaitLedger(split, view)) {
           hasWaitingFiles |= view.isOwn().test(split.spread());
         } else {
@@ -120,7 +120,7 @@ final class FileCursor implements Cursor {
 
   @Override
   public void seek(String stream, Position from) throws IOException {
-    Split split = splits.get(stream);
+    FileSplit split = splits.get(stream);
     if (split == null) {
       giveUp(stream, from);
       return;
@@ -147,7 +147,7 @@ final class FileCursor implements Cursor {
       return List.of(givenUp.remove());
     }
     while (!isIdle()) {
-      Split split = reader != null ? reader.split() : takeDue();
+      FileSplit split = reader != null ? reader.split() : takeDue();
       try {
         if (reader == null) {
           Position from = requireNonNull(positions.get(split.stream()));
@@ -210,7 +210,7 @@ final class FileCursor implements Cursor {
    * A watched file may be renamed between two readers' listings. So only the reader of its first
    * split names it, and the others wait to find that name in the ledger.
    */
-  private boolean mustAwaitLedger(Split split, ReaderView view) {
+  private boolean mustAwaitLedger(FileSplit split, ReaderView view) {
     IdentifiedFile identified = split.identified();
     return connector.watch()
         && split.start() > 0
@@ -219,10 +219,10 @@ final class FileCursor implements Cursor {
         && !view.isOwn().test(identified.spread());
   }
 
-  private void replaceSplits(Map<String, Split> found) throws IOException {
-    Map<String, Split> before = splits;
+  private void replaceSplits(Map<String, FileSplit> found) throws IOException {
+    Map<String, FileSplit> before = splits;
     splits = found;
-    for (Split split : before.values()) {
+    for (FileSplit split : before.values()) {
       String stream = split.stream();
       Position position = found.containsKey(stream) ? null : positions.remove(stream);
       if (position != null) {
@@ -233,8 +233,8 @@ final class FileCursor implements Cursor {
         }
       }
     }
-    for (Split split : found.values()) {
-      Split was = before.get(split.stream());
+    for (FileSplit split : found.values()) {
+      FileSplit was = before.get(split.stream());
       if (was != null
           && positions.containsKey(split.stream())
           && (interrupted.contains(split.stream())
@@ -261,10 +261,10 @@ final class FileCursor implements Cursor {
   }
 
   private void giveUp(String stream, Position from) {
-    Proof proof = Proof.of(from);
+    SplitProof proof = SplitProof.of(from);
     if (proof != null && proof.stopReason() != StopReason.GIVEN_UP) {
       Position end =
-          Bookmark.of(from)
+          SplitPosition.of(from)
               .toPosition(
                   from.part(0), from.part(1) + 1, proof.withStopReason(StopReason.GIVEN_UP));
       givenUp.add(new Polled(stream, RawRecords.none(), end));
@@ -293,7 +293,7 @@ final class FileCursor implements Cursor {
     }
   }
 
-  private void markDue(Split split) {
+  private void markDue(FileSplit split) {
     Position from = requireNonNull(positions.get(split.stream()));
     if (split.identified().isRead(split.start(), from, connector.watch())) {
       dueBytes -= requireNonNullElse(due.remove(split.stream()), 0L);
@@ -304,7 +304,7 @@ final class FileCursor implements Cursor {
     dueBytes += bytes - requireNonNullElse(due.put(split.stream(), bytes), 0L);
   }
 
-  private Split takeDue() {
+  private FileSplit takeDue() {
     String stream = due.keySet().iterator().next();
     dueBytes -= requireNonNull(due.remove(stream));
     return requireNonNull(splits.get(stream));

@@ -35,7 +35,7 @@ final class FileIdentities implements Closeable {
   private final HeldFiles held;
   private final long startedAt;
   private List<FoundFile> found = List.of();
-  private Map<String, InputFile> byPath = Map.of();
+  private Map<String, SourceFile> byPath = Map.of();
   private Map<FileName, IdentifiedFile> earlier = Map.of();
 
   FileIdentities(FileConnector connector, LongSupplier clock) {
@@ -71,7 +71,7 @@ final class FileIdentities implements Closeable {
       found = FileListing.find(connector.input(), connector.watch());
     }
     long now = clock.getAsLong();
-    List<InputFile> files = files(isFresh, needed, now);
+    List<SourceFile> files = files(isFresh, needed, now);
     budget.start(now - start);
     try {
       return identify(files, view, emitted, now);
@@ -85,34 +85,34 @@ final class FileIdentities implements Closeable {
     held.close();
   }
 
-  private List<InputFile> files(boolean isFresh, Set<Object> needed, long now) throws IOException {
-    Map<String, InputFile> next = new HashMap<>();
+  private List<SourceFile> files(boolean isFresh, Set<Object> needed, long now) throws IOException {
+    Map<String, SourceFile> next = new HashMap<>();
     for (FoundFile file : found) {
-      InputFile before = byPath.get(file.path());
+      SourceFile before = byPath.get(file.path());
       next.put(
           file.path(),
           before == null
-              ? new InputFile(file, connector, budget, null, now)
+              ? new SourceFile(file, connector, budget, null, now)
               : isFresh ? before.relisted(file, now) : before);
     }
     byPath = next;
-    List<InputFile> files = new ArrayList<>(next.values());
+    List<SourceFile> files = new ArrayList<>(next.values());
     if (connector.watch()) {
       files.addAll(held.follow(found, needed, now));
     }
     files.removeIf(file -> file.found().size() == 0);
     // Files are read by name, but rotated logs oldest first, so that a key's latest row wins.
-    Map<InputFile, String> logs = new HashMap<>();
+    Map<SourceFile, String> logs = new HashMap<>();
     files.forEach(file -> logs.put(file, logOf(file.found().path())));
     files.sort(
-        Comparator.<InputFile, String>comparing(logs::get)
+        Comparator.<SourceFile, String>comparing(logs::get)
             .thenComparing(file -> file.found().place() != Place.DEPARTED && isCurrent(file, logs))
             .thenComparingLong(file -> file.found().modified())
             .thenComparing(file -> file.found().path()));
     return files;
   }
 
-  private static boolean isCurrent(InputFile file, Map<InputFile, String> logs) {
+  private static boolean isCurrent(SourceFile file, Map<SourceFile, String> logs) {
     return file.found().path().equals(logs.get(file));
   }
 
@@ -123,13 +123,13 @@ final class FileIdentities implements Closeable {
         : path;
   }
 
-  private Listing identify(List<InputFile> files, ReaderView view, KnownFiles emitted, long now)
+  private Listing identify(List<SourceFile> files, ReaderView view, KnownFiles emitted, long now)
       throws IOException {
     KnownFiles known = KnownFiles.of(view);
     // A log of changes keeps each change as a row, with a key or without.
     boolean hasKeys = view.hasKeys() && connector.format().format() != Format.DEBEZIUM;
     FileMatcher matcher = new FileMatcher(connector, known, files, earlier, hasKeys, now);
-    List<InputFile> own = relevantTo(files, view, matcher);
+    List<SourceFile> own = relevantTo(files, view, matcher);
     matcher.match(own);
 
     NewFiles newFiles = new NewFiles(connector, known, emitted, matcher, files, earlier, now);
@@ -167,7 +167,7 @@ final class FileIdentities implements Closeable {
   }
 
   /** The files in which this reader has or had a split, and any that could pass for them. */
-  private List<InputFile> relevantTo(List<InputFile> files, ReaderView view, FileMatcher matcher)
+  private List<SourceFile> relevantTo(List<SourceFile> files, ReaderView view, FileMatcher matcher)
       throws IOException {
     Set<String> prefixHashes = new HashSet<>();
     Set<String> paths = new HashSet<>();
@@ -203,14 +203,14 @@ final class FileIdentities implements Closeable {
     return false;
   }
 
-  private static int spread(InputFile file) throws IOException {
+  private static int spread(SourceFile file) throws IOException {
     FoundFile found = file.found();
     return spread(
         found.path(), found.isLocal() ? file.prefixHash() : PrefixHash.NONE, found.size());
   }
 
   private @Nullable IdentifiedFile identified(
-      InputFile file,
+      SourceFile file,
       FileMatcher.@Nullable Match match,
       @Nullable FileName newName,
       KnownFiles known,
@@ -250,7 +250,7 @@ final class FileIdentities implements Closeable {
   }
 
   /** A file without records needs only its first split, which tells what is wrong with it. */
-  private long length(InputFile file) {
+  private long length(SourceFile file) {
     long size = file.found().size();
     return PrefixHash.NONE.equals(file.prefixHashIfKnown())
         ? Math.min(size, connector.splitBytes())
@@ -258,7 +258,7 @@ final class FileIdentities implements Closeable {
   }
 
   /** A file that was read in splits keeps them when it is compressed. */
-  private long length(InputFile file, FileMatcher.Match match) throws IOException {
+  private long length(SourceFile file, FileMatcher.Match match) throws IOException {
     KnownFile known = match.known();
     if (!known.hasRecords()) {
       return length(file);

@@ -36,18 +36,18 @@ final class FileMatcher {
   private final Map<FileName, IdentifiedFile> earlier;
   private final boolean hasKeys;
   private final long now;
-  private final Map<String, InputFile> byPath = new HashMap<>();
-  private final Map<InputFile, Match> matches = new HashMap<>();
+  private final Map<String, SourceFile> byPath = new HashMap<>();
+  private final Map<SourceFile, Match> matches = new HashMap<>();
   private final Set<KnownFile> taken = new HashSet<>();
-  private final Set<InputFile> triedAtOwnPath = new HashSet<>();
-  private final Set<InputFile> postponed = new HashSet<>();
-  private final Set<InputFile> changed = new HashSet<>();
+  private final Set<SourceFile> triedAtOwnPath = new HashSet<>();
+  private final Set<SourceFile> postponed = new HashSet<>();
+  private final Set<SourceFile> changed = new HashSet<>();
 
   /** {@code earlier} has the files that the last listing identified. */
   FileMatcher(
       FileConnector connector,
       KnownFiles known,
-      List<InputFile> files,
+      List<SourceFile> files,
       Map<FileName, IdentifiedFile> earlier,
       boolean hasKeys,
       long now) {
@@ -56,7 +56,7 @@ final class FileMatcher {
     this.earlier = earlier;
     this.hasKeys = hasKeys;
     this.now = now;
-    for (InputFile file : files) {
+    for (SourceFile file : files) {
       if (file.found().place() != Place.DEPARTED) {
         byPath.put(file.found().path(), file);
         matchBySizeAndTime(file);
@@ -65,9 +65,9 @@ final class FileMatcher {
   }
 
   /** Matches by content those of these files that did not match by size and time. */
-  void match(List<InputFile> files) throws IOException {
-    List<InputFile> input = in(Place.INPUT, files);
-    List<InputFile> beside = in(Place.BESIDE, files);
+  void match(List<SourceFile> files) throws IOException {
+    List<SourceFile> input = in(Place.INPUT, files);
+    List<SourceFile> beside = in(Place.BESIDE, files);
     eachUnmatched(input, this::tryOwnPath);
     eachUnmatched(beside, this::tryOwnPath);
     if (known.all().stream().anyMatch(file -> file.hasRecords() && !taken.contains(file))) {
@@ -85,8 +85,8 @@ final class FileMatcher {
    * Runs a step on each file. One that changes meanwhile, or for which the time runs out, waits for
    * the next listing.
    */
-  void each(Collection<InputFile> files, IOConsumer<InputFile> step) throws IOException {
-    for (InputFile file : files) {
+  void each(Collection<SourceFile> files, IOConsumer<SourceFile> step) throws IOException {
+    for (SourceFile file : files) {
       try {
         if (!postponed.contains(file) && !changed.contains(file)) {
           step.accept(file);
@@ -100,7 +100,7 @@ final class FileMatcher {
     }
   }
 
-  void eachUnmatched(Collection<InputFile> files, IOConsumer<InputFile> step) throws IOException {
+  void eachUnmatched(Collection<SourceFile> files, IOConsumer<SourceFile> step) throws IOException {
     each(
         files,
         file -> {
@@ -110,11 +110,11 @@ final class FileMatcher {
         });
   }
 
-  @Nullable Match of(InputFile file) {
+  @Nullable Match of(SourceFile file) {
     return matches.get(file);
   }
 
-  @Nullable InputFile at(String path) {
+  @Nullable SourceFile at(String path) {
     return byPath.get(path);
   }
 
@@ -122,11 +122,11 @@ final class FileMatcher {
     return taken.contains(file);
   }
 
-  Set<InputFile> postponed() {
+  Set<SourceFile> postponed() {
     return postponed;
   }
 
-  Set<InputFile> changed() {
+  Set<SourceFile> changed() {
     return changed;
   }
 
@@ -141,7 +141,7 @@ final class FileMatcher {
   }
 
   /** Whether a file that does not match a known one still has the same first record. */
-  boolean keepsFirstRecord(InputFile file, KnownFile before) throws IOException {
+  boolean keepsFirstRecord(SourceFile file, KnownFile before) throws IOException {
     if (before.proof() == null) {
       return file.probe().fit(before, false) == Fit.FIRST_SPLIT;
     }
@@ -152,7 +152,7 @@ final class FileMatcher {
 
   /** Whether rotation has moved a known file, so that the file at its path is no edit of it. */
   boolean isRotated(KnownFile before) throws IOException {
-    for (InputFile file : byPath.values()) {
+    for (SourceFile file : byPath.values()) {
       if (!matches.containsKey(file)
           && !file.found().path().equals(before.path())
           && RotationNames.leads(before.path(), file.found().path())
@@ -164,7 +164,7 @@ final class FileMatcher {
     return false;
   }
 
-  private void matchBySizeAndTime(InputFile file) {
+  private void matchBySizeAndTime(SourceFile file) {
     for (KnownFile before : known.at(file.found().path())) {
       if (before.matchesSizeAndTime(file.found()) && mayStayAtItsPath(before)) {
         file.matchBySizeAndTime(before.prefixHash());
@@ -174,7 +174,7 @@ final class FileMatcher {
     }
   }
 
-  private void tryOwnPath(InputFile file) throws IOException {
+  private void tryOwnPath(SourceFile file) throws IOException {
     if (matches.containsKey(file) || triedAtOwnPath.contains(file)) {
       return;
     }
@@ -204,7 +204,7 @@ final class FileMatcher {
    * A quick filter, as thousands of rotated logs may have had one path. The latest always passes,
    * because other flags or a longer first line can change a file's prefix hash.
    */
-  private boolean mayBe(InputFile file, KnownFile before) throws IOException {
+  private boolean mayBe(SourceFile file, KnownFile before) throws IOException {
     return !known.isSuperseded(before) || before.prefixHash().equals(file.prefixHash());
   }
 
@@ -216,7 +216,7 @@ final class FileMatcher {
     return !(hasKeys && known.isSuperseded(before));
   }
 
-  private boolean isDueForHashing(InputFile file, KnownFile before, IdentifiedFile last) {
+  private boolean isDueForHashing(SourceFile file, KnownFile before, IdentifiedFile last) {
     FoundFile was = last.file().found();
     boolean grows =
         was.inode() != null
@@ -227,7 +227,7 @@ final class FileMatcher {
         || now - last.checkedAt() >= before.bytesRead() / HASHED_BYTES_PER_MILLI;
   }
 
-  private void tryMove(InputFile file, Fit wanted) throws IOException {
+  private void tryMove(SourceFile file, Fit wanted) throws IOException {
     FoundFile found = file.found();
     List<KnownFile> candidates =
         known.moveCandidates(file, taken).stream()
@@ -242,7 +242,7 @@ final class FileMatcher {
           || file.probe().fit(before, true) != wanted) {
         continue;
       }
-      InputFile there = byPath.get(before.path());
+      SourceFile there = byPath.get(before.path());
       if (there != null) {
         tryOwnPath(there);
       }
@@ -257,8 +257,8 @@ final class FileMatcher {
    * Between logrotate's copy and its truncation a log can gain lines. If those were read, the copy
    * has less than the table, and no hash can prove what it is.
    */
-  static boolean mayBeOlderCopy(InputFile file, KnownFile before) throws IOException {
-    Proof.Stamp stamp = before.stamp();
+  static boolean mayBeOlderCopy(SourceFile file, KnownFile before) throws IOException {
+    SplitProof.Stamp stamp = before.stamp();
     String path = file.found().path();
     return stamp != null
         && stamp.prefixHash().equals(file.prefixHash())
@@ -279,8 +279,8 @@ final class FileMatcher {
    * edit. A rotated log can look the same if all logs open with one line, but it has a rotation's
    * name.
    */
-  private boolean isBackup(InputFile file, KnownFile before) throws IOException {
-    InputFile there = byPath.get(before.path());
+  private boolean isBackup(SourceFile file, KnownFile before) throws IOException {
+    SourceFile there = byPath.get(before.path());
     if (rereadsEdits()
         || there == null
         || matches.containsKey(there)
@@ -297,12 +297,12 @@ final class FileMatcher {
         || there.sharesMuchWith(file);
   }
 
-  private void put(InputFile file, Match match) {
+  private void put(SourceFile file, Match match) {
     matches.put(file, match);
     taken.add(match.known());
   }
 
-  private static List<InputFile> in(Place place, List<InputFile> files) {
+  private static List<SourceFile> in(Place place, List<SourceFile> files) {
     return files.stream().filter(file -> file.found().place() == place).toList();
   }
 }

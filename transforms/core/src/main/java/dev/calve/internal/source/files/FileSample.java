@@ -68,15 +68,16 @@ record FileSample(FileConnector files) implements Connector {
   }
 
   private final class SampleCursor implements Cursor {
-    private final Queue<Split> examples = new ArrayDeque<>();
-    private final Queue<Split> splits = new ArrayDeque<>();
+    private final Queue<FileSplit> examples = new ArrayDeque<>();
+    private final Queue<FileSplit> splits = new ArrayDeque<>();
     private @Nullable OpenSplit reader;
 
     @Override
     public List<Listed> list(Map<String, Position> committed) throws IOException {
       Set<String> kinds = new HashSet<>();
       for (FoundFile file : FileListing.list(files.input())) {
-        List<Split> own = IdentifiedFile.withoutIdentity(file, files).splits(files.splitBytes());
+        List<FileSplit> own =
+            IdentifiedFile.withoutIdentity(file, files).splits(files.splitBytes());
         if (!own.isEmpty()
             && examples.size() < MAX_KINDS
             && kinds.addAll(
@@ -101,7 +102,7 @@ record FileSample(FileConnector files) implements Connector {
 
     @Override
     public List<Polled> poll() throws IOException {
-      Queue<Split> next = examples.isEmpty() ? splits : examples;
+      Queue<FileSplit> next = examples.isEmpty() ? splits : examples;
       boolean isExample = !examples.isEmpty();
       Polled polled = null;
       boolean isDone = true;

@@ -25,7 +25,7 @@ final class HeldFiles implements Closeable {
   private static final class Held {
     private final FileChannel channel;
     private FoundFile found;
-    private @Nullable InputFile departed;
+    private @Nullable SourceFile departed;
 
     /** When it departed or last grew. */
     private long activeAt;
@@ -55,7 +55,8 @@ final class HeldFiles implements Closeable {
    *
    * @param needed the inodes of the files with records that are not yet in the table
    */
-  List<InputFile> follow(List<FoundFile> listing, Set<Object> needed, long now) throws IOException {
+  List<SourceFile> follow(List<FoundFile> listing, Set<Object> needed, long now)
+      throws IOException {
     Map<Object, FoundFile> listed = new HashMap<>();
     listing.stream().filter(file -> file.inode() != null).forEach(f -> listed.put(f.inode(), f));
     List<FoundFile> newest =
@@ -64,7 +65,7 @@ final class HeldFiles implements Closeable {
             .sorted(Comparator.comparingLong(FoundFile::modified).reversed())
             .limit(MAX_HELD)
             .toList();
-    List<InputFile> departed = new ArrayList<>();
+    List<SourceFile> departed = new ArrayList<>();
     long unlisted = byInode.keySet().stream().filter(inode -> !listed.containsKey(inode)).count();
     for (Map.Entry<Object, Held> entry : List.copyOf(byInode.entrySet())) {
       Held held = entry.getValue();
@@ -77,7 +78,7 @@ final class HeldFiles implements Closeable {
       } else {
         boolean wasFinal = held.departed != null && held.departed.isFinal();
         boolean isNew = held.departed == null;
-        InputFile file = depart(held, now);
+        SourceFile file = depart(held, now);
         keeps =
             file != null
                 && (isNew
@@ -111,7 +112,7 @@ final class HeldFiles implements Closeable {
   }
 
   /** Null if it can no longer be read, as on a network file system. */
-  private @Nullable InputFile depart(Held held, long now) {
+  private @Nullable SourceFile depart(Held held, long now) {
     long size;
     try {
       size = held.channel.size();
@@ -129,11 +130,11 @@ final class HeldFiles implements Closeable {
             Place.DEPARTED,
             before.inode(),
             null);
-    InputFile file =
+    SourceFile file =
         held.departed == null
-            ? new InputFile(held.found, connector, budget, held.channel, now)
+            ? new SourceFile(held.found, connector, budget, held.channel, now)
             : held.departed.relisted(held.found, now);
-    if (now - held.activeAt > InputFile.FINAL_AGE.toMillis()) {
+    if (now - held.activeAt > SourceFile.FINAL_AGE.toMillis()) {
       file.noteFinal();
     }
     held.departed = file;

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * A listed file, with the name that the ledger knows it by.
  *
  * @param known null if it has no position yet
- * @param serial see {@link Proof.Stamp}
+ * @param serial see {@link SplitProof.Stamp}
  * @param checkedAt when all that was read of it was last compared with it, in epoch milliseconds
  * @param length how many bytes its splits cover
  * @param spread the hash that assigns its first split to a reader
@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 record IdentifiedFile(
     FileName name,
-    InputFile file,
+    SourceFile file,
     @Nullable KnownFile known,
     Check check,
     long checkedAt,
@@ -39,7 +39,7 @@ record IdentifiedFile(
 
   /** For a read that stores no position, such as a sample, and so needs no identity. */
   static IdentifiedFile withoutIdentity(FoundFile found, FileConnector connector) {
-    InputFile file = new InputFile(found, connector, new ProbeBudget(() -> 0), null, 0);
+    SourceFile file = new SourceFile(found, connector, new ProbeBudget(() -> 0), null, 0);
     return new IdentifiedFile(
         new FileName(found.path(), ""), file, null, Check.HASHED, 0, 0, found.size(), 0, false);
   }
@@ -53,7 +53,7 @@ record IdentifiedFile(
     if (known == null || !known.hasRecords()) {
       return isPlain;
     }
-    Proof proof = known.proof();
+    SplitProof proof = known.proof();
     return proof != null
         ? proof.isSplit()
         : known.parts().size() > 1 || (isPlain && !RotationNames.isCompressed(known.path()));
@@ -64,10 +64,10 @@ record IdentifiedFile(
     return file == earlier.file && check == earlier.check && isFinal == earlier.isFinal;
   }
 
-  List<Split> splits(long splitBytes) {
-    List<Split> splits = new ArrayList<>();
+  List<FileSplit> splits(long splitBytes) {
+    List<FileSplit> splits = new ArrayList<>();
     for (long start = 0; start < length; start += splitBytes) {
-      splits.add(new Split(this, start, start + splitBytes));
+      splits.add(new FileSplit(this, start, start + splitBytes));
     }
     return splits;
   }
@@ -78,7 +78,7 @@ record IdentifiedFile(
     if (known == null || !from.equals(part == null ? Position.START : part.position())) {
       return false;
     }
-    Proof proof = part == null ? null : part.proof();
+    SplitProof proof = part == null ? null : part.proof();
     if (proof != null && check == Check.OLDER_COPY && proof.read().to() > length) {
       return true;
     }

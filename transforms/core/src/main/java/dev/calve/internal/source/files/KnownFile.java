@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** A file of which something has been read, as the positions of its splits describe it. */
 final class KnownFile {
   /** One split's position. */
-  record Part(long start, Position position, Bookmark bookmark, @Nullable Proof proof) {}
+  record Part(long start, Position position, SplitPosition bookmark, @Nullable SplitProof proof) {}
 
   private final FileName name;
   private final List<Part> parts = new ArrayList<>(1);
@@ -22,7 +22,7 @@ final class KnownFile {
   }
 
   void add(long start, Position position) {
-    Part part = new Part(start, position, Bookmark.of(position), Proof.of(position));
+    Part part = new Part(start, position, SplitPosition.of(position), SplitProof.of(position));
     parts.add(part);
     parts.sort(Comparator.comparingLong(Part::start));
     if (part.proof() != null && (last == null || last.start() < start)) {
@@ -49,35 +49,35 @@ final class KnownFile {
   }
 
   /** Null if only release 0.1.0 has read it. */
-  @Nullable Proof proof() {
+  @Nullable SplitProof proof() {
     return last == null ? null : last.proof();
   }
 
-  Proof.@Nullable Stamp stamp() {
-    Proof proof = proof();
+  SplitProof.@Nullable Stamp stamp() {
+    SplitProof proof = proof();
     return proof == null ? null : proof.stamp();
   }
 
   /** Where it was last seen. */
   String path() {
-    Proof.Stamp stamp = stamp();
+    SplitProof.Stamp stamp = stamp();
     return stamp == null || stamp.movedTo().isEmpty() ? name.path() : stamp.movedTo();
   }
 
   int serial() {
-    Proof.Stamp stamp = stamp();
+    SplitProof.Stamp stamp = stamp();
     return stamp == null ? 0 : stamp.serial();
   }
 
   /** Empty if it is not known. */
   String prefixHash() {
-    Proof.Stamp stamp = stamp();
+    SplitProof.Stamp stamp = stamp();
     return stamp == null ? "" : stamp.prefixHash();
   }
 
   /** Empty if it is not known. */
   String firstRecord() {
-    Proof first = parts.get(0).proof();
+    SplitProof first = parts.get(0).proof();
     return first == null ? "" : first.firstRecord();
   }
 
@@ -88,13 +88,13 @@ final class KnownFile {
 
   /** Roughly how much of its content was read. */
   long bytesRead() {
-    Proof proof = proof();
+    SplitProof proof = proof();
     return proof == null ? parts.get(parts.size() - 1).bookmark().offset() : proof.read().to();
   }
 
   /** Whether this is the file, by its path, size and time alone. */
   boolean matchesSizeAndTime(FoundFile file) {
-    Proof.Stamp stamp = stamp();
+    SplitProof.Stamp stamp = stamp();
     return stamp != null
         && stamp.isVerified()
         && stamp.size() == file.size()
@@ -104,13 +104,13 @@ final class KnownFile {
 
   /** Why reading stopped in the whole file. A gap between splits counts as unread records. */
   StopReason stopReason() {
-    Proof proof = proof();
+    SplitProof proof = proof();
     if (proof == null || proof.stopReason() == StopReason.GIVEN_UP) {
       return proof == null ? StopReason.MID_SPLIT : StopReason.GIVEN_UP;
     }
     long reached = 0;
     for (Part part : parts) {
-      Proof next = part.proof();
+      SplitProof next = part.proof();
       if (part.start() > lastStart()) {
         break;
       }

@@ -81,7 +81,7 @@ final class KnownFiles {
   }
 
   /** The known files that may have been moved to this one, the furthest read first. */
-  List<KnownFile> moveCandidates(InputFile file, Set<KnownFile> taken) throws IOException {
+  List<KnownFile> moveCandidates(SourceFile file, Set<KnownFile> taken) throws IOException {
     if (byName.isEmpty()) {
       return List.of();
     }
@@ -130,16 +130,16 @@ final class KnownFiles {
   }
 
   private static long modified(KnownFile file) {
-    Proof.Stamp stamp = file.stamp();
+    SplitProof.Stamp stamp = file.stamp();
     return stamp == null ? 0 : stamp.modified();
   }
 
   private static List<List<Object>> traits(KnownFile file) {
-    Proof.Stamp stamp = file.stamp();
+    SplitProof.Stamp stamp = file.stamp();
     if (stamp != null) {
       return traits(file.path(), stamp.prefixHash(), stamp.size(), stamp.modified());
     }
-    Bookmark last = file.parts().get(file.parts().size() - 1).bookmark();
+    SplitPosition last = file.parts().get(file.parts().size() - 1).bookmark();
     return oldTraits(file.path(), EndMarker.size(last.endMarker()).orElse(last.offset()));
   }
 

@@ -10,7 +10,7 @@ import java.util.Map;
  *     readers may be missing.
  */
 record Listing(
-    List<InputFile> files,
+    List<SourceFile> files,
     Map<FileName, IdentifiedFile> identified,
     KnownFiles known,
     FileMatcher matcher,

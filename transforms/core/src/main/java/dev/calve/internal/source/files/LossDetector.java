@@ -21,7 +21,7 @@ import java.util.TreeSet;
  */
 final class LossDetector {
   /** A stream that is no longer listed, and how far this reader had got in it. */
-  private record Unlisted(Split split, boolean isUnread, Position position) {}
+  private record Unlisted(FileSplit split, boolean isUnread, Position position) {}
 
   private final FileConnector connector;
   private final Map<String, Unlisted> unlisted = new HashMap<>();
@@ -36,7 +36,7 @@ final class LossDetector {
     this.connector = connector;
   }
 
-  void noteUnlisted(Split split, boolean isUnread, Position position) {
+  void noteUnlisted(FileSplit split, boolean isUnread, Position position) {
     unlisted.put(split.stream(), new Unlisted(split, isUnread, position));
   }
 
@@ -106,7 +106,7 @@ final class LossDetector {
       FoundFile found = identified.file().found();
       return !traits.contains(found.isLocal() ? prefixHash : trait(found));
     }
-    Proof.Stamp stamp = known.stamp();
+    SplitProof.Stamp stamp = known.stamp();
     boolean isWhole =
         stamp != null
             && !known.isUnfinished()
@@ -127,7 +127,7 @@ final class LossDetector {
           && !listing.matcher().isTaken(file)
           && !listing.known().isSuperseded(file)
           && FileListing.isUnder(connector.input(), file.path())) {
-        InputFile there = listing.matcher().at(file.path());
+        SourceFile there = listing.matcher().at(file.path());
         if (there == null
             ? !FileListing.hasContent(file.path())
             : !mayBeEdit(there, file, listing)) {
@@ -138,7 +138,7 @@ final class LossDetector {
     return files;
   }
 
-  private static boolean mayBeEdit(InputFile file, KnownFile before, Listing listing)
+  private static boolean mayBeEdit(SourceFile file, KnownFile before, Listing listing)
       throws IOException {
     try {
       return listing.matcher().keepsFirstRecord(file, before);
@@ -155,7 +155,7 @@ final class LossDetector {
   /** The inodes, sizes and prefix hashes by which the listed files are recognised after a move. */
   private static Set<Object> traits(Listing listing) {
     Set<Object> traits = new HashSet<>();
-    for (InputFile file : listing.files()) {
+    for (SourceFile file : listing.files()) {
       traits.add(trait(file.found()));
       traits.add(Objects.requireNonNullElse(file.prefixHashIfKnown(), PrefixHash.NONE));
     }

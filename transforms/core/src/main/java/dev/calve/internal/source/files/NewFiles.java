@@ -34,10 +34,10 @@ final class NewFiles {
   private final Map<Object, IdentifiedFile> unread = new HashMap<>();
 
   /** The files that are read, by prefix hash. */
-  private final Map<String, List<InputFile>> read = new HashMap<>();
+  private final Map<String, List<SourceFile>> read = new HashMap<>();
 
   private final Map<Long, Integer> countBySize = new HashMap<>();
-  private final Map<InputFile, FileName> names = new HashMap<>();
+  private final Map<SourceFile, FileName> names = new HashMap<>();
   private final Set<FileName> given = new HashSet<>();
   private final Set<KnownFile> edited = new HashSet<>();
   private boolean isWaiting;
@@ -47,7 +47,7 @@ final class NewFiles {
       KnownFiles known,
       KnownFiles emitted,
       FileMatcher matcher,
-      List<InputFile> files,
+      List<SourceFile> files,
       Map<FileName, IdentifiedFile> earlier,
       long now) {
     this.connector = connector;
@@ -61,7 +61,7 @@ final class NewFiles {
         unread.put(inode, identified);
       }
     }
-    for (InputFile file : files) {
+    for (SourceFile file : files) {
       countBySize.merge(file.found().size(), 1, Integer::sum);
       if (matcher.of(file) != null) {
         noteRead(file);
@@ -70,7 +70,7 @@ final class NewFiles {
   }
 
   /** The file's new name, or null if it is not to be read now. */
-  @Nullable FileName nameOf(InputFile file) {
+  @Nullable FileName nameOf(SourceFile file) {
     return names.get(file);
   }
 
@@ -85,7 +85,7 @@ final class NewFiles {
   }
 
   /** Gives a file the name that it had, if it is where it was or has only been renamed. */
-  void keepName(InputFile file) throws IOException {
+  void keepName(SourceFile file) throws IOException {
     IdentifiedFile last = unread.get(file.found().inode());
     if (!takeEmittedName(file, emitted.at(file.found().path()))
         && last != null
@@ -96,7 +96,7 @@ final class NewFiles {
   }
 
   /** Decides on a file of the input. */
-  void admit(InputFile file) throws IOException {
+  void admit(SourceFile file) throws IOException {
     if (names.containsKey(file) || takeEmittedName(file, emitted.moveCandidates(file, Set.of()))) {
       return;
     }
@@ -122,7 +122,7 @@ final class NewFiles {
   }
 
   /** Decides on a file that was in the input, but has left it before it was read. */
-  void admitFromOutside(InputFile file) throws IOException {
+  void admitFromOutside(SourceFile file) throws IOException {
     if (names.containsKey(file) || takeEmittedName(file, emitted.moveCandidates(file, Set.of()))) {
       return;
     }
@@ -134,7 +134,7 @@ final class NewFiles {
     }
   }
 
-  private void refuse(InputFile file) {
+  private void refuse(SourceFile file) {
     isWaiting = true;
     if (matcher.isComplete()) {
       throw new RefusedException(
@@ -146,7 +146,7 @@ final class NewFiles {
     }
   }
 
-  private @Nullable KnownFile editedVersion(InputFile file) throws IOException {
+  private @Nullable KnownFile editedVersion(SourceFile file) throws IOException {
     for (KnownFile before : known.at(file.found().path())) {
       if (before.hasRecords()
           && !known.isSuperseded(before)
@@ -163,10 +163,10 @@ final class NewFiles {
    * Whether logrotate may be copying or compressing a file to this one, and will then empty or
    * delete the original. That can take any time, and can happen during a bounded load.
    */
-  private boolean isBeingRotatedTo(InputFile file) throws IOException {
+  private boolean isBeingRotatedTo(SourceFile file) throws IOException {
     String path = file.found().path();
     for (String origin : RotationNames.origins(path)) {
-      InputFile original = matcher.at(origin);
+      SourceFile original = matcher.at(origin);
       if (original != null
           && path.startsWith(origin)
           && (matcher.of(original) != null || names.containsKey(original))
@@ -179,13 +179,13 @@ final class NewFiles {
     return false;
   }
 
-  private boolean hasCopy(InputFile file) throws IOException {
+  private boolean hasCopy(SourceFile file) throws IOException {
     FoundFile found = file.found();
     // An object is copied atomically, so one with a unique size is no copy and need not be opened.
     if (!found.isLocal() && countBySize.getOrDefault(found.size(), 0) < 2) {
       return false;
     }
-    for (InputFile other : read.getOrDefault(file.prefixHash(), List.of())) {
+    for (SourceFile other : read.getOrDefault(file.prefixHash(), List.of())) {
       // Of two files in the input, either may be the original.
       if (file.mayBeCopyOf(other) || (found.place() == Place.INPUT && other.mayBeCopyOf(file))) {
         return true;
@@ -194,7 +194,7 @@ final class NewFiles {
     return false;
   }
 
-  private boolean takeEmittedName(InputFile file, List<KnownFile> candidates) throws IOException {
+  private boolean takeEmittedName(SourceFile file, List<KnownFile> candidates) throws IOException {
     for (KnownFile before : candidates) {
       if (before.hasRecords()
           && known.named(before.name()) == null
@@ -218,7 +218,7 @@ final class NewFiles {
    * Picks an unused name. Successive local files at one path may go to different readers, so a tag
    * from the prefix hash keeps their names apart before either is in the ledger.
    */
-  private FileName freeName(InputFile file) throws IOException {
+  private FileName freeName(SourceFile file) throws IOException {
     String prefixHash = file.found().isLocal() ? file.prefixHash() : PrefixHash.NONE;
     String tag = prefixHash.substring(0, Math.min(TAG_LENGTH, prefixHash.length()));
     FileName name = new FileName(file.found().path(), tag);
@@ -228,13 +228,13 @@ final class NewFiles {
     return name;
   }
 
-  private void give(InputFile file, FileName name) {
+  private void give(SourceFile file, FileName name) {
     names.put(file, name);
     given.add(name);
     noteRead(file);
   }
 
-  private void noteRead(InputFile file) {
+  private void noteRead(SourceFile file) {
     String prefixHash = file.prefixHashIfKnown();
     if (prefixHash != null && !prefixHash.isEmpty()) {
       read.computeIfAbsent(prefixHash, any -> new ArrayList<>()).add(file);

@@ -17,17 +17,17 @@ import org.slf4j.LoggerFactory;
 final class OpenSplit implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(OpenSplit.class);
 
-  private final Split split;
+  private final FileSplit split;
   private final StoredFile file;
   private final ChunkBuilder chunks;
   private final SplitReader reader;
   private boolean done;
 
-  private OpenSplit(Split split, StoredFile file, Position from, FileConnector connector)
+  private OpenSplit(FileSplit split, StoredFile file, Position from, FileConnector connector)
       throws IOException {
     this.split = split;
     this.file = file;
-    InputFile input = split.identified().file();
+    SourceFile input = split.identified().file();
     boolean watch = connector.watch() && !split.identified().isFinal();
     FileKind kind = null;
     DamageException damage = null;
@@ -41,7 +41,7 @@ final class OpenSplit implements Closeable {
     chunks =
         new ChunkBuilder(
             split, from, readBefore(from, kind), stamp(prefixHash), connector.metadata());
-    if (kind != null && Proof.of(from) == null) {
+    if (kind != null && SplitProof.of(from) == null) {
       chunks.noteSplit(split.identified().isSplit(kind.content().isPlain()));
     }
     SplitReader chosen = new SplitReader.Empty(StopReason.END_OF_FILE);
@@ -62,7 +62,8 @@ final class OpenSplit implements Closeable {
   }
 
   /** Throws {@link ChangedException} if the file is no longer the one that was listed. */
-  static OpenSplit open(Split split, Position from, FileConnector connector) throws IOException {
+  static OpenSplit open(FileSplit split, Position from, FileConnector connector)
+      throws IOException {
     StoredFile file = split.identified().file().open();
     try {
       return new OpenSplit(split, file, from, connector);
@@ -73,25 +74,25 @@ final class OpenSplit implements Closeable {
   }
 
   /** A hash of the first record of an Avro or Parquet file. It is empty for any other. */
-  static String firstRecord(InputFile file, FileConnector connector) throws IOException {
+  static String firstRecord(SourceFile file, FileConnector connector) throws IOException {
     if (!file.inspect(kind -> kind.isParquet() || kind.format() == Format.AVRO, false)) {
       return "";
     }
-    Split first =
-        new Split(
+    FileSplit first =
+        new FileSplit(
             IdentifiedFile.withoutIdentity(file.found(), connector), 0, connector.splitBytes());
     try (OpenSplit open = open(first, Position.START, connector)) {
       Cursor.Polled polled = open.next();
-      Proof proof = polled == null ? null : Proof.of(polled.end());
+      SplitProof proof = polled == null ? null : SplitProof.of(polled.end());
       return proof == null ? "" : proof.firstRecord();
     }
   }
 
   /** What was read up to a position. Null if 0.1.0 stored it and the file was replaced. */
-  private Proof.@Nullable Read readBefore(Position from, @Nullable FileKind kind)
+  private SplitProof.@Nullable Read readBefore(Position from, @Nullable FileKind kind)
       throws IOException {
-    Proof proof = Proof.of(from);
-    Bookmark bookmark = Bookmark.of(from);
+    SplitProof proof = SplitProof.of(from);
+    SplitPosition bookmark = SplitPosition.of(from);
     if (proof == null) {
       return split.identified().file().probe().prove(split.start(), bookmark);
     }
@@ -104,9 +105,9 @@ final class OpenSplit implements Closeable {
     return proof.read();
   }
 
-  private Proof.Stamp stamp(String prefixHash) {
+  private SplitProof.Stamp stamp(String prefixHash) {
     IdentifiedFile identified = split.identified();
-    return new Proof.Stamp(
+    return new SplitProof.Stamp(
         prefixHash,
         file.size(),
         identified.file().modifiedWhenOpened(),
@@ -142,7 +143,7 @@ final class OpenSplit implements Closeable {
     return reader instanceof UnreadableFileReader unreadable ? unreadable.why() : null;
   }
 
-  Split split() {
+  FileSplit split() {
     return split;
   }
 

@@ -64,7 +64,7 @@ final class ParquetReader implements SplitReader {
   @Override
   public Cursor.@Nullable Polled next() throws IOException {
     RawRecords records = chunks.begin(HEADER, input.schema(), 0);
-    Bookmark at = chunks.bookmark();
+    SplitPosition at = chunks.bookmark();
     for (int steps = 0; steps < STEP_ROWS && !groups.isEmpty() && !chunks.isFull(); ) {
       RowGroup group = groups.getFirst();
       row = Math.max(row, group.firstRow());
@@ -75,7 +75,7 @@ final class ParquetReader implements SplitReader {
         rejectRest(group, damage);
       }
       if (row > before) {
-        at = new Bookmark(row, group.end(), fingerprint, "");
+        at = new SplitPosition(row, group.end(), fingerprint, "");
       }
       if (row == group.endRow()) {
         groups.removeFirst();

@@ -24,7 +24,7 @@ final class ProbeBudget {
 
   private final LongSupplier clock;
   private long deadline = Long.MAX_VALUE;
-  private @Nullable InputFile current;
+  private @Nullable SourceFile current;
 
   ProbeBudget(LongSupplier clock) {
     this.clock = clock;
@@ -45,7 +45,7 @@ final class ProbeBudget {
    * Throws if the time is up. A local file that was started is finished, as its hashes would be
    * lost if it grew before the next listing.
    */
-  void spend(InputFile file) throws SpentException {
+  void spend(SourceFile file) throws SpentException {
     boolean continues = current == null || (current == file && file.found().isLocal());
     if (!continues && clock.getAsLong() > deadline) {
       throw new SpentException();

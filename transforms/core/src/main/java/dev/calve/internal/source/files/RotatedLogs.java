@@ -16,18 +16,18 @@ final class RotatedLogs {
   private final long watchedSince;
 
   /** {@code watchedSince} is {@code Long.MAX_VALUE} for a bounded load. */
-  RotatedLogs(KnownFiles known, List<InputFile> files, long watchedSince) {
+  RotatedLogs(KnownFiles known, List<SourceFile> files, long watchedSince) {
     this.watchedSince = watchedSince;
     Set<String> rotated = new HashSet<>();
     Set<String> inInput = new HashSet<>();
-    for (InputFile file : files) {
+    for (SourceFile file : files) {
       (file.found().place() == Place.INPUT ? inInput : rotated).add(file.prefixHashIfKnown());
     }
     if (rotated.isEmpty()) {
       return;
     }
     for (KnownFile file : known.all()) {
-      Proof.Stamp stamp = file.stamp();
+      SplitProof.Stamp stamp = file.stamp();
       // Without a sign of rotation, data.csv.1 may be a second download and no former data.csv.
       boolean showsRotation =
           rotated.contains(file.prefixHash()) || !inInput.contains(file.prefixHash());

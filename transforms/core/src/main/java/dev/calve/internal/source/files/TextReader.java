@@ -88,7 +88,7 @@ final class TextReader implements SplitReader {
     this.splitEnd = splitEnd;
     this.watch = watch;
     this.length = content.isPlain() ? content.file().size() : chunks.split().identified().length();
-    Bookmark from = chunks.bookmark();
+    SplitPosition from = chunks.bookmark();
     offset = from.offset();
     state = from.state();
     hasOtherPath = !PathState.fits(state, layout.path());
@@ -192,10 +192,10 @@ final class TextReader implements SplitReader {
     // No line starts in this split, unless the file changes.
     done |= skipping && framer.at() >= splitEnd;
     String endMarker = !done && offset < max && buffer.hasEnded() ? finish() : "";
-    Bookmark at = chunks.bookmark();
+    SplitPosition at = chunks.bookmark();
     if (offset != before) {
       chunks.hash().take(buffer, offset);
-      at = new Bookmark(offset, state, fingerprint(), "");
+      at = new SplitPosition(offset, state, fingerprint(), "");
     }
     if (isLeftUnread) {
       endMarker = EndMarker.ofUnread(content.file(), layout.path());

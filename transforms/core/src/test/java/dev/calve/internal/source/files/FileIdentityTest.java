@@ -261,7 +261,7 @@ class FileIdentityTest {
     }
 
     assertThat(readers.settle()).containsExactly("2,b");
-    readers.pass(InputFile.FINAL_AGE);
+    readers.pass(SourceFile.FINAL_AGE);
     assertThat(readers.settle()).containsExactly("3,c");
   }
 
@@ -270,7 +270,7 @@ class FileIdentityTest {
     start("", true);
     Path file = readers.write(root.resolve("a.csv"), "id,text\n1,a");
     assertThat(readers.run()).isEmpty();
-    readers.pass(InputFile.FINAL_AGE);
+    readers.pass(SourceFile.FINAL_AGE);
     assertThat(readers.settle()).containsExactly("1,a");
 
     Files.move(file, root.resolve("b.csv"));

@@ -31,7 +31,7 @@ final class ClusterMove {
   private final Admin admin;
   private final LedgerView ledger;
   private final StoredTopics stored;
-  private final Cluster cluster;
+  private final KafkaCluster cluster;
   private final ForeignPositions foreignPositions;
   private final Map<String, Range> changes = new HashMap<>();
 
@@ -40,7 +40,7 @@ final class ClusterMove {
     this.admin = admin;
     this.ledger = ledger;
     this.stored = new StoredTopics(ledger.all(), origin);
-    this.cluster = Cluster.describe(admin, connector.topics());
+    this.cluster = KafkaCluster.describe(admin, connector.topics());
     this.foreignPositions = new ForeignPositions(stored, cluster);
   }
 
@@ -52,7 +52,7 @@ final class ClusterMove {
     } else if (foreignPositions.needsMove()) {
       moveTo(target.start());
     }
-    cluster.partitions().stream().map(Partition::ofTopic).distinct().forEach(this::adoptId);
+    cluster.partitions().stream().map(KafkaPartition::ofTopic).distinct().forEach(this::adoptId);
     return changes;
   }
 
@@ -74,7 +74,7 @@ final class ClusterMove {
     if (foreignPositions.isOtherCluster) {
       unclaimed.forEach(old -> close(old, StoredTopics::leftBehind));
     }
-    List<Partition> partitions =
+    List<KafkaPartition> partitions =
         cluster.partitions().stream()
             .filter(partition -> foreignPositions.successors.containsKey(partition.ofTopic()))
             .toList();
@@ -105,8 +105,8 @@ final class ClusterMove {
     }
   }
 
-  private void keepOffset(Partition partition, RecordSearch search) {
-    Bookmark old = bookmarkBefore(partition);
+  private void keepOffset(KafkaPartition partition, RecordSearch search) {
+    PartitionPosition old = bookmarkBefore(partition);
     if (old == null) {
       return;
     }
@@ -123,10 +123,10 @@ final class ClusterMove {
    * A time or a translated offset is approximate, so this looks for the copy of the last record
    * that was read. The copy lies before {@code offset} if the job was behind.
    */
-  private void goOnAt(Partition partition, long offset, RecordSearch search) {
-    Optional<Proof> copy =
+  private void goOnAt(KafkaPartition partition, long offset, RecordSearch search) {
+    Optional<RecordProof> copy =
         Optional.ofNullable(bookmarkBefore(partition))
-            .map(Bookmark::proof)
+            .map(PartitionPosition::proof)
             .flatMap(
                 last ->
                     search
@@ -135,9 +135,10 @@ final class ClusterMove {
     place(partition, copy.map(found -> found.offset() + 1).orElse(offset), copy.orElse(null));
   }
 
-  private Map<Partition, Long> offsets(List<Partition> partitions, Start start) {
-    Map<Partition, Long> offsets = StartOffsets.of(admin, partitions, start);
-    List<Partition> lacking = partitions.stream().filter(p -> !offsets.containsKey(p)).toList();
+  private Map<KafkaPartition, Long> offsets(List<KafkaPartition> partitions, Start start) {
+    Map<KafkaPartition, Long> offsets = StartOffsets.of(admin, partitions, start);
+    List<KafkaPartition> lacking =
+        partitions.stream().filter(p -> !offsets.containsKey(p)).toList();
     StartOffsets.list(admin, lacking, OffsetSpec.latest())
         .forEach(
             (partition, end) -> {
@@ -163,22 +164,25 @@ final class ClusterMove {
     }
   }
 
-  private void place(Partition partition, long offset, @Nullable Proof proof) {
+  private void place(KafkaPartition partition, long offset, @Nullable RecordProof proof) {
     // The stream may have had a position before, as when a job moves back.
-    Bookmark now =
-        requireNonNullElse(Bookmark.parse(ledger.of(partition.stream())), Bookmark.at(0));
-    Bookmark old = bookmarkBefore(partition);
+    PartitionPosition now =
+        requireNonNullElse(
+            PartitionPosition.parse(ledger.of(partition.stream())), PartitionPosition.at(0));
+    PartitionPosition old = bookmarkBefore(partition);
     long generation = now.jumpTo(offset, proof).generation();
     set(
         partition.stream(),
-        new Bookmark(generation, offset, proof, old == null ? 0 : old.caughtUpAt()).position());
+        new PartitionPosition(generation, offset, proof, old == null ? 0 : old.caughtUpAt())
+            .position());
   }
 
-  private @Nullable Bookmark bookmarkBefore(Partition partition) {
+  private @Nullable PartitionPosition bookmarkBefore(KafkaPartition partition) {
     TopicId old = predecessor(partition.ofTopic());
     return old == null
         ? null
-        : Bookmark.parse(stored.positions(old).getOrDefault(partition.number(), Position.START));
+        : PartitionPosition.parse(
+            stored.positions(old).getOrDefault(partition.number(), Position.START));
   }
 
   /** The stored topic that this one continues. Of several with one name, it is the newest. */
@@ -197,8 +201,12 @@ final class ClusterMove {
 
   private long newestRecord(TopicId topic) {
     return stored.positions(topic).values().stream()
-        .flatMap(at -> Optional.ofNullable(Bookmark.parse(at)).map(Bookmark::proof).stream())
-        .mapToLong(Proof::timestamp)
+        .flatMap(
+            at ->
+                Optional.ofNullable(PartitionPosition.parse(at))
+                    .map(PartitionPosition::proof)
+                    .stream())
+        .mapToLong(RecordProof::timestamp)
         .max()
         .orElse(-1);
   }

@@ -31,7 +31,7 @@ final class ExtentProbe {
 
   private record Request(
       long asOf,
-      Map<String, Partition> partitions,
+      Map<String, KafkaPartition> partitions,
       KafkaFuture<Map<TopicPartition, ListOffsetsResultInfo>> firsts,
       KafkaFuture<Map<TopicPartition, ListOffsetsResultInfo>> ends) {}
 
@@ -50,7 +50,7 @@ final class ExtentProbe {
    * @param partitions by stream
    * @param listedAt when these were last known to be all of the reader's partitions
    */
-  Optional<Cursor.Extent> next(Map<String, Partition> partitions, long listedAt) {
+  Optional<Cursor.Extent> next(Map<String, KafkaPartition> partitions, long listedAt) {
     if (pending != null && !(pending.firsts().isDone() && pending.ends().isDone())) {
       return Optional.empty();
     }
@@ -67,7 +67,7 @@ final class ExtentProbe {
     }
   }
 
-  private Request ask(Map<String, Partition> partitions, long listedAt) {
+  private Request ask(Map<String, KafkaPartition> partitions, long listedAt) {
     return new Request(
         listedAt,
         partitions,
@@ -76,13 +76,13 @@ final class ExtentProbe {
   }
 
   private KafkaFuture<Map<TopicPartition, ListOffsetsResultInfo>> offsets(
-      Map<String, Partition> partitions, OffsetSpec which) {
+      Map<String, KafkaPartition> partitions, OffsetSpec which) {
     return partitions.isEmpty()
         ? KafkaFuture.completedFuture(Map.of())
         : admin
             .listOffsets(
                 partitions.values().stream()
-                    .collect(Collectors.toMap(Partition::key, any -> which)))
+                    .collect(Collectors.toMap(KafkaPartition::key, any -> which)))
             .all();
   }
 
@@ -90,8 +90,8 @@ final class ExtentProbe {
     Map<TopicPartition, ListOffsetsResultInfo> firsts = Clients.answer(request.firsts());
     Map<TopicPartition, ListOffsetsResultInfo> ends = Clients.answer(request.ends());
     Map<String, OffsetBounds> offsets = new HashMap<>();
-    for (Map.Entry<String, Partition> stream : request.partitions().entrySet()) {
-      Partition partition = stream.getValue();
+    for (Map.Entry<String, KafkaPartition> stream : request.partitions().entrySet()) {
+      KafkaPartition partition = stream.getValue();
       Position start = origin.of(stream.getKey());
       long first =
           start.isStart() ? requireNonNull(firsts.get(partition.key())).offset() : start.part(0);

@@ -21,7 +21,7 @@ final class Fetcher implements AutoCloseable {
   private static final long GATHER_BYTES = 4L * RawRecords.FULL_BYTES;
 
   private final Clients clients;
-  private final Map<TopicPartition, PartitionReader> readers = new HashMap<>();
+  private final Map<TopicPartition, KafkaPartitionReader> readers = new HashMap<>();
   private final Set<TopicPartition> toSeek = new HashSet<>();
   private BoundedConsumer consumer;
   private ReconnectDetector reconnects;
@@ -34,15 +34,15 @@ final class Fetcher implements AutoCloseable {
     this.reconnects = new ReconnectDetector(consumer.client);
   }
 
-  Collection<PartitionReader> readers() {
+  Collection<KafkaPartitionReader> readers() {
     return readers.values();
   }
 
-  @Nullable PartitionReader reader(TopicPartition key) {
+  @Nullable KafkaPartitionReader reader(TopicPartition key) {
     return readers.get(key);
   }
 
-  void add(PartitionReader reader) {
+  void add(KafkaPartitionReader reader) {
     readers.put(reader.partition.key(), reader);
     toSeek.add(reader.partition.key());
   }
@@ -59,7 +59,7 @@ final class Fetcher implements AutoCloseable {
     consumer.close();
     consumer = new BoundedConsumer(clients);
     reconnects = new ReconnectDetector(consumer.client);
-    readers.values().forEach(PartitionReader::restart);
+    readers.values().forEach(KafkaPartitionReader::restart);
     toSeek.addAll(readers.keySet());
   }
 
@@ -83,7 +83,7 @@ final class Fetcher implements AutoCloseable {
     recordBytes = count == 0 ? recordBytes : Math.max(1, bytes / count);
     backlogBytes = 0;
     for (TopicPartition key : unfinished) {
-      PartitionReader reader = requireNonNull(readers.get(key));
+      KafkaPartitionReader reader = requireNonNull(readers.get(key));
       long position = consumer.position(key);
       reader.cutAt(position);
       if (position >= 0 && !reader.isChecking()) {
@@ -98,7 +98,7 @@ final class Fetcher implements AutoCloseable {
   }
 
   /** The readers that have met the end of their log before their own position. */
-  List<PartitionReader> endingEarly() {
+  List<KafkaPartitionReader> endingEarly() {
     return readers.values().stream()
         .filter(reader -> reader.isChecking() && !toSeek.contains(reader.partition.key()))
         .filter(reader -> consumer.client.currentLag(reader.partition.key()).orElse(1) <= 0)

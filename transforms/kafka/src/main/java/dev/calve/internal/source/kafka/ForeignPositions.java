@@ -13,14 +13,14 @@ import java.util.stream.Collectors;
 /** Finds the stored positions that are, or may be, from another cluster than the one being read. */
 final class ForeignPositions {
   private final StoredTopics stored;
-  private final Cluster cluster;
+  private final KafkaCluster cluster;
   final boolean isOtherCluster;
   final Set<TopicId> foreign = new HashSet<>();
 
   /** Topics with no position on this cluster, each with the stored topics that it may continue. */
   final Map<TopicId, List<TopicId>> successors = new LinkedHashMap<>();
 
-  ForeignPositions(StoredTopics stored, Cluster cluster) {
+  ForeignPositions(StoredTopics stored, KafkaCluster cluster) {
     this.stored = stored;
     this.cluster = cluster;
     String id = stored.clusterId();
@@ -34,7 +34,8 @@ final class ForeignPositions {
         foreign.add(topic);
       }
     }
-    List<TopicId> read = cluster.partitions().stream().map(Partition::ofTopic).distinct().toList();
+    List<TopicId> read =
+        cluster.partitions().stream().map(KafkaPartition::ofTopic).distinct().toList();
     Set<String> names = read.stream().map(TopicId::name).collect(Collectors.toSet());
     for (TopicId topic : read) {
       TopicId own = stored.storedAs(topic);

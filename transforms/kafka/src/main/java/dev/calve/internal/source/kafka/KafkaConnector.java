@@ -26,7 +26,7 @@ import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Kafka topics as a source. A position is a {@link Bookmark}.
+ * Kafka topics as a source. A position is a {@link PartitionPosition}.
  *
  * @param ends null to go on for ever
  * @param mirrorGroup the consumer group to copy committed positions to, if any
@@ -114,7 +114,7 @@ public record KafkaConnector(
 
   @Override
   public @Nullable PositionListener positionListener() {
-    return mirrorGroup == null ? null : new GroupMirror(clients, topics, mirrorGroup);
+    return mirrorGroup == null ? null : new GroupOffsets(clients, topics, mirrorGroup);
   }
 
   private KafkaConnector with(@Nullable Ends newEnds, boolean keyed) {
@@ -139,7 +139,7 @@ public record KafkaConnector(
   }
 
   private Origin findOrigin(Admin admin) {
-    Cluster cluster = Cluster.describe(admin, topics);
+    KafkaCluster cluster = KafkaCluster.describe(admin, topics);
     Map<String, Position> positions = new HashMap<>();
     StartOffsets.of(admin, cluster.partitions(), start)
         .forEach((partition, offset) -> positions.put(partition.stream(), Position.of(offset)));

@@ -55,10 +55,10 @@ final class KafkaCursor implements Cursor {
   private final Map<TopicId, Optional<Duration>> tombstoneRetention = new HashMap<>();
 
   /** The cluster, with every topic that it has had since the cursor was opened. */
-  private @Nullable Cluster cluster;
+  private @Nullable KafkaCluster cluster;
 
   /** The partitions by stream. A stream's name may hold an older id than the topic has now. */
-  private Map<String, Partition> listed = Map.of();
+  private Map<String, KafkaPartition> listed = Map.of();
 
   /** Null unless this reader is the one that puts the cluster's id into the ledger. */
   private @Nullable Position clusterPosition;
@@ -85,8 +85,8 @@ final class KafkaCursor implements Cursor {
   @Override
   public List<Listed> list(Map<String, Position> committed) {
     long now = System.currentTimeMillis();
-    Supplier<Cluster> listing = () -> Cluster.describe(admin, connector.topics());
-    Optional<Cluster> found =
+    Supplier<KafkaCluster> listing = () -> KafkaCluster.describe(admin, connector.topics());
+    Optional<KafkaCluster> found =
         cluster == null
             ? Optional.of(
                 Retry.run("list the topics of " + connector.clients(), Retry.OUTAGE, listing))
@@ -118,7 +118,7 @@ final class KafkaCursor implements Cursor {
       clusterPosition = from;
       return;
     }
-    Partition partition = requireNonNull(listed.get(stream));
+    KafkaPartition partition = requireNonNull(listed.get(stream));
     TombstoneCheck tombstones = connector.isKeyed() ? tombstones(partition, from) : null;
     KafkaConnector.Ends ends = connector.ends();
     long end =
@@ -127,7 +127,7 @@ final class KafkaCursor implements Cursor {
       tombstones.sawEnd(end, ends.asOf());
     }
     fetcher.add(
-        new PartitionReader(
+        new KafkaPartitionReader(
             partition, stream, from, origin.of(stream), end, metadata, scan, tombstones));
   }
 
@@ -136,8 +136,8 @@ final class KafkaCursor implements Cursor {
     if (stream.equals(StoredTopics.CLUSTER)) {
       return clusterPosition != null;
     }
-    Partition partition = listed.get(stream);
-    PartitionReader reader = partition == null ? null : fetcher.reader(partition.key());
+    KafkaPartition partition = listed.get(stream);
+    KafkaPartitionReader reader = partition == null ? null : fetcher.reader(partition.key());
     return reader != null && reader.partition.equals(partition) && reader.stream.equals(stream);
   }
 
@@ -170,12 +170,12 @@ final class KafkaCursor implements Cursor {
 
   @Override
   public boolean isAtEnd() {
-    return !hasReady() && fetcher.readers().stream().allMatch(PartitionReader::isAtEnd);
+    return !hasReady() && fetcher.readers().stream().allMatch(KafkaPartitionReader::isAtEnd);
   }
 
   @Override
   public Optional<Extent> extent() {
-    Map<String, Partition> partitions = new HashMap<>();
+    Map<String, KafkaPartition> partitions = new HashMap<>();
     fetcher.readers().forEach(reader -> partitions.put(reader.stream, reader.partition));
     Optional<Extent> extent = probe.next(partitions, listedAt);
     extent.ifPresent(this::noteEnds);
@@ -195,14 +195,14 @@ final class KafkaCursor implements Cursor {
     }
   }
 
-  private Map<String, Partition> byStream(
-      List<Partition> partitions, Map<String, Position> committed) {
+  private Map<String, KafkaPartition> byStream(
+      List<KafkaPartition> partitions, Map<String, Position> committed) {
     // Streams that are already listed keep their names, as their first commit may be on its way.
     Map<String, Position> known = new HashMap<>(committed);
     listed.keySet().forEach(stream -> known.putIfAbsent(stream, Position.of(0)));
     StoredTopics stored = new StoredTopics(known, origin);
-    Map<String, Partition> named = new LinkedHashMap<>();
-    for (Partition partition : partitions) {
+    Map<String, KafkaPartition> named = new LinkedHashMap<>();
+    for (KafkaPartition partition : partitions) {
       if (connector.ends() == null || connector.ends().offsets().containsKey(partition.stream())) {
         named.put(stored.streamOf(partition), partition);
       }
@@ -210,7 +210,7 @@ final class KafkaCursor implements Cursor {
     return named;
   }
 
-  private @Nullable TombstoneCheck tombstones(Partition partition, Position from) {
+  private @Nullable TombstoneCheck tombstones(KafkaPartition partition, Position from) {
     return tombstoneRetention
         .computeIfAbsent(
             partition.ofTopic(),
@@ -222,12 +222,12 @@ final class KafkaCursor implements Cursor {
         .map(
             kept ->
                 new TombstoneCheck(
-                    partition, kept, connector.onDataLoss(), scan, Bookmark.parse(from)))
+                    partition, kept, connector.onDataLoss(), scan, PartitionPosition.parse(from)))
         .orElse(null);
   }
 
   private void noteEnds(Extent extent) {
-    for (PartitionReader reader : fetcher.readers()) {
+    for (KafkaPartitionReader reader : fetcher.readers()) {
       if (reader.tombstones != null && extent.offsets().containsKey(reader.stream)) {
         reader.tombstones.sawEnd(extent.offsets().get(reader.stream).end(), extent.asOf());
       }
@@ -235,7 +235,7 @@ final class KafkaCursor implements Cursor {
   }
 
   private boolean hasReady() {
-    return fetcher.readers().stream().anyMatch(PartitionReader::hasReady);
+    return fetcher.readers().stream().anyMatch(KafkaPartitionReader::hasReady);
   }
 
   private void fetch() {
@@ -288,7 +288,7 @@ final class KafkaCursor implements Cursor {
       return;
     }
     for (TopicPartition key : keys) {
-      PartitionReader reader = fetcher.reader(key);
+      KafkaPartitionReader reader = fetcher.reader(key);
       // The cut may affect only records not yet handed on. Otherwise it recurs after the restart.
       if (reader != null && reader.resumeAt() != null && !reader.isAhead()) {
         lostOffsets.onTruncation(reader, latest.applyAsLong(key));
@@ -307,15 +307,15 @@ final class KafkaCursor implements Cursor {
         fetcher.readers().stream()
             .map(reader -> reader.partition.topic())
             .collect(Collectors.toSet());
-    Optional<List<Partition>> existing = tryTo(() -> Topics.partitions(admin, topics));
+    Optional<List<KafkaPartition>> existing = tryTo(() -> Topics.partitions(admin, topics));
     existing.ifPresent(this::keepOnly);
     confirmedAt = System.nanoTime();
     return existing.isPresent();
   }
 
-  private void keepOnly(Collection<Partition> partitions) {
-    Set<Partition> existing = Set.copyOf(partitions);
-    for (PartitionReader reader : List.copyOf(fetcher.readers())) {
+  private void keepOnly(Collection<KafkaPartition> partitions) {
+    Set<KafkaPartition> existing = Set.copyOf(partitions);
+    for (KafkaPartitionReader reader : List.copyOf(fetcher.readers())) {
       if (!existing.contains(reader.partition)) {
         if (connector.ends() != null) {
           failAsGone(reader.stream);

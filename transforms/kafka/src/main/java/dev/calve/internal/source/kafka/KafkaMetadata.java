@@ -8,8 +8,8 @@ import dev.calve.internal.column.ListColumn;
 import dev.calve.internal.column.LongColumn;
 import dev.calve.internal.column.StructColumn;
 import dev.calve.internal.schema.convert.TimeText;
-import dev.calve.internal.source.MetadataColumns;
 import dev.calve.internal.source.RawRecords;
+import dev.calve.internal.source.SourceMetadata;
 import java.util.List;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
@@ -53,7 +53,7 @@ public final class KafkaMetadata {
   }
 
   public static Schema schema(List<String> names) {
-    return MetadataColumns.select(ALL, "_kafka_", names);
+    return SourceMetadata.select(ALL, "_kafka_", names);
   }
 
   /** Adds one record's values to the metadata columns that were chosen. */

@@ -42,7 +42,7 @@ final class LogScan implements AutoCloseable {
 
   private final Clients clients;
   private final Admin admin;
-  private final Map<Partition, OffsetRange> gapless = new HashMap<>();
+  private final Map<KafkaPartition, OffsetRange> gapless = new HashMap<>();
   private @Nullable Metrics metrics;
   private @Nullable NetworkClient network;
 
@@ -52,7 +52,7 @@ final class LogScan implements AutoCloseable {
   }
 
   /** Whether the log has every offset from {@code from} up to but not including {@code to}. */
-  boolean hasAll(Partition partition, long from, long to) {
+  boolean hasAll(KafkaPartition partition, long from, long to) {
     OffsetRange known = gapless.get(partition);
     long next = known != null && known.from() <= from ? Math.max(from, known.to()) : from;
     while (next < to) {
@@ -79,7 +79,7 @@ final class LogScan implements AutoCloseable {
     }
   }
 
-  private long gaplessUntil(Partition partition, long from) {
+  private long gaplessUntil(KafkaPartition partition, long from) {
     FetchResponseData.PartitionData fetched = fetch(partition, from);
     Errors error = Errors.forCode(fetched.errorCode());
     if (error != Errors.OFFSET_OUT_OF_RANGE) {
@@ -98,7 +98,7 @@ final class LogScan implements AutoCloseable {
     return next;
   }
 
-  private FetchResponseData.PartitionData fetch(Partition partition, long offset) {
+  private FetchResponseData.PartitionData fetch(KafkaPartition partition, long offset) {
     Node leader = Topics.leader(admin, partition);
     FetchRequest.Builder request =
         FetchRequest.Builder.forConsumer(

@@ -18,11 +18,11 @@ import org.apache.kafka.common.errors.RetriableException;
 record LostOffsets(Clients clients, Admin admin, OnDataLoss onDataLoss) {
 
   /** Compares each reader's position with both ends of its log. Returns whether any has jumped. */
-  boolean checkRanges(Collection<PartitionReader> readers) {
+  boolean checkRanges(Collection<KafkaPartitionReader> readers) {
     ListOffsetsResult ends = ask(readers, OffsetSpec.latest());
     ListOffsetsResult firsts = ask(readers, OffsetSpec.earliest());
     boolean hasJumped = false;
-    for (PartitionReader reader : readers) {
+    for (KafkaPartitionReader reader : readers) {
       TopicPartition key = reader.partition.key();
       try {
         hasJumped |=
@@ -38,8 +38,8 @@ record LostOffsets(Clients clients, Admin admin, OnDataLoss onDataLoss) {
   }
 
   /** Handles a log that was truncated at {@code latest} or before. */
-  void onTruncation(PartitionReader reader, long latest) {
-    Bookmark at = requireNonNull(reader.resumeAt());
+  void onTruncation(KafkaPartitionReader reader, long latest) {
+    PartitionPosition at = requireNonNull(reader.resumeAt());
     long firstUnread;
     try (RecordSearch search = new RecordSearch(clients)) {
       firstUnread = search.firstUnread(reader.partition, at.proof(), Math.min(latest, at.offset()));
@@ -56,8 +56,8 @@ record LostOffsets(Clients clients, Admin admin, OnDataLoss onDataLoss) {
     reader.jumpTo(firstUnread);
   }
 
-  private boolean checkRange(PartitionReader reader, long oldest, long end) {
-    Bookmark at = reader.resumeAt();
+  private boolean checkRange(KafkaPartitionReader reader, long oldest, long end) {
+    PartitionPosition at = reader.resumeAt();
     if (at == null) {
       return false;
     }
@@ -72,7 +72,7 @@ record LostOffsets(Clients clients, Admin admin, OnDataLoss onDataLoss) {
     return end < at.offset() || oldest > at.offset();
   }
 
-  private ListOffsetsResult ask(Collection<PartitionReader> readers, OffsetSpec which) {
+  private ListOffsetsResult ask(Collection<KafkaPartitionReader> readers, OffsetSpec which) {
     return admin.listOffsets(
         readers.stream().collect(Collectors.toMap(reader -> reader.partition.key(), any -> which)));
   }

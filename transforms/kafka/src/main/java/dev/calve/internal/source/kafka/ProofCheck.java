@@ -23,39 +23,39 @@ final class ProofCheck {
     final TopicPartition partition;
     final long offset;
 
-    Mismatch(Partition partition, long offset) {
+    Mismatch(KafkaPartition partition, long offset) {
       this.partition = partition.key();
       this.offset = offset;
     }
   }
 
-  private final Partition partition;
-  private final Bookmark bookmark;
+  private final KafkaPartition partition;
+  private final PartitionPosition bookmark;
   private final long from;
-  private @Nullable Proof found;
+  private @Nullable RecordProof found;
 
   /** The log is known to have nothing before {@code oldest}. */
-  ProofCheck(Partition partition, Bookmark bookmark, long oldest) {
+  ProofCheck(KafkaPartition partition, PartitionPosition bookmark, long oldest) {
     this.partition = partition;
     this.bookmark = bookmark;
-    Proof proof = bookmark.proof();
+    RecordProof proof = bookmark.proof();
     this.from = Math.max(oldest, proof == null ? bookmark.offset() - LOOK_BACK : proof.offset());
   }
 
   /** Where to fetch from. With an epoch, the broker says if its log was cut before there. */
   OffsetAndMetadata start() {
-    Proof proof = bookmark.proof();
+    RecordProof proof = bookmark.proof();
     boolean hasEpoch = proof != null && proof.offset() == from && proof.epoch() >= 0;
     return new OffsetAndMetadata(
-        from, Optional.ofNullable(proof).filter(any -> hasEpoch).map(Proof::epoch), "");
+        from, Optional.ofNullable(proof).filter(any -> hasEpoch).map(RecordProof::epoch), "");
   }
 
   /** Checks the records before the bookmark, and returns the rest. */
   List<ConsumerRecord<byte[], ByteBuffer>> pass(List<ConsumerRecord<byte[], ByteBuffer>> records) {
-    Proof proof = bookmark.proof();
+    RecordProof proof = bookmark.proof();
     int passed = 0;
     while (passed < records.size() && records.get(passed).offset() < bookmark.offset()) {
-      found = Proof.of(records.get(passed++));
+      found = RecordProof.of(records.get(passed++));
       if (proof != null && !proof.isMetBy(found)) {
         throw new Mismatch(partition, found.offset());
       }
@@ -64,8 +64,8 @@ final class ProofCheck {
   }
 
   /** The bookmark with the best proof there is, once the consumer has reached its offset. */
-  Bookmark finish(LogScan scan) {
-    Proof proof = bookmark.proof();
+  PartitionPosition finish(LogScan scan) {
+    RecordProof proof = bookmark.proof();
     if (found != null) {
       return bookmark.jumpTo(bookmark.offset(), found);
     }

@@ -34,23 +34,24 @@ final class RecordSearch implements AutoCloseable {
   }
 
   /** Whether a copy of the partition reaches the bookmark, and has no other record before it. */
-  boolean fits(Partition partition, Bookmark bookmark) {
-    Proof proof = bookmark.proof();
+  boolean fits(KafkaPartition partition, PartitionPosition bookmark) {
+    RecordProof proof = bookmark.proof();
     return end(partition) >= bookmark.offset()
         && (proof == null
             || find(
                     partition,
                     proof.offset(),
                     bookmark.offset(),
-                    record -> !proof.ofCopy().isMetBy(Proof.of(record)))
+                    record -> !proof.ofCopy().isMetBy(RecordProof.of(record)))
                 .isEmpty());
   }
 
   /** The copy of a record, at this offset or a later one. */
-  Optional<Proof> findCopy(Partition partition, Proof original, long from) {
+  Optional<RecordProof> findCopy(KafkaPartition partition, RecordProof original, long from) {
     long time = original.timestamp();
     OptionalLong first = time < 0 ? OptionalLong.empty() : firstAt(partition, time);
-    Predicate<Proof> isCopy = found -> found.timestamp() == time && found.hash() == original.hash();
+    Predicate<RecordProof> isCopy =
+        found -> found.timestamp() == time && found.hash() == original.hash();
     return first.isEmpty()
         ? Optional.empty()
         : find(
@@ -59,7 +60,7 @@ final class RecordSearch implements AutoCloseable {
                 Long.MAX_VALUE,
                 record ->
                     record.timestamp() > time + DISORDER_MILLIS
-                        || (record.timestamp() == time && isCopy.test(Proof.of(record))))
+                        || (record.timestamp() == time && isCopy.test(RecordProof.of(record))))
             .filter(isCopy);
   }
 
@@ -67,7 +68,7 @@ final class RecordSearch implements AutoCloseable {
    * The first offset that was written after a truncation, which is at most {@code latest}. Records
    * just before {@code latest} count as unread if they are newer than the last one read.
    */
-  long firstUnread(Partition partition, @Nullable Proof lastRead, long latest) {
+  long firstUnread(KafkaPartition partition, @Nullable RecordProof lastRead, long latest) {
     if (lastRead == null || lastRead.timestamp() < 0) {
       return latest;
     }
@@ -91,8 +92,11 @@ final class RecordSearch implements AutoCloseable {
     consumer.close();
   }
 
-  private Optional<Proof> find(
-      Partition partition, long from, long to, Predicate<ConsumerRecord<byte[], ByteBuffer>> test) {
+  private Optional<RecordProof> find(
+      KafkaPartition partition,
+      long from,
+      long to,
+      Predicate<ConsumerRecord<byte[], ByteBuffer>> test) {
     TopicPartition key = partition.key();
     long end = Math.min(to, end(partition));
     long next =
@@ -102,7 +106,7 @@ final class RecordSearch implements AutoCloseable {
     for (long movedAt = System.nanoTime(); next < end; ) {
       for (ConsumerRecord<byte[], ByteBuffer> record : consumer.poll(POLL_TIME)) {
         if (record.offset() < end && test.test(record)) {
-          return Optional.of(Proof.of(record));
+          return Optional.of(RecordProof.of(record));
         }
       }
       long position = consumer.position(key);
@@ -116,12 +120,12 @@ final class RecordSearch implements AutoCloseable {
     return Optional.empty();
   }
 
-  private long end(Partition partition) {
+  private long end(KafkaPartition partition) {
     TopicPartition key = partition.key();
     return requireNonNull(consumer.client.endOffsets(List.of(key)).get(key));
   }
 
-  private OptionalLong firstAt(Partition partition, long millis) {
+  private OptionalLong firstAt(KafkaPartition partition, long millis) {
     TopicPartition key = partition.key();
     OffsetAndTimestamp found = consumer.client.offsetsForTimes(Map.of(key, millis)).get(key);
     return found == null ? OptionalLong.empty() : OptionalLong.of(found.offset());

@@ -18,7 +18,7 @@ final class StartOffsets {
   private StartOffsets() {}
 
   /** A partition is left out if the group has no offset for it. */
-  static Map<Partition, Long> of(Admin admin, List<Partition> partitions, Start start) {
+  static Map<KafkaPartition, Long> of(Admin admin, List<KafkaPartition> partitions, Start start) {
     Long millis = start.millis();
     if (start.group() != null) {
       return ofGroup(admin, partitions, start.group());
@@ -27,20 +27,21 @@ final class StartOffsets {
       return list(admin, partitions, OffsetSpec.earliest());
     }
     // The ends come first, so that a record which arrives in between is not passed over.
-    Map<Partition, Long> offsets = list(admin, partitions, OffsetSpec.latest());
+    Map<KafkaPartition, Long> offsets = list(admin, partitions, OffsetSpec.latest());
     if (millis != Long.MAX_VALUE) {
       offsets.putAll(list(admin, partitions, OffsetSpec.forTimestamp(millis)));
     }
     return offsets;
   }
 
-  static Map<Partition, Long> list(Admin admin, List<Partition> partitions, OffsetSpec spec) {
+  static Map<KafkaPartition, Long> list(
+      Admin admin, List<KafkaPartition> partitions, OffsetSpec spec) {
     ListOffsetsResult result =
         admin.listOffsets(
-            partitions.stream().collect(Collectors.toMap(Partition::key, any -> spec)),
+            partitions.stream().collect(Collectors.toMap(KafkaPartition::key, any -> spec)),
             new ListOffsetsOptions(IsolationLevel.READ_COMMITTED));
-    Map<Partition, Long> offsets = new HashMap<>();
-    for (Partition partition : partitions) {
+    Map<KafkaPartition, Long> offsets = new HashMap<>();
+    for (KafkaPartition partition : partitions) {
       long offset = Clients.answer(result.partitionResult(partition.key())).offset();
       if (offset >= 0) {
         offsets.put(partition, offset);
@@ -49,12 +50,12 @@ final class StartOffsets {
     return offsets;
   }
 
-  private static Map<Partition, Long> ofGroup(
-      Admin admin, List<Partition> partitions, String group) {
+  private static Map<KafkaPartition, Long> ofGroup(
+      Admin admin, List<KafkaPartition> partitions, String group) {
     Map<TopicPartition, OffsetAndMetadata> committed =
         Clients.answer(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
-    Map<Partition, Long> offsets = new HashMap<>();
-    for (Partition partition : partitions) {
+    Map<KafkaPartition, Long> offsets = new HashMap<>();
+    for (KafkaPartition partition : partitions) {
       OffsetAndMetadata found = committed.get(partition.key());
       if (found != null) {
         offsets.put(partition, found.offset());

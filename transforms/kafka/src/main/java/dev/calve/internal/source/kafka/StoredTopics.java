@@ -28,7 +28,7 @@ final class StoredTopics {
 
   StoredTopics(Map<String, Position> ledger, Origin origin) {
     cluster = ledger.getOrDefault(CLUSTER, origin.of(CLUSTER));
-    ledger.forEach((stream, at) -> Partition.parse(stream).ifPresent(p -> add(p, at)));
+    ledger.forEach((stream, at) -> KafkaPartition.parse(stream).ifPresent(p -> add(p, at)));
     if (moves() == 0) {
       Set<String> begun =
           positions.keySet().stream().map(TopicId::name).collect(Collectors.toSet());
@@ -36,7 +36,7 @@ final class StoredTopics {
           .streams()
           .forEach(
               (stream, at) ->
-                  Partition.parse(stream)
+                  KafkaPartition.parse(stream)
                       .filter(p -> positions.containsKey(p.ofTopic()) || !begun.contains(p.topic()))
                       .ifPresent(p -> add(p, at)));
     }
@@ -84,7 +84,7 @@ final class StoredTopics {
         : topic;
   }
 
-  String streamOf(Partition partition) {
+  String streamOf(KafkaPartition partition) {
     return storedAs(partition.ofTopic()).partition(partition.number()).stream();
   }
 
@@ -92,7 +92,7 @@ final class StoredTopics {
     return cluster.isStart() ? 0 : cluster.part(0);
   }
 
-  private void add(Partition partition, Position position) {
+  private void add(KafkaPartition partition, Position position) {
     if (position.isEnd()) {
       return;
     }

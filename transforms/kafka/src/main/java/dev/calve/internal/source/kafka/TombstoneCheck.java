@@ -34,7 +34,7 @@ final class TombstoneCheck {
 
   private record End(long offset, long asOf) {}
 
-  private final Partition partition;
+  private final KafkaPartition partition;
   private final Duration retention;
   private final OnDataLoss onDataLoss;
   private final LogScan scan;
@@ -47,11 +47,11 @@ final class TombstoneCheck {
 
   /** {@code from} is null if nothing of the partition has been read. */
   TombstoneCheck(
-      Partition partition,
+      KafkaPartition partition,
       Duration retention,
       OnDataLoss onDataLoss,
       LogScan scan,
-      @Nullable Bookmark from) {
+      @Nullable PartitionPosition from) {
     this.partition = partition;
     this.retention = retention;
     this.onDataLoss = onDataLoss;

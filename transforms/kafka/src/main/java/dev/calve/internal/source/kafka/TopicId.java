@@ -8,7 +8,7 @@ record TopicId(String name, Uuid id) {
     return id.equals(Uuid.ZERO_UUID);
   }
 
-  Partition partition(int number) {
-    return new Partition(name, id, number);
+  KafkaPartition partition(int number) {
+    return new KafkaPartition(name, id, number);
   }
 }

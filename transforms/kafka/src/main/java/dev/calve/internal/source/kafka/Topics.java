@@ -23,12 +23,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The topics to read: those named, or else those that match a pattern. */
 public record Topics(List<String> names, @Nullable String pattern) implements Serializable {
-  List<Partition> partitions(Admin admin) {
+  List<KafkaPartition> partitions(Admin admin) {
     return pattern == null ? partitions(admin, names) : among(admin, all(admin));
   }
 
   /** The partitions to read, given all of the cluster's topics. */
-  List<Partition> among(Admin admin, Set<TopicId> all) {
+  List<KafkaPartition> among(Admin admin, Set<TopicId> all) {
     if (pattern == null) {
       return partitions(admin, names);
     }
@@ -37,14 +37,14 @@ public record Topics(List<String> names, @Nullable String pattern) implements Se
   }
 
   /** The partitions of those of the topics that exist. */
-  static List<Partition> partitions(Admin admin, Collection<String> topics) {
-    List<Partition> partitions = new ArrayList<>();
+  static List<KafkaPartition> partitions(Admin admin, Collection<String> topics) {
+    List<KafkaPartition> partitions = new ArrayList<>();
     for (KafkaFuture<TopicDescription> future :
         new TreeMap<>(admin.describeTopics(Set.copyOf(topics)).topicNameValues()).values()) {
       try {
         TopicDescription topic = Clients.answer(future);
         for (TopicPartitionInfo each : topic.partitions()) {
-          partitions.add(new Partition(topic.name(), topic.topicId(), each.partition()));
+          partitions.add(new KafkaPartition(topic.name(), topic.topicId(), each.partition()));
         }
       } catch (UnknownTopicOrPartitionException deleted) {
         // It is read again if it comes back.
@@ -78,7 +78,7 @@ public record Topics(List<String> names, @Nullable String pattern) implements Se
         .collect(Collectors.toCollection(HashSet::new));
   }
 
-  static Node leader(Admin admin, Partition partition) {
+  static Node leader(Admin admin, KafkaPartition partition) {
     return Clients.answer(admin.describeTopics(List.of(partition.topic())).allTopicNames())
         .values()
         .stream()

@@ -10,9 +10,9 @@ import org.junit.jupiter.api.Test;
 
 /** The streams that a running reader uses while brokers are upgraded under it. */
 class StoredTopicsTest {
-  private static final Partition NO_ID = new Partition("t", Uuid.ZERO_UUID, 0);
-  private static final Partition FIRST = new Partition("t", new Uuid(1, 1), 0);
-  private static final Partition SECOND = new Partition("t", new Uuid(2, 2), 0);
+  private static final KafkaPartition NO_ID = new KafkaPartition("t", Uuid.ZERO_UUID, 0);
+  private static final KafkaPartition FIRST = new KafkaPartition("t", new Uuid(1, 1), 0);
+  private static final KafkaPartition SECOND = new KafkaPartition("t", new Uuid(2, 2), 0);
 
   @Test
   void topicKeepsItsStreamWhenItGainsOrLosesAnId() {
@@ -30,7 +30,7 @@ class StoredTopicsTest {
         .isEqualTo(SECOND.stream());
   }
 
-  private static Map<String, Position> at(Partition partition) {
+  private static Map<String, Position> at(KafkaPartition partition) {
     return Map.of(partition.stream(), Position.of(7));
   }
 }

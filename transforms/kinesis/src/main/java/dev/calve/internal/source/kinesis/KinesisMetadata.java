@@ -1,7 +1,7 @@
 package dev.calve.internal.source.kinesis;
 
-import dev.calve.internal.source.MetadataColumns;
 import dev.calve.internal.source.RawRecords;
+import dev.calve.internal.source.SourceMetadata;
 import java.util.List;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
@@ -26,11 +26,11 @@ public final class KinesisMetadata {
   }
 
   static Schema schema(List<String> names) {
-    return MetadataColumns.select(ALL, "_kinesis_", names);
+    return SourceMetadata.select(ALL, "_kinesis_", names);
   }
 
   static void add(
       RawRecords to, String stream, String shard, String sequence, long arrivedMillis, String key) {
-    MetadataColumns.add(to, stream, shard, sequence, arrivedMillis * 1000, key);
+    SourceMetadata.add(to, stream, shard, sequence, arrivedMillis * 1000, key);
   }
 }

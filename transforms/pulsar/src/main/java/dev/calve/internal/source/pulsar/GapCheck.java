@@ -18,7 +18,7 @@ record GapCheck(PulsarConnector connector, Partition partition, PartitionProbe p
   void checkIsSameTopic(Position position) {
     Message<byte[]> first =
         Retry.run("read " + partition.name(), Retry.OUTAGE, probe::first).orElse(null);
-    Proof proof = Proof.of(position);
+    MessageProof proof = MessageProof.of(position);
     // A copy on another cluster has new ids, and the old publish times.
     if (first != null
         && (MessageIds.before(first.getMessageId()).part(0) <= position.part(0)
@@ -35,7 +35,7 @@ record GapCheck(PulsarConnector connector, Partition partition, PartitionProbe p
   }
 
   RefusedException otherTopic(Position position) {
-    Proof proof = Proof.of(position);
+    MessageProof proof = MessageProof.of(position);
     return new RefusedException(
         ("Cannot go on reading %s from %s: that position is of another topic of this name, such as"
                 + " on another cluster. Check --serviceUrl. To move to this topic, give a new"

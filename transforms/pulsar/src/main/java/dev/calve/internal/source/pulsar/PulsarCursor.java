@@ -51,7 +51,7 @@ final class PulsarCursor extends StreamCursor {
     return Retry.run(
         "read " + partition.name(),
         Retry.OUTAGE,
-        () -> new PartitionReader(connector, client, partition, from, origin.of(stream)));
+        () -> new PulsarPartitionReader(connector, client, partition, from, origin.of(stream)));
   }
 
   @Override

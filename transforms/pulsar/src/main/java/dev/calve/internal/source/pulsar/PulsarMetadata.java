@@ -1,8 +1,8 @@
 package dev.calve.internal.source.pulsar;
 
 import dev.calve.internal.schema.convert.TimeText;
-import dev.calve.internal.source.MetadataColumns;
 import dev.calve.internal.source.RawRecords;
+import dev.calve.internal.source.SourceMetadata;
 import java.util.List;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
@@ -34,12 +34,12 @@ public final class PulsarMetadata {
   }
 
   static Schema schema(List<String> names) {
-    return MetadataColumns.select(ALL, "_pulsar_", names);
+    return SourceMetadata.select(ALL, "_pulsar_", names);
   }
 
   static void add(RawRecords to, String topic, Message<byte[]> message, byte @Nullable [] key) {
     if (!to.metadataSchema().columns().isEmpty()) {
-      MetadataColumns.add(
+      SourceMetadata.add(
           to,
           topic,
           message.getMessageId().toString(),

@@ -21,9 +21,9 @@ class RecentJumpsTest {
     IntStream.range(0, messages).forEach(any -> jumps.add(published, null));
 
     Position stored =
-        Position.parse(new Proof(published, jumps.resume(OWN)).attachTo(OWN).toString());
+        Position.parse(new MessageProof(published, jumps.resume(OWN)).attachTo(OWN).toString());
 
     assertThat(stored).hasToString("9:500:1#" + published + (isKept ? "@7:8:0" : ""));
-    assertThat(Proof.resume(stored)).isEqualTo(isKept ? FROM : OWN);
+    assertThat(MessageProof.resume(stored)).isEqualTo(isKept ? FROM : OWN);
   }
 }

@@ -98,8 +98,8 @@ final class CellText {
                 "read " + table + " from",
                 "SELECT %1$s FROM %2$s WHERE %1$s + 0 = %3$s LIMIT 1"
                     .formatted(
-                        Connections.quote(column.name()),
-                        Connections.quote(table),
+                        MySqlConnections.quote(column.name()),
+                        MySqlConnections.quote(table),
                         Long.toUnsignedString(number)),
                 row -> row.getString(1))
             .ifPresent(label -> labels.put(key, label));

@@ -56,7 +56,8 @@ final class CharacterSets {
   private byte[] ask(long code, int length, String charset) {
     String query =
         "SELECT coalesce(CONVERT(CONVERT(X'%s' USING %s) USING utf8mb4), '?')"
-            .formatted(HexFormat.of().toHexDigits(code, 2 * length), Connections.quote(charset));
+            .formatted(
+                HexFormat.of().toHexDigits(code, 2 * length), MySqlConnections.quote(charset));
     return sql.one("convert text in", query, row -> row.getBytes(1));
   }
 

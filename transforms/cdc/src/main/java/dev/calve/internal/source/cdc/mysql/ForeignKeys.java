@@ -87,7 +87,7 @@ final class ForeignKeys {
   /** False also for a table that does not exist. */
   private static boolean isDenied(Connection connection, TableName table) {
     try {
-      Sql.execute(connection, "SELECT 1 FROM " + Connections.quote(table) + " LIMIT 0");
+      Sql.execute(connection, "SELECT 1 FROM " + MySqlConnections.quote(table) + " LIMIT 0");
       return false;
     } catch (SQLException e) {
       return e.getErrorCode() == TABLE_DENIED;

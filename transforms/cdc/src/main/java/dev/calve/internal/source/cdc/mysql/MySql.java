@@ -25,18 +25,18 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MySql implements Database {
   private final SourceUrl url;
-  private final Connections connections;
+  private final MySqlConnections connections;
   private final Sql sql;
   private final Server server;
-  private final Catalog catalog;
+  private final MySqlCatalog catalog;
   private @Nullable Boolean ignoresCase;
 
   public MySql(SourceUrl url) {
     this.url = url;
-    this.connections = new Connections(url);
+    this.connections = new MySqlConnections(url);
     this.sql = connections.open();
     this.server = new Server(url, sql);
-    this.catalog = new Catalog(sql, server);
+    this.catalog = new MySqlCatalog(sql, server);
   }
 
   @Override
@@ -90,7 +90,7 @@ public final class MySql implements Database {
                     hidden.containsKey(table.name())
                         ? "changes cascade to it from a table that the user may not see. Grant"
                             + " SELECT on "
-                            + Connections.quote(hidden.get(table.name()))
+                            + MySqlConnections.quote(hidden.get(table.name()))
                             + "."
                         : null))
         .toList();
@@ -112,7 +112,9 @@ public final class MySql implements Database {
       ignoresCase =
           sql.one("check", "SELECT @@lower_case_table_names <> 0", row -> row.getBoolean(1));
     }
-    return ignoresCase ? Connections.quote(name).toLowerCase(Locale.ROOT) : Connections.quote(name);
+    return ignoresCase
+        ? MySqlConnections.quote(name).toLowerCase(Locale.ROOT)
+        : MySqlConnections.quote(name);
   }
 
   @Override
@@ -128,7 +130,7 @@ public final class MySql implements Database {
 
   @Override
   public Ranges split(FoundTable table, Set<TableCopy.Order> allowed) {
-    return new Splitter(sql, table).split(allowed);
+    return new MySqlSplitter(sql, table).split(allowed);
   }
 
   @Override

@@ -27,12 +27,12 @@ import java.util.stream.IntStream;
 final class QuerySession implements Session {
   private static final Set<Integer> NO_RIGHT = Set.of(1044, 1045, 1227);
 
-  private final Connections connections;
+  private final MySqlConnections connections;
   private final Server server;
   private final Sql sql;
   private boolean isFrozen;
 
-  QuerySession(Connections connections, Server server) {
+  QuerySession(MySqlConnections connections, Server server) {
     this.connections = connections;
     this.server = server;
     this.sql = connections.open();
@@ -52,7 +52,7 @@ final class QuerySession implements Session {
               return Sql.execute(
                   connection,
                   tables.stream()
-                      .map(table -> Connections.quote(table) + " READ")
+                      .map(table -> MySqlConnections.quote(table) + " READ")
                       .collect(joining(", ", "LOCK TABLES ", "")));
             } catch (SQLException e) {
               if (!NO_RIGHT.contains(e.getErrorCode())) {
@@ -76,7 +76,7 @@ final class QuerySession implements Session {
     if (!isFrozen) {
       sql.execute(action(table), "START TRANSACTION READ ONLY");
     }
-    sql.execute(action(table), "SELECT 1 FROM " + Connections.quote(table) + " LIMIT 0");
+    sql.execute(action(table), "SELECT 1 FROM " + MySqlConnections.quote(table) + " LIMIT 0");
   }
 
   @Override
@@ -91,7 +91,7 @@ final class QuerySession implements Session {
         "SELECT "
             + columns.stream().map(QuerySession::expression).collect(joining(", "))
             + " FROM "
-            + Connections.quote(table)
+            + MySqlConnections.quote(table)
             + clauses(definition.keyColumns(), selection);
     String action = action(table);
     ResultSet result =
@@ -170,7 +170,7 @@ final class QuerySession implements Session {
 
   /** The server would round a float to six digits. */
   private static String expression(SourceColumn column) {
-    String name = Connections.quote(column.name());
+    String name = MySqlConnections.quote(column.name());
     return switch (column.type().kind()) {
       case FLOAT, DOUBLE -> name + " * 1e0";
       case BOOLEAN -> name + " + 0";
@@ -193,7 +193,7 @@ final class QuerySession implements Session {
           + (slice.after() == null ? "true" : after(key, slice.after()))
           + (slice.upTo() == null ? "" : " AND " + compare(key.get(0), "<=", slice.upTo().get(0)))
           + key.stream()
-              .map(column -> Connections.quote(column.name()))
+              .map(column -> MySqlConnections.quote(column.name()))
               .collect(joining(", ", " ORDER BY ", " LIMIT " + slice.limit()));
     }
     return "";
@@ -212,6 +212,6 @@ final class QuerySession implements Session {
   }
 
   private static String compare(SourceColumn column, String operator, String value) {
-    return Connections.quote(column.name()) + " " + operator + " " + literal(value, column);
+    return MySqlConnections.quote(column.name()) + " " + operator + " " + literal(value, column);
   }
 }

@@ -44,7 +44,7 @@ final class CopySession implements Session {
         action(table),
         (isFrozen ? "" : "BEGIN READ ONLY; ")
             + "LOCK TABLE "
-            + Connections.quote(table)
+            + PostgresConnections.quote(table)
             + " IN ACCESS SHARE MODE");
   }
 
@@ -58,14 +58,14 @@ final class CopySession implements Session {
     boolean isByPage = selection instanceof Slice slice && slice.order() == TableCopy.Order.PAGE;
     String columns =
         definition.mirrored().stream()
-            .map(column -> Connections.quote(column.name()))
+            .map(column -> PostgresConnections.quote(column.name()))
             .collect(joining(", "));
     String query =
         "COPY (SELECT %s%s FROM %s%s) TO STDOUT"
             .formatted(
                 columns,
                 isByPage ? ", ctid" : "",
-                Connections.quote(table),
+                PostgresConnections.quote(table),
                 clauses(definition, selection));
     if (selection instanceof Slice) {
       sql.execute(action(table), IN_ORDER);
@@ -88,7 +88,7 @@ final class CopySession implements Session {
   }
 
   private static String clauses(Definition definition, Selection selection) {
-    String key = definition.key().stream().map(Connections::quote).collect(joining(", "));
+    String key = definition.key().stream().map(PostgresConnections::quote).collect(joining(", "));
     if (selection instanceof ByKey keys) {
       return " WHERE ("
           + key
@@ -112,7 +112,7 @@ final class CopySession implements Session {
   }
 
   private static String row(List<String> values) {
-    return values.stream().map(Connections::literal).collect(joining(", ", "(", ")"));
+    return values.stream().map(PostgresConnections::literal).collect(joining(", ", "(", ")"));
   }
 
   /** Splits a line into so many cells, and returns where the rest of it begins. */

@@ -53,19 +53,19 @@ public final class Postgres implements Database {
       """;
 
   private final SourceUrl url;
-  private final Connections connections;
+  private final PostgresConnections connections;
   private final Sql sql;
   private final ReplicationSlot slot;
   private final Publication publication;
-  private final Catalog catalog;
+  private final PostgresCatalog catalog;
 
   public Postgres(SourceUrl url, String slotName, String publicationName) {
     this.url = url;
-    this.connections = new Connections(url);
+    this.connections = new PostgresConnections(url);
     this.sql = connections.ordinary();
     this.slot = new ReplicationSlot(sql, slotName);
     this.publication = new Publication(sql, publicationName);
-    this.catalog = new Catalog(sql, publicationName);
+    this.catalog = new PostgresCatalog(sql, publicationName);
   }
 
   @Override
@@ -173,7 +173,10 @@ public final class Postgres implements Database {
     Supplier<List<String>> writers =
         () ->
             sql.query(
-                "look at the locks of", WRITERS, row -> row.getString(1), Connections.quote(table));
+                "look at the locks of",
+                WRITERS,
+                row -> row.getString(1),
+                PostgresConnections.quote(table));
     Set<String> open = new HashSet<>(writers.get());
     return () -> {
       if (!open.isEmpty()) {
@@ -185,7 +188,7 @@ public final class Postgres implements Database {
 
   @Override
   public Ranges split(FoundTable table, Set<TableCopy.Order> allowed) {
-    return new Splitter(sql, table).split(allowed);
+    return new PostgresSplitter(sql, table).split(allowed);
   }
 
   @Override

@@ -39,7 +39,9 @@ record Publication(Sql sql, String name) {
     if (fault().isEmpty()) {
       sql.execute(
           "create the publication " + name + " in",
-          "CREATE PUBLICATION " + Connections.quote(name) + " WITH (publish_via_partition_root)");
+          "CREATE PUBLICATION "
+              + PostgresConnections.quote(name)
+              + " WITH (publish_via_partition_root)");
     }
   }
 
@@ -50,7 +52,7 @@ record Publication(Sql sql, String name) {
     sql.execute(
         "publish " + table + ", which waits for its open writes, in",
         "BEGIN; LOCK TABLE %s IN SHARE ROW EXCLUSIVE MODE; ALTER PUBLICATION %s ADD TABLE ONLY %1$s; COMMIT"
-            .formatted(Connections.quote(table), Connections.quote(name)));
+            .formatted(PostgresConnections.quote(table), PostgresConnections.quote(name)));
   }
 
   /** Blank if it can be used, and empty if it does not exist. */

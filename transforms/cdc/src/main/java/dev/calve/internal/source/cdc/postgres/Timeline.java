@@ -28,7 +28,7 @@ record Timeline(String system, long number) {
   }
 
   /** Whether this line has all that an earlier one had up to a point. */
-  boolean continues(Timeline earlier, LogPoint point, Connections connections) {
+  boolean continues(Timeline earlier, LogPoint point, PostgresConnections connections) {
     if (earlier.number == 0 || earlier.number >= number) {
       return earlier.number <= number;
     }
