@@ -1,4 +1,4 @@
-/** Values by column: where all formats meet, and what the writer takes. */
+/** What the decoder hands to the writer: rows, changes and keys. */
 @NullMarked
 package dev.calve.internal.batch;
 

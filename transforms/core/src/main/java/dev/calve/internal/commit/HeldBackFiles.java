@@ -159,7 +159,8 @@ final class HeldBackFiles {
                   lose(table, "a list of the files that were held back for it has been deleted"));
     } else {
       files.addAll(0, older);
-      // Had a transaction ended, those that wait for one would have been loaded then.
+      // If a transaction has ended since, the stored files hold only copies' rows, which need not
+      // wait for the next.
       whole += whole > 0 ? older.size() : 0;
     }
   }

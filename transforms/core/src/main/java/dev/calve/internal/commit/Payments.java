@@ -191,7 +191,7 @@ public record Payments(
     try {
       handle.loadAfter(table);
     } catch (RuntimeException onlyForOtherSteps) {
-      // They load the table themselves.
+      // The load only saves other steps a request. They can load the table themselves.
     }
     return Optional.of(Committed.of(table.name(), snapshot));
   }

@@ -1,4 +1,4 @@
-/** Phase two: turns bundles into snapshots. Only {@code CommitFn} knows of Beam. */
+/** Turns bundles into snapshots. Only {@code CommitFn} knows of Beam. */
 @NullMarked
 package dev.calve.internal.commit;
 

@@ -35,7 +35,7 @@ public final class TableList {
     return names;
   }
 
-  /** That of its first table. */
+  /** The namespace of the list's first table. */
   public static String namespace(String table) {
     return parse(table).get(0).replaceFirst("\\.[^.]*$", "");
   }

@@ -46,7 +46,7 @@ public record Bookmark(
             "the position in the database", VERSION, Bookmark.class, position.proof());
   }
 
-  /** That of the database that a pipeline reads, if it reads one. */
+  /** The pipeline's place in its database's log, if it reads a database. */
   public static Optional<Bookmark> in(Ledger ledger) {
     return ledger.streams().entrySet().stream()
         .filter(stream -> StreamKind.isDatabase(stream.getKey()))

@@ -18,13 +18,13 @@ import java.util.stream.Stream;
 public sealed interface Receipt {
   int VERSION = 1;
 
-  /** Then a routing pipeline's id. A job that is given another anchor still finds it. */
+  /** Followed by a routing pipeline's id. A job that is given another anchor still finds it. */
   String PAID_PREFIX = "calve.paid.";
 
-  /** Then the name of a rejects table that was replayed. */
+  /** Followed by the name of a rejects table that was replayed. */
   String REPLAYED_PREFIX = "calve.replayed.";
 
-  /** Then an anchor's name, a slash and a pipeline's id. */
+  /** Followed by an anchor's name, a slash and a pipeline's id. */
   String APPLIED_PREFIX = "calve.applied.";
 
   /** The UUID of the table that owed the files. */

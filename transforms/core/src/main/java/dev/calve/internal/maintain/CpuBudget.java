@@ -24,7 +24,10 @@ final class CpuBudget implements AutoCloseable {
   /** The part of the budget that the low-priority thread gets even if the others would take all. */
   private static final double LOW_PRIORITY_SHARE = 1 / 3.0;
 
-  /** They mostly wait for the store. */
+  /**
+   * Threads that read and write manifests. They mostly wait for the store, so cores do not limit
+   * them.
+   */
   private static final int READERS = 8;
 
   private static final long PAUSE_MILLIS = 50;

@@ -21,8 +21,8 @@ import org.apache.iceberg.Table;
 import org.roaringbitmap.RoaringBitmap;
 
 /**
- * Finds the rows of one table that are past their {@link Retention}. This is no upkeep, so no
- * setting of maintenance turns it off. Thread-safe.
+ * Finds the rows of one table that are past their {@link Retention}. It changes what the table
+ * holds, so it runs with {@code --maintenance=off} too. Thread-safe.
  */
 final class ExpiredRows {
   private static final double URGENCY = 2;

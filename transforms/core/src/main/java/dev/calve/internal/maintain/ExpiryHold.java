@@ -31,7 +31,7 @@ public record ExpiryHold(@Nullable Branch branch, String key, boolean isOfReplay
     return branch == null ? key : branch.stored(key);
   }
 
-  /** Ends a sentence, and gives the way out. */
+  /** The reason and the remedy, worded to follow "as" in a message. */
   String why() {
     return "a job has yet to notice its rollback. Run that job, or remove the property "
         + property()

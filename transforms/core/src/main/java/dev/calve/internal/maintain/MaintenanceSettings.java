@@ -103,7 +103,7 @@ public record MaintenanceSettings(
     return expires(table) && allowsDeletion(table) && !Stores.isS3Tables(table);
   }
 
-  /** Ends a sentence. */
+  /** The reason, worded to follow "as" in a message. */
   String whyNothingIsDeleted(Table table) {
     if (!allowsDeletion(table)) {
       return "it has gc.enabled=false.";

@@ -224,7 +224,8 @@ public final class Purge implements AutoCloseable {
   }
 
   /**
-   * A second registration has the first one's files, which cannot be seen from here to be in use.
+   * Refuses a table that was registered a second time: the first registration may still use its
+   * files, and this one cannot tell.
    */
   private void checkIsNoCopy(PinnedTable whole) {
     Stream<String> lists =

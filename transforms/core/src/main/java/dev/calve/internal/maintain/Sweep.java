@@ -62,7 +62,9 @@ public final class Sweep {
   /** The files that a snapshot has had, or an attempt at one. */
   private final Reachable former = new Reachable(() -> {});
 
-  /** Those of them that the listing lacks. Most are gone, but some may lie elsewhere. */
+  /**
+   * The {@link #former} files that the listing lacks. Most are gone, but some may lie elsewhere.
+   */
   private final Set<String> unlisted = new ConcurrentSkipListSet<>();
 
   private final Reachable listed = new Reachable(() -> {});

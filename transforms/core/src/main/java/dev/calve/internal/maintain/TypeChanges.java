@@ -25,7 +25,8 @@ import org.apache.iceberg.Transaction;
 /**
  * Carries one table's {@linkplain Replacements changes of type} through: it has the older files
  * copied, and then puts the new columns in place. Afterwards it fills any such file that comes
- * back, as with a rollback. This is no upkeep, so no setting turns it off. Thread-safe.
+ * back, as with a rollback. Queries depend on it, so it runs with {@code --maintenance=off} too.
+ * Thread-safe.
  */
 public final class TypeChanges {
   /** Above that of routine work, as queries miss values until it is done. */

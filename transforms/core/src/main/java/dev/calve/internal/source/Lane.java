@@ -338,7 +338,7 @@ public final class Lane {
       // The sequencer looks whether the load is whole only when it hears from a reader.
       pauseToldAt = null;
     }
-    // The word never comes to a job whose savepoint, of 0.1.0, lacks readers that had ended.
+    // A savepoint of 0.1.0 lacks the readers that had ended, so such a job's end is never marked.
     ended =
         isRead
             && unsettled.isEmpty()

@@ -97,7 +97,7 @@ record CachingFileIO(DelegateFileIO store, String table) implements DelegateFile
     try {
       fetch(store.newInputFile(location), key(location));
     } catch (RuntimeException reportedByTheRealRead) {
-      // Which follows, if the file is needed at all.
+      // If the file is needed, reading it fails again and reports the cause.
     }
   }
 

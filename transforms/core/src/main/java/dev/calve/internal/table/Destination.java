@@ -132,7 +132,7 @@ public sealed interface Destination extends Serializable {
         : table + "_rejects";
   }
 
-  /** That of a list names no table, so that it stays when they change. */
+  /** A list's id names none of its tables, so that it stays when the list changes. */
   static String defaultPipelineId(String table) {
     return TableList.isList(table) ? TableList.namespace(table) + ".*" : table;
   }

@@ -85,7 +85,7 @@ public record Manifest(String location, long length, int specId, int files, long
     }
   }
 
-  /** The locations in a list of which nothing more is known. */
+  /** The data files' locations in a staged list, given only that list's own location and length. */
   public static List<String> locations(Table table, String location, long length) {
     List<String> listed = new ArrayList<>();
     try (CloseableIterable<String> paths =

@@ -50,7 +50,7 @@ public final class Records {
     return scan(table, columns, Expressions.alwaysTrue());
   }
 
-  /** Those that match a filter on text or numbers. */
+  /** The live rows that match a filter on text or numbers. */
   public static CloseableIterable<Record> scan(Table table, Schema columns, Expression filter) {
     CloseableIterable<FileScanTask> tasks = table.newScan().filter(filter).planFiles();
     Evaluator matches = new Evaluator(columns.asStruct(), filter);

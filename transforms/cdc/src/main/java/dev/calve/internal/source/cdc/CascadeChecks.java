@@ -166,7 +166,10 @@ final class CascadeChecks implements AutoCloseable {
     }
   }
 
-  /** The foreign keys may have been others then, or their columns elsewhere. */
+  /**
+   * A statement on a parent may have changed its foreign keys or its columns, so all its children
+   * are checked.
+   */
   void note(Log.Statement statement, LogPoint at) {
     Map<String, Map.Entry<TableName, Set<TableName>>> before = children;
     list();
@@ -235,7 +238,7 @@ final class CascadeChecks implements AutoCloseable {
   private void begin(TableName table) {
     if (requireNonNull(mirrors.get(table).layout()).target().sameKey()) {
       check = new Check(table, database.reachableHead());
-      // In MySQL it has passed when it returns.
+      // MySQL's barrier waits until it has passed, so its result is not needed.
       database.barrier(table);
     } else {
       stale.remove(table);

@@ -178,8 +178,8 @@ final class CopyPlanner {
   }
 
   /**
-   * By page a row can be read twice, which a log of changes would show. A key would be in the
-   * ledger.
+   * The orders in which a table may be copied. By page a row can be read twice, which a log of
+   * changes would show. By key, a masked key's real values would be stored in the ledger.
    */
   private static Set<Order> ordersFor(TableLayout layout) {
     Set<Order> orders = EnumSet.noneOf(Order.class);

@@ -101,7 +101,7 @@ final class Mirrors {
     }
   }
 
-  /** Only between transactions. */
+  /** Stops mirroring a table. It may be called only between transactions. */
   void remove(TableName name) {
     if (get(name).copy() != null) {
       outdate(name, "it is no longer mirrored");

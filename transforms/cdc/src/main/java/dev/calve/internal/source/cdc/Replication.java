@@ -73,7 +73,7 @@ final class Replication implements AutoCloseable {
   private long listedAt;
   private long decidedAt;
 
-  /** The head at some listing that the reader has yet to reach, and the time of that. */
+  /** The log's head at an earlier listing, and that listing's time, until the reader reaches it. */
   private Map.@Nullable Entry<LogPoint, Long> chased;
 
   private Bookmark.Notes notes;

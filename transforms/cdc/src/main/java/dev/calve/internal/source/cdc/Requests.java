@@ -18,7 +18,7 @@ final class Requests {
   private final Mirrors mirrors;
   private final Rereads rereads;
 
-  /** Those that it has begun with. */
+  /** The ids of the requests that this reader has begun to serve. */
   private final Set<String> taken = new HashSet<>();
 
   private List<String> pending = List.of();

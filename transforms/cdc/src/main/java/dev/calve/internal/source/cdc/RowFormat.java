@@ -100,7 +100,10 @@ final class RowFormat {
     return ready;
   }
 
-  /** Of all the numbers in a value, which may be an array. Zeros at either end do not count. */
+  /**
+   * The most digits among the numbers in a value, which may be an array. Zeros at either end do not
+   * count.
+   */
   private static NumberSize sizeOf(byte[] text, int start, int end) {
     int mostWhole = 0;
     int mostPlaces = 0;

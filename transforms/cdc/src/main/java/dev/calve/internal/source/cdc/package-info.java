@@ -1,4 +1,4 @@
-/** Runs Debezium's connectors from positions that the ledger holds. */
+/** Mirrors a database's tables: copies them in ranges, and follows its log. */
 @NullMarked
 package dev.calve.internal.source.cdc;
 

@@ -26,7 +26,7 @@ import org.apache.iceberg.Schema;
  * and then a checksum.
  */
 record FileIndex(Path path, List<IndexSegment> segments) {
-  /** While it is sorted, a segment takes some 45 bytes for each. */
+  /** While it is sorted, a segment takes some 45 bytes for each row. */
   private static final int SEGMENT_ROWS = 1 << 19;
 
   /** Empty if there is none that is whole, as after a power cut. */

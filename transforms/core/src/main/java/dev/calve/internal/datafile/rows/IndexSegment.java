@@ -18,7 +18,7 @@ record IndexSegment(long start, int rows, boolean hasVersions, int[] firstPrefix
   private static final int VERSION_AT = POSITION_AT + Integer.BYTES;
   private static final int BLOCK = 256;
 
-  /** As many as stay in a core's cache. */
+  /** As many blocks as fit in a core's cache. */
   private static final int MOST_BLOCKS_PER_READ = 32;
 
   /** Takes a row that has one of the wanted keys. */

@@ -37,7 +37,7 @@ public final class KeyLookup {
   /** For each entry of {@link #keys}, which distinct key it is. */
   private final int[] distinctOf;
 
-  /** Of the hash of each distinct key. */
+  /** The {@link HashedKeys#prefix} of each distinct key's hash. */
   final int[] prefixes;
 
   /** One entry of {@link #keys} for each distinct key. */

@@ -43,7 +43,7 @@ public final class UnfilledFiles {
   /** The ids of the leaves of a replacing column, and of those that it has replaced. */
   private record Leaves(Set<Integer> now, Set<Integer> before) {}
 
-  /** Those of the table's current snapshot. */
+  /** The unfilled files of the table's current snapshot. */
   public List<FileScanTask> in(Table table) {
     return in(table, table.currentSnapshot());
   }

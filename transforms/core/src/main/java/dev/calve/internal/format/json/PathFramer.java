@@ -69,7 +69,7 @@ public final class PathFramer extends Framer {
 
   private boolean afterComma;
 
-  /** That of the last element that started a line, or -1. */
+  /** The indentation of the last element that started a line, or -1. */
   private int indentation;
 
   private long valueEnd;

@@ -23,7 +23,7 @@ import org.apache.iceberg.util.PropertyUtil;
 public record Request(long madeAt, List<String> tables, Map<String, List<List<String>>> rows) {
   private static final int VERSION = 1;
 
-  /** Then the document's id. The value is the pipeline's. */
+  /** Followed by the request's document id. The property's value is the pipeline's id. */
   private static final String PREFIX = "calve.request.";
 
   public static List<String> pending(PinnedTable anchor, String pipelineId) {

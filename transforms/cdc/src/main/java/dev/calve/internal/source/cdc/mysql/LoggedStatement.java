@@ -32,7 +32,7 @@ record LoggedStatement(String database, String text) {
           "(?s)/\\*!\\d*|\\*/|/\\*.*?\\*/|(?:--\\s|#)[^\\n"
               + "]*|(`(?:[^`]++|``)*+`|\"(?:[^\"]++|\"\")*+\"|'(?:[^'\\\\]++|\\\\.)*+'|[\\w$\\x{80}-\\x{10FFFF}]+|\\S)");
 
-  /** These three match {@link #outline}s. */
+  /** This pattern and the next two are matched against a statement's {@link #outline}. */
   private static final Pattern HARMLESS =
       Pattern.compile(
           "(CREATE|GRANT|REVOKE|ANALYZE|OPTIMIZE|FLUSH|SET|SAVEPOINT|RELEASE|XA|BEGIN|COMMIT|RENAME"

@@ -56,7 +56,10 @@ record MySqlConnections(SourceUrl url) {
           "ssl.keystore.password",
           "clientCertificateKeyStorePassword");
 
-  /** The last is a setting from 8.0.30 on, without which a generated key can be hidden. */
+  /**
+   * The session's settings. The last exists from MySQL 8.0.30 on, and keeps a generated primary key
+   * visible.
+   */
   private static final String SETTINGS =
       """
       SET SESSION time_zone = '+00:00', sql_mode = '', lock_wait_timeout = 2, net_write_timeout = 600,
