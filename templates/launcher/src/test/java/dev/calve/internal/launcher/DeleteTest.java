@@ -15,10 +15,19 @@ import dev.calve.option.DeleteMode;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.commons.lang3.ArrayUtils;
+import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.GenericFileWriterFactory;
+import org.apache.iceberg.data.GenericRecord;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.OutputFileFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -175,6 +184,39 @@ class DeleteTest {
     }
 
     assertThat(table.ids(NAME)).containsExactly(2L, 3L);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = "AVRO")
+  void tableWithAFileInAnotherFormatIsRefusedAndCanBeLoadedAgain(FileFormat format)
+      throws IOException {
+    job.send("{'id':1,'mail':'a'}").run();
+    Table iceberg = table.iceberg();
+    DataWriter<Record> writer =
+        new GenericFileWriterFactory.Builder(iceberg)
+            .dataFileFormat(format)
+            .build()
+            .newDataWriter(
+                OutputFileFactory.builderFor(iceberg, 0, 0).format(format).build().newOutputFile(),
+                iceberg.spec(),
+                null);
+    try (writer) {
+      writer.write(GenericRecord.create(iceberg.schema()).copy("id", 2L, "mail", "b"));
+    }
+    iceberg.newAppend().appendFile(writer.toDataFile()).commit();
+
+    assertThat(run(table, NAME, "--where=id = 2").err()).contains("calve scan --json");
+
+    try (StatusLake lake = new StatusLake(table.folder())) {
+      Path rows =
+          Files.writeString(
+              table.folder().resolve("rows.json"), lake.run("scan", NAME, "--json").out());
+      Outcome load =
+          lake.run("files-to-iceberg", "db.again", "--input=" + rows, "--runner=DirectRunner");
+      assertThat(load.exit()).as(load.err()).isZero();
+    }
+    assertThat(run(table, "db.again", "--where=id = 2").out()).startsWith("Deleted 1 row ");
+    assertThat(table.ids("db.again")).containsExactly(1L);
   }
 
   private Outcome delete(String where, String... flags) {

@@ -23,6 +23,11 @@ import org.roaringbitmap.RoaringBitmap;
 
 /** A data file, in a table or staged for it, and which of its rows one commit leaves live. */
 public final class FileRows {
+  /** The remedy for a table that has a file which only {@code calve scan} can read. */
+  public static final String RELOAD =
+      "Save the table's rows with calve scan --json, and load them into a new table with"
+          + " files-to-iceberg.";
+
   private final Table table;
   private final DataFile file;
 
@@ -39,8 +44,8 @@ public final class FileRows {
       throw new RefusedException(
           "Cannot read the rows of "
               + file.location()
-              + ": only Parquet files of up to 2 billion rows are read. Rewrite it with another"
-              + " engine.");
+              + ": only Parquet files of up to 2 billion rows are read. "
+              + RELOAD);
     }
     this.table = table;
     this.file = file;

@@ -1,6 +1,7 @@
 package dev.calve.internal.source.iceberg;
 
 import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.datafile.rows.FileRows;
 import dev.calve.internal.datafile.rows.StoredRows;
 import java.util.stream.Stream;
 import org.apache.iceberg.FileContent;
@@ -20,10 +21,7 @@ record FileChange(
     String location = task.file().location();
     if (task.file().format() != FileFormat.PARQUET) {
       throw new RefusedException(
-          "Cannot read "
-              + location
-              + ": only Parquet files are read. Rewrite it with another engine, and copy the table"
-              + " again.");
+          "Cannot read " + location + ": only Parquet files are read. " + FileRows.RELOAD);
     }
     if (Stream.concat(Stream.of(task), Stream.ofNullable(other))
         .flatMap(each -> each.deletes().stream())
