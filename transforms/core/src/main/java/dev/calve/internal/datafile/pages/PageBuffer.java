@@ -8,8 +8,7 @@ import org.apache.parquet.bytes.BytesInput;
 
 /** A growing byte array, with little-endian numbers. Writes need {@link #reserve} first. */
 final class PageBuffer {
-  private static final VarHandle INTS =
-      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+
   static final VarHandle LONGS =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
 
