@@ -99,11 +99,11 @@ public record MaintenanceSettings(
   }
 
   /** Whether files may be deleted too. */
-  public boolean deletes(Table table) {
+  boolean deletes(Table table) {
     return expires(table) && allowsDeletion(table) && !Stores.isS3Tables(table);
   }
 
-  /** Ends a sentence. */
+  /** The reason, worded to follow "as" in a message. */
   String whyNothingIsDeleted(Table table) {
     if (!allowsDeletion(table)) {
       return "it has gc.enabled=false.";
@@ -118,7 +118,7 @@ public record MaintenanceSettings(
     return mode != Maintenance.FULL;
   }
 
-  static boolean allowsDeletion(Table table) {
+  private static boolean allowsDeletion(Table table) {
     return PropertyUtil.propertyAsBoolean(table.properties(), TableProperties.GC_ENABLED, true);
   }
 

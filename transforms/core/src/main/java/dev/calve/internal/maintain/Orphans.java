@@ -98,7 +98,7 @@ final class Orphans {
       Predicate<String> isOwed,
       Runnable pace) {
     Table table = pinned.table();
-    String root = table.location().replaceFirst("/*$", "/");
+    String root = Stores.asFolder(table.location());
 
     List<String> found = new ArrayList<>();
     List<FileInfo> staged = new ArrayList<>();
@@ -212,7 +212,7 @@ final class Orphans {
       return Optional.empty();
     } catch (IOException | RuntimeException e) {
       // Each commit deletes one, and stores differ in how they report a missing file.
-      if (!Manifest.exists(table, location)) {
+      if (!Stores.exists(table, location)) {
         return Optional.empty();
       }
       throw new IllegalStateException("Cannot read " + location, e);

@@ -7,6 +7,7 @@ import dev.calve.internal.config.Parallel;
 import dev.calve.internal.datafile.rows.DeletedVersionFiles;
 import dev.calve.internal.table.Manifest;
 import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.Stores;
 import dev.calve.internal.table.TableHandle;
 import java.io.File;
 import java.util.ArrayList;
@@ -61,7 +62,9 @@ public final class Sweep {
   /** The files that a snapshot has had, or an attempt at one. */
   private final Reachable former = new Reachable(() -> {});
 
-  /** Those of them that the listing lacks. Most are gone, but some may lie elsewhere. */
+  /**
+   * The {@link #former} files that the listing lacks. Most are gone, but some may lie elsewhere.
+   */
   private final Set<String> unlisted = new ConcurrentSkipListSet<>();
 
   private final Reachable listed = new Reachable(() -> {});
@@ -76,7 +79,7 @@ public final class Sweep {
     this.context = context;
     this.handle = context.whole(name);
     this.table = handle.load();
-    this.root = table.table().location().replaceFirst("/*$", "/");
+    this.root = Stores.asFolder(table.table().location());
     this.uncommitted = uncommitted;
     this.files = new ArrayList<>(list("metadata/"));
     files.addAll(list("data/"));
@@ -112,7 +115,7 @@ public final class Sweep {
     for (FileInfo list : list("metadata/")) {
       lists.add(list.location());
       if (UncommittedFiles.isStaged(list) && list.location().endsWith(".avro")) {
-        Listed.in(table.table(), list.location()).locations().forEach(staged::add);
+        ManifestEntries.in(table.table(), list.location()).locations().forEach(staged::add);
       }
     }
     PinnedTable now = handle.load();
@@ -148,7 +151,7 @@ public final class Sweep {
     for (FileInfo file : files) {
       if (!goes.test(file)
           && uncommitted.mayHoldRows(file)
-          && Manifest.exists(table.table(), file.location())) {
+          && Stores.exists(table.table(), file.location())) {
         left.add(
             stays(
                 file.location(),
@@ -172,7 +175,7 @@ public final class Sweep {
         List.copyOf(unlisted),
         Parallel.IO_THREADS,
         file -> {
-          if (!Manifest.exists(table.table(), file)
+          if (!Stores.exists(table.table(), file)
               || !uncommitted.mayHoldRows(new FileInfo(file, Long.MAX_VALUE, 0))) {
             unlisted.remove(file);
           }
@@ -239,7 +242,7 @@ public final class Sweep {
       if (!listed.has(location)) {
         unlisted.add(location);
       } else if (MANIFEST.matcher(location).matches() && read.add(location)) {
-        Listed.in(table.table(), location).locations().forEach(this::addFormer);
+        ManifestEntries.in(table.table(), location).locations().forEach(this::addFormer);
       }
     }
   }
