@@ -204,6 +204,11 @@
             <groupId>org.apache.hadoop</groupId>
             <artifactId>hadoop-common</artifactId>
           </exclusion>
+          <!-- It would hide Iceberg's build of it, which has other signatures. -->
+          <exclusion>
+            <groupId>org.apache.orc</groupId>
+            <artifactId>orc-core</artifactId>
+          </exclusion>
         </exclusions>
       </dependency>
       <dependency>

@@ -187,7 +187,7 @@ class DeleteTest {
   }
 
   @ParameterizedTest
-  @EnumSource(names = "AVRO")
+  @EnumSource(names = {"AVRO", "ORC"})
   void tableWithAFileInAnotherFormatIsRefusedAndCanBeLoadedAgain(FileFormat format)
       throws IOException {
     job.send("{'id':1,'mail':'a'}").run();

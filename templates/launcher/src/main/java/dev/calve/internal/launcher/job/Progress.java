@@ -1,5 +1,6 @@
 package dev.calve.internal.launcher.job;
 
+import dev.calve.internal.table.Summaries;
 import static java.util.stream.Collectors.joining;
 
 import dev.calve.internal.commit.Committed;
@@ -135,12 +136,12 @@ final class Progress implements AutoCloseable {
 
   private void report(PinnedTable table, Snapshot snapshot) {
     Committed commit = Committed.of(table.name(), snapshot);
-    String maintenance = snapshot.summary().get(SummaryKeys.MAINTENANCE);
+    String maintenance = Summaries.of(snapshot).get(SummaryKeys.MAINTENANCE);
     if (SummaryKeys.RETENTION.equals(maintenance)) {
       return;
     } else if (maintenance != null) {
       compacted +=
-          PropertyUtil.propertyAsLong(snapshot.summary(), SnapshotSummary.DELETED_FILES_PROP, 0);
+          Summaries.count(snapshot, SnapshotSummary.DELETED_FILES_PROP);
       compactedInto += commit.files();
       return;
     }
