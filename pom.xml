@@ -39,6 +39,7 @@
     <module>templates/broker</module>
     <module>templates/sandbox</module>
     <module>templates/launcher</module>
+    <module>templates/expansion</module>
     <module>tests/metastore</module>
     <module>tests/pulsar</module>
     <module>tests/fixtures</module>
@@ -159,6 +160,11 @@
       <dependency>
         <groupId>dev.calve</groupId>
         <artifactId>calve-templates</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.calve</groupId>
+        <artifactId>calve-expansion</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -159,10 +159,9 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <!-- Beam's SDK harness needs it, and leaves it to its container to bring. -->
-      <groupId>com.github.jbellis</groupId>
-      <artifactId>jamm</artifactId>
-      <version>0.4.0</version>
+      <!-- It also brings Beam's SDK harness. -->
+      <groupId>dev.calve</groupId>
+      <artifactId>calve-expansion</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

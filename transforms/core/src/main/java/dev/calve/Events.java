@@ -3,6 +3,7 @@ package dev.calve;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.calve.internal.pipeline.runner.RunnerProfile;
 import dev.calve.internal.config.LibraryErrors;
 import dev.calve.internal.config.Retry;
 import dev.calve.internal.pipeline.InputFacts;
@@ -192,6 +193,9 @@ public final class Events implements PInput, POutput {
       SourceSettings reading =
           new SourceSettings(isKeyed ? connector.intoKeyedTable() : connector, ledger);
       source.source().configure(chunks, reading);
+      if (!RunnerProfile.of(getPipeline().getOptions()).deliversOptions()) {
+        source.source().sendAlong(chunks, reading);
+      }
     }
   }
 

@@ -2,6 +2,7 @@ package dev.calve.internal.config;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.function.UnaryOperator;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.HashMap;
@@ -62,6 +63,18 @@ public final class LibraryErrors {
     } finally {
       KEEPS_FLAGS.set(before);
     }
+  }
+
+  /** Gives each flag in a message another name, in place of its own and its dashes. */
+  public static String renameFlags(String message, UnaryOperator<String> names) {
+    return PART.matcher(message)
+        .replaceAll(
+            part ->
+                Matcher.quoteReplacement(
+                    part.group(2) == null
+                        ? part.group()
+                        : names.apply(part.group(2))
+                            + (part.group(3) == null ? "" : "=" + part.group(3))));
   }
 
   private static String reword(RuntimeException error, Class<?>... transforms) {

@@ -174,8 +174,9 @@ public record Stages(SinkSettings settings, RunnerProfile profile, @Nullable Con
       SharedStorageCheck.checkTable(settings.destination());
     }
     boolean checkpoints = profile.endsBundlesAtCheckpoints();
+    boolean isSized = checkpoints || (isBounded(input) && profile.hasLargeBoundedBundles());
     PCollectionTuple decoded =
-        (checkpoints ? input : input.apply("SizeBundles", sizing))
+        (isSized ? input : input.apply("SizeBundles", sizing))
             .apply(
                 "Decode",
                 ParDo.of(decode)

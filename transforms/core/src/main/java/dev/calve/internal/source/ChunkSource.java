@@ -1,5 +1,6 @@
 package dev.calve.internal.source;
 
+import org.apache.beam.sdk.transforms.ParDo;
 import dev.calve.internal.config.StoredJsonCoder;
 import dev.calve.internal.ledger.LedgerReader;
 import dev.calve.internal.ledger.Origin;
@@ -53,6 +54,11 @@ public final class ChunkSource extends UnboundedSource<Chunk, Mark> {
   public void configure(PCollection<Chunk> output, SourceSettings settings) {
     step = output.getName();
     settings.store(output.getPipeline().getOptions(), step, id);
+  }
+
+  /** Sends the settings in the graph, for a job whose options are another process's. */
+  public void sendAlong(PCollection<Chunk> output, SourceSettings settings) {
+    output.apply("SourceSettings", ParDo.of(new StoreSettingsFn(settings, step, id)));
   }
 
   public boolean isConfigured() {

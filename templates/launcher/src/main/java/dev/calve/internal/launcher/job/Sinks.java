@@ -1,5 +1,8 @@
 package dev.calve.internal.launcher.job;
 
+import java.util.function.Function;
+import dev.calve.TableWrite;
+import dev.calve.WriteRows;
 import dev.calve.WriteEvents;
 import dev.calve.internal.config.LibraryErrors;
 import dev.calve.internal.config.Problems;
@@ -23,17 +26,26 @@ public final class Sinks {
   private Sinks() {}
 
   static WriteEvents events(SinkOptions options, Problems problems) {
-    return withTables(of(SinkOptions.class, options, problems), options, problems);
+    return withTables(of(WriteEvents::to, SinkOptions.class, options, problems), options, problems);
+  }
+
+  /** A sink for rows, which takes those of the flags that it has a method for. */
+  public static WriteRows rows(SinkOptions options) {
+    Problems problems = new Problems();
+    WriteRows write =
+        withTables(of(WriteRows::to, SinkOptions.class, options, problems), options, problems);
+    problems.throwIfAny();
+    return write;
   }
 
   /** A sink without the flags that only a running job takes. */
   public static WriteEvents writing(WriteOptions options, Problems problems) {
-    return withTables(of(WriteOptions.class, options, problems), options, problems);
+    return withTables(of(WriteEvents::to, WriteOptions.class, options, problems), options, problems);
   }
 
   /** A sink that is never applied, and only says which tables to maintain and how. */
   public static WriteEvents maintaining(MaintainOptions options, Problems problems) {
-    WriteEvents write = of(MaintainOptions.class, options, problems);
+    WriteEvents write = of(WriteEvents::to, MaintainOptions.class, options, problems);
     Map<String, LayoutOptions> tables =
         problems.check(Map.of(), () -> Flags.tables(options.getTables()));
     for (Map.Entry<String, LayoutOptions> table : tables.entrySet()) {
@@ -53,30 +65,30 @@ public final class Sinks {
     return write;
   }
 
-  private static <O extends TableOptions> WriteEvents of(
-      Class<O> type, O options, Problems problems) {
-    WriteEvents named =
-        check(problems, WriteEvents.to("any.table"), () -> WriteEvents.to(options.getTable()));
-    WriteEvents located = check(problems, named, () -> named.withCatalog(Catalogs.from(options)));
+  private static <W extends TableWrite<?, W>, O extends TableOptions> W of(
+      Function<String, W> to, Class<O> type, O options, Problems problems) {
+    W named =
+        check(problems, to.apply("any.table"), () -> to.apply(options.getTable()));
+    W located = check(problems, named, () -> named.withCatalog(Catalogs.from(options)));
     return FlagBinder.bind(located, type, options, problems);
   }
 
-  private static WriteEvents withTables(
-      WriteEvents common, WriteOptions options, Problems problems) {
+  private static <W extends TableWrite<?, W>> W withTables(
+      W common, WriteOptions options, Problems problems) {
     Map<String, LayoutOptions> tables =
         problems.check(Map.of(), () -> Flags.tables(options.getTables()));
-    WriteEvents write = common;
+    W write = common;
     for (Map.Entry<String, LayoutOptions> table : tables.entrySet()) {
-      WriteEvents before = write;
-      UnaryOperator<WriteEvents> own =
+      W before = write;
+      UnaryOperator<W> own =
           each -> FlagBinder.bind(each, LayoutOptions.class, table.getValue());
       write = check(problems, before, () -> before.withTable(table.getKey(), own));
     }
     return write;
   }
 
-  private static WriteEvents check(
-      Problems problems, WriteEvents fallback, Supplier<WriteEvents> step) {
+  private static <W> W check(
+      Problems problems, W fallback, Supplier<W> step) {
     return problems.check(fallback, () -> LibraryErrors.keepingFlags(step));
   }
 }

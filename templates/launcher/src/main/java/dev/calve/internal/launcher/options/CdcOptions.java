@@ -20,6 +20,7 @@ public interface CdcOptions extends SinkOptions {
       "The tables to mirror, as TABLE or SCHEMA.TABLE, separated by commas. A * stands for any"
           + " text, and a leading ! leaves tables out. New ones are found while running.")
   @Default.String("*")
+  @CommaSeparated
   String getSourceTables();
 
   void setSourceTables(String value);

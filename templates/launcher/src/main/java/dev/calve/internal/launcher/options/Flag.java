@@ -15,9 +15,9 @@ import org.apache.beam.sdk.options.Description;
 import org.apache.beam.sdk.options.Validation;
 
 /** One option, as its getter declares it. */
-record Flag(String name, Method getter) {
+public record Flag(String name, Method getter) {
   /** The flags that an interface and its parents declare, by name, without those of Beam itself. */
-  static SortedMap<String, Flag> own(Class<?> options) {
+  public static SortedMap<String, Flag> own(Class<?> options) {
     SortedMap<String, Flag> flags = all(options);
     flags
         .values()
@@ -45,11 +45,11 @@ record Flag(String name, Method getter) {
     }
   }
 
-  boolean isRequired() {
+  public boolean isRequired() {
     return getter.isAnnotationPresent(Validation.Required.class);
   }
 
-  boolean isSwitch() {
+  public boolean isSwitch() {
     return getter.getReturnType() == boolean.class || getter.getReturnType() == Boolean.class;
   }
 
@@ -84,7 +84,7 @@ record Flag(String name, Method getter) {
     return value;
   }
 
-  String description() {
+  public String description() {
     StringBuilder text = new StringBuilder(getter.getAnnotation(Description.class).value());
     if (getter.getReturnType().isEnum()) {
       text.append(" One of: ").append(String.join(", ", choices())).append('.');

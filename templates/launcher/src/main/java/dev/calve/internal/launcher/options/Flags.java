@@ -67,6 +67,11 @@ public final class Flags {
     return create(type, values, known, problems);
   }
 
+  /** From the values of Calve's own flags, by name, as a command line would give them. */
+  public static <T extends PipelineOptions> T of(Class<T> type, Map<String, String> values) {
+    return create(type, values, Flag.own(type), new Problems());
+  }
+
   /** Parses {@code --tables}: for each table, flags of {@link LayoutOptions}. */
   public static Map<String, LayoutOptions> tables(@Nullable String json) {
     Map<String, LayoutOptions> tables = new LinkedHashMap<>();

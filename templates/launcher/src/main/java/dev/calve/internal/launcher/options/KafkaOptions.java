@@ -16,6 +16,7 @@ public interface KafkaOptions extends SinkOptions {
   void setBootstrapServers(String value);
 
   @Description("The topics to read, separated by commas.")
+  @CommaSeparated
   @Nullable String getTopics();
 
   void setTopics(@Nullable String value);

@@ -14,6 +14,7 @@ public interface LayoutOptions extends PipelineOptions {
   void setSchema(@Nullable String value);
 
   @Description("Types for some columns, such as 'price:decimal(9,2),user.id:string'.")
+  @CommaSeparated(pairs = true)
   @Nullable String getColumnTypes();
 
   void setColumnTypes(@Nullable String value);
@@ -25,11 +26,13 @@ public interface LayoutOptions extends PipelineOptions {
   void setSchemaChanges(@Nullable SchemaChanges value);
 
   @Description("A new table's partitioning, such as 'hour(ts),bucket(16,id)'.")
+  @CommaSeparated
   @Nullable String getPartitionBy();
 
   void setPartitionBy(@Nullable String value);
 
   @Description("A new table's sort order, such as 'country,ts desc nulls last'.")
+  @CommaSeparated
   @Nullable String getSortBy();
 
   void setSortBy(@Nullable String value);
@@ -52,6 +55,7 @@ public interface LayoutOptions extends PipelineOptions {
   @Description(
       "Upsert by these columns, such as 'id' or 'shop,id'. By default a change's own key, or the"
           + " table's identifier fields.")
+  @CommaSeparated
   @Nullable String getPrimaryKey();
 
   void setPrimaryKey(@Nullable String value);
@@ -78,6 +82,7 @@ public interface LayoutOptions extends PipelineOptions {
   @Description(
       "Types for columns of events, in the form of --columnTypes. The others are inferred at the"
           + " first start.")
+  @CommaSeparated(pairs = true)
   @Nullable String getInputTypes();
 
   void setInputTypes(@Nullable String value);

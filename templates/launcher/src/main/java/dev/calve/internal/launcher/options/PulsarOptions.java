@@ -17,6 +17,7 @@ public interface PulsarOptions extends SinkOptions {
 
   @Description("The topics to read, separated by commas.")
   @Validation.Required
+  @CommaSeparated
   String getTopics();
 
   void setTopics(String value);

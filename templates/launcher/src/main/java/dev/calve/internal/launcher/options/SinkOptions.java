@@ -42,6 +42,7 @@ public interface SinkOptions extends WriteOptions, MaintenanceOptions, CalveOpti
           + " partition_key; Pulsar has topic, message_id, publish_time, event_time, key and"
           + " properties.")
   @Default.String("")
+  @CommaSeparated
   String getMetadataColumns();
 
   void setMetadataColumns(String value);

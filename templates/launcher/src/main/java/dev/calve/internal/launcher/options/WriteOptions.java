@@ -49,6 +49,7 @@ public interface WriteOptions
   void setEventTime(@Nullable String value);
 
   @Description("Drop a row if the table has one with the same values in these columns.")
+  @CommaSeparated
   @Nullable String getDedupeBy();
 
   void setDedupeBy(@Nullable String value);

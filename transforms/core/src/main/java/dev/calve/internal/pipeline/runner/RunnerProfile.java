@@ -36,6 +36,11 @@ public interface RunnerProfile {
    */
   boolean endsBundlesAtCheckpoints();
 
+  /** Whether bounded input comes in bundles that are large enough without grouping. */
+  default boolean hasLargeBoundedBundles() {
+    return false;
+  }
+
   /** Whether the job runs in the process that starts it. */
   boolean isInProcess(PipelineOptions options);
 
@@ -47,6 +52,11 @@ public interface RunnerProfile {
   /** Whether workers are sure to have none of the user's files and environment variables. */
   default boolean hasStockWorkers(PipelineOptions options) {
     return false;
+  }
+
+  /** Whether workers get the options as they are once the pipeline is built. */
+  default boolean deliversOptions() {
+    return true;
   }
 
   /** Whether a job may get an earlier one's state although its options name no checkpoint. */
