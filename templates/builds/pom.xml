@@ -21,6 +21,10 @@
     <module>flex</module>
   </modules>
 
+  <properties>
+    <shade.main/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.calve</groupId>
@@ -90,6 +94,7 @@
                 <projectName>Calve</projectName>
               </transformer>
               <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                <mainClass>${shade.main}</mainClass>
                 <manifestEntries>
                   <Implementation-Version>${project.version}</Implementation-Version>
                 </manifestEntries>

@@ -13,6 +13,10 @@
   <artifactId>calve-build-expansion-service</artifactId>
   <description>One jar that is Beam's expansion service, with Calve's transforms.</description>
 
+  <properties>
+    <shade.main>dev.calve.internal.launcher.expansion.ExpansionServer</shade.main>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.calve</groupId>
@@ -35,11 +39,6 @@
         <artifactId>maven-shade-plugin</artifactId>
         <configuration>
           <outputFile>${project.basedir}/../../../dist/calve-expansion-service.jar</outputFile>
-          <transformers combine.children="append">
-            <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
-              <mainClass>dev.calve.internal.launcher.expansion.ExpansionServer</mainClass>
-            </transformer>
-          </transformers>
         </configuration>
       </plugin>
     </plugins>

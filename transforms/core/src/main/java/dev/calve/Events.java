@@ -3,7 +3,6 @@ package dev.calve;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import dev.calve.internal.pipeline.runner.RunnerProfile;
 import dev.calve.internal.config.LibraryErrors;
 import dev.calve.internal.config.Retry;
 import dev.calve.internal.pipeline.InputFacts;
@@ -11,6 +10,7 @@ import dev.calve.internal.pipeline.Launch;
 import dev.calve.internal.pipeline.SinkSettings;
 import dev.calve.internal.pipeline.Stages;
 import dev.calve.internal.pipeline.mirror.MirrorTables;
+import dev.calve.internal.pipeline.runner.RunnerProfile;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.ChunkSource;
 import dev.calve.internal.source.ChunkingFn;

@@ -2,13 +2,13 @@ package dev.calve.internal.config;
 
 import static java.util.Objects.requireNonNullElse;
 
-import java.util.function.UnaryOperator;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

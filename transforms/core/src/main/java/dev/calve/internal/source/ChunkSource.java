@@ -1,6 +1,5 @@
 package dev.calve.internal.source;
 
-import org.apache.beam.sdk.transforms.ParDo;
 import dev.calve.internal.config.StoredJsonCoder;
 import dev.calve.internal.ledger.LedgerReader;
 import dev.calve.internal.ledger.Origin;
@@ -17,6 +16,7 @@ import java.util.stream.IntStream;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.io.UnboundedSource;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.windowing.BoundedWindow;
 import org.apache.beam.sdk.values.PCollection;
 import org.joda.time.Instant;
@@ -37,14 +37,18 @@ public final class ChunkSource extends UnboundedSource<Chunk, Mark> {
   private final String id;
   private String step;
 
+  /** See {@link #sendAlong}. Null in a source that has been read, which a savepoint may hold. */
+  private @Nullable SourceSettings carried;
+
   public ChunkSource() {
-    this(new Lane.Share(0, 1), UUID.randomUUID().toString(), "");
+    this(new Lane.Share(0, 1), UUID.randomUUID().toString(), "", null);
   }
 
-  private ChunkSource(Lane.Share share, String id, String step) {
+  private ChunkSource(Lane.Share share, String id, String step, @Nullable SourceSettings carried) {
     this.share = share;
     this.id = id;
     this.step = step;
+    this.carried = carried;
   }
 
   /**
@@ -56,8 +60,12 @@ public final class ChunkSource extends UnboundedSource<Chunk, Mark> {
     settings.store(output.getPipeline().getOptions(), step, id);
   }
 
-  /** Sends the settings in the graph, for a job whose options are another process's. */
+  /**
+   * Sends the settings in the graph, for a job whose options are another process's. The source has
+   * a copy at first, as Beam opens readers to size its splits in a stage of their own.
+   */
   public void sendAlong(PCollection<Chunk> output, SourceSettings settings) {
+    carried = settings;
     output.apply("SourceSettings", ParDo.of(new StoreSettingsFn(settings, step, id)));
   }
 
@@ -71,13 +79,13 @@ public final class ChunkSource extends UnboundedSource<Chunk, Mark> {
     // A runner may split a split again. Lanes l, l + n, l + 2n and so on of kn are lane l of n.
     return IntStream.range(0, count)
         .mapToObj(i -> new Lane.Share(share.lane() + i * share.lanes(), count * share.lanes()))
-        .map(part -> new ChunkSource(part, id, step))
+        .map(part -> new ChunkSource(part, id, step, carried))
         .toList();
   }
 
   @Override
   public UnboundedReader<Chunk> createReader(PipelineOptions options, @Nullable Mark mark) {
-    return new LaneReader(SourceSettings.load(options, step, id), mark);
+    return new LaneReader(carried != null ? carried : SourceSettings.load(options, step, id), mark);
   }
 
   @Override
@@ -168,7 +176,7 @@ public final class ChunkSource extends UnboundedSource<Chunk, Mark> {
 
     @Override
     public ChunkSource getCurrentSource() {
-      return ChunkSource.this;
+      return carried == null ? ChunkSource.this : new ChunkSource(share, id, step, null);
     }
 
     @Override

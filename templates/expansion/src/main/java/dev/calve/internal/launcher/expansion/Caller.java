@@ -78,10 +78,9 @@ public record Caller(
   void checkUnboundedRows() {
     if (runner != Runner.DATAFLOW) {
       throw new BadOptionException(
-          "Cannot write unbounded rows on this runner: it could commit them before a checkpoint"
-              + " has them, and repeat them after a failure. Read with one of Calve's own"
-              + " transforms, such as kafka_to_iceberg, or give the option"
-              + " '--runner=DataflowRunner'.");
+          "Cannot write unbounded rows on this runner: it could commit them before a checkpoint has"
+              + " them, and repeat them after a failure. Give the option '--runner=DataflowRunner',"
+              + " or send them to Kafka and run calve kafka-to-iceberg.");
     }
     if (isAtLeastOnce) {
       throw new BadOptionException(
@@ -90,20 +89,33 @@ public record Caller(
               + AT_LEAST_ONCE
               + ".");
     }
+    requireStreaming();
   }
 
   /** Even a source that ends is a stream, whose readers wait for the commits of later steps. */
-  void checkStreams() {
+  void checkSource(boolean ends) {
     if (runner == Runner.DIRECT) {
       throw new BadOptionException(
-          "Cannot read this source on Python's direct runner: readers wait for commits, which it"
-              + " would make only after they have ended. Give the option '--runner', for Flink or"
-              + " Dataflow, or run the job with the calve command.");
+          "Cannot read this source on Python's direct runner: it lacks the timers of a stream's"
+              + " steps. Give the option '--runner', for Flink or Dataflow, or run the job with the"
+              + " calve command.");
     }
-    if (runner == Runner.DATAFLOW && !isStreaming) {
+    if (runner == Runner.OTHER && !ends) {
       throw new BadOptionException(
-          "Cannot run this input as a batch on Dataflow: nothing would commit before it ends. Give"
-              + " the option '--streaming'.");
+          "Cannot read a source without end on this runner: Flink's portable runner keeps about 50"
+              + " KB each time that it resumes a reader, until its memory is full. Set --stopAtEnd,"
+              + " or for files leave out --watch. To keep running, use Dataflow or the calve"
+              + " command.");
+    }
+    requireStreaming();
+  }
+
+  /** Without it, Flink ends no bundle by time. */
+  private void requireStreaming() {
+    if (!isStreaming) {
+      throw new BadOptionException(
+          "Cannot write this input in a batch job: the runner would hold its records back, and"
+              + " nothing would commit. Give the option '--streaming'.");
     }
   }
 }

@@ -4,14 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import org.apache.beam.model.expansion.v1.ExpansionApi.ExpansionRequest;
 import org.apache.beam.model.expansion.v1.ExpansionApi.ExpansionResponse;
-import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.stub.StreamObserver;
 import org.apache.beam.sdk.Pipeline;
 import org.apache.beam.sdk.expansion.service.ExpansionService;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PortablePipelineOptions;
 import org.apache.beam.sdk.util.construction.Environments;
+import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.stub.StreamObserver;
 
-/** Beam's service, which by itself hides from a transform the runner of the pipeline that asks for it. */
+/**
+ * Beam's service, which by itself hides from a transform the runner of the pipeline that asks for
+ * it.
+ */
 final class CallerAwareService extends ExpansionService {
   /** Read from the request itself: as Java's options, Python's runners cannot be parsed. */
   private static final ThreadLocal<Caller> CALLER = new ThreadLocal<>();

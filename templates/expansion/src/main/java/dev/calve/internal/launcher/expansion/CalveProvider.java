@@ -24,7 +24,7 @@ abstract class CalveProvider<O extends SinkOptions> implements SchemaTransformPr
 
   private final String name;
   private final String description;
-  private final Class<O> type;
+  final Class<O> type;
   private final Settings settings;
 
   CalveProvider(String name, String description, Class<O> type, Settings settings) {

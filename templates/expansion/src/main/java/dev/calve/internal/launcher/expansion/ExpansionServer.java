@@ -9,12 +9,10 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Arrays;
-import org.apache.beam.fn.harness.ExternalWorkerService;
 import org.apache.beam.runners.fnexecution.artifact.ArtifactRetrievalService;
 import org.apache.beam.sdk.expansion.service.ExpansionServiceOptions;
 import org.apache.beam.sdk.options.PipelineOptions;
 import org.apache.beam.sdk.options.PipelineOptionsFactory;
-import org.apache.beam.sdk.options.SdkHarnessOptions;
 import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.Server;
 import org.apache.beam.vendor.grpc.v1p69p0.io.grpc.netty.NettyServerBuilder;
 
@@ -38,9 +36,12 @@ public final class ExpansionServer {
   }
 
   private static Server start(String[] args) {
-    if (args.length == 0 || !args[0].matches("[1-9]\\d{0,4}") || Integer.parseInt(args[0]) > 65_535) {
+    if (args.length == 0
+        || !args[0].matches("[1-9]\\d{0,4}")
+        || Integer.parseInt(args[0]) > 65_535) {
       throw new BadOptionException(
-          "Cannot start without a port from 1 to 65535: java -jar calve-expansion-service.jar 8097");
+          "Cannot start without a port from 1 to 65535: java -jar calve-expansion-service.jar"
+              + " 8097");
     }
     int port = Integer.parseInt(args[0]);
     PipelineOptions options = options(Arrays.copyOfRange(args, 1, args.length));
@@ -49,7 +50,7 @@ public final class ExpansionServer {
               new InetSocketAddress(InetAddress.getLoopbackAddress(), port))
           .addService(new CallerAwareService(options, "localhost:" + port))
           .addService(new ArtifactRetrievalService())
-          .addService(new ExternalWorkerService(options))
+          .addService(new WorkerPool())
           .build()
           .start();
     } catch (IOException e) {
@@ -65,8 +66,6 @@ public final class ExpansionServer {
           PipelineOptionsFactory.fromArgs(flags).as(ExpansionServiceOptions.class);
       // Beam would let the runner choose where steps run, and the checks at launch depend on that.
       options.setAlsoStartLoopbackWorker(false);
-      // A worker would take over the logging of the whole process.
-      options.as(SdkHarnessOptions.class).setEnableLogViaFnApi(false);
       return options;
     } catch (IllegalArgumentException e) {
       throw new BadOptionException("Cannot use the service's options: " + e.getMessage(), e);

@@ -1,8 +1,6 @@
 package dev.calve.internal.launcher.expansion;
 
-import dev.calve.internal.config.Problems;
 import dev.calve.internal.pipeline.runner.RunnerProfile;
-import java.time.Duration;
 import org.apache.beam.sdk.PipelineResult;
 import org.apache.beam.sdk.PipelineRunner;
 import org.apache.beam.sdk.options.PipelineOptions;
@@ -13,11 +11,6 @@ import org.apache.beam.sdk.options.PortablePipelineOptions;
  * rely on no checkpoint: positions and bounded input commit once by the ledger alone.
  */
 abstract class PortableProfile implements RunnerProfile {
-  @Override
-  public void check(PipelineOptions options, Duration commitInterval, Problems problems) {
-    problems.check(Caller.of(options)::checkStreams);
-  }
-
   @Override
   public boolean endsBundlesAtCheckpoints() {
     return false;

@@ -1,9 +1,7 @@
 package dev.calve.internal.launcher.expansion;
 
-import java.time.Instant;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.schemas.Schema.FieldType;
-import org.apache.beam.sdk.schemas.logicaltypes.SqlTypes;
 import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.values.PCollection;
@@ -11,7 +9,10 @@ import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.TypeDescriptors;
 import org.joda.time.ReadableInstant;
 
-/** Gives a write's results snake-case names, and the kind of timestamp that every SDK has. */
+/**
+ * Gives a write's results snake-case names, and their times as ISO 8601 text. Python rewrites the
+ * coder of a timestamp, to microseconds or under YAML to milliseconds, so neither kind fits both.
+ */
 final class PortableRows extends PTransform<PCollection<Row>, PCollection<Row>> {
   private static final long serialVersionUID = 1L;
 
@@ -26,15 +27,14 @@ final class PortableRows extends PTransform<PCollection<Row>, PCollection<Row>> 
   private static Schema.Field field(Schema.Field field) {
     FieldType type = field.getType();
     return Schema.Field.of(
-        Setting.nameOf(field.getName()),
-        type.equals(FieldType.DATETIME) ? FieldType.logicalType(SqlTypes.TIMESTAMP) : type);
+        Setting.nameOf(field.getName()), type.equals(FieldType.DATETIME) ? FieldType.STRING : type);
   }
 
   private static Row convert(Row row, Schema schema) {
     Row.Builder converted = Row.withSchema(schema);
     for (Object value : row.getValues()) {
       converted.addValue(
-          value instanceof ReadableInstant time ? Instant.ofEpochMilli(time.getMillis()) : value);
+          value instanceof ReadableInstant time ? time.toInstant().toString() : value);
     }
     return converted.build();
   }

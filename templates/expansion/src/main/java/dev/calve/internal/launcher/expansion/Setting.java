@@ -3,8 +3,8 @@ package dev.calve.internal.launcher.expansion;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.column.PlainJson;
+import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.launcher.options.CommaSeparated;
 import dev.calve.internal.launcher.options.Flag;
 import java.math.BigDecimal;

@@ -1,10 +1,10 @@
 package dev.calve.internal.launcher.expansion;
 
-import dev.calve.WriteRows;
 import dev.calve.WriteEvents;
+import dev.calve.WriteRows;
+import dev.calve.internal.column.PlainJson;
 import dev.calve.internal.config.FlagMethods;
 import dev.calve.internal.config.LibraryErrors;
-import dev.calve.internal.column.PlainJson;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.launcher.options.Flag;
 import dev.calve.internal.launcher.options.LayoutOptions;

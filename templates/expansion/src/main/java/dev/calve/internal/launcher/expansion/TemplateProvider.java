@@ -1,5 +1,8 @@
 package dev.calve.internal.launcher.expansion;
 
+import static java.lang.Boolean.FALSE;
+import static java.lang.Boolean.TRUE;
+
 import dev.calve.Events;
 import dev.calve.WriteResult;
 import dev.calve.internal.config.BadOptionException;
@@ -7,6 +10,7 @@ import dev.calve.internal.launcher.job.Job;
 import dev.calve.internal.launcher.job.Sources;
 import dev.calve.internal.launcher.options.CdcOptions;
 import dev.calve.internal.launcher.options.FilesOptions;
+import dev.calve.internal.launcher.options.Flags;
 import dev.calve.internal.launcher.options.IcebergOptions;
 import dev.calve.internal.launcher.options.KafkaOptions;
 import dev.calve.internal.launcher.options.KinesisOptions;
@@ -14,6 +18,7 @@ import dev.calve.internal.launcher.options.PubsubOptions;
 import dev.calve.internal.launcher.options.PulsarOptions;
 import dev.calve.internal.launcher.options.SinkOptions;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.values.PBegin;
@@ -44,6 +49,8 @@ abstract class TemplateProvider<O extends SinkOptions> extends CalveProvider<O> 
           "Cannot take an input: this transform reads its own source. For rows, use write_rows.");
     }
     Job job = Job.of(options, source);
+    Map<String, Object> flags = Flags.values(type, options);
+    caller.checkSource(!FALSE.equals(flags.get("stopAtEnd")) && !TRUE.equals(flags.get("watch")));
     return input.getPipeline().apply("Read", job.read()).apply("Write", job.write());
   }
 

@@ -1,9 +1,8 @@
 package dev.calve.internal.launcher.job;
 
-import java.util.function.Function;
 import dev.calve.TableWrite;
-import dev.calve.WriteRows;
 import dev.calve.WriteEvents;
+import dev.calve.WriteRows;
 import dev.calve.internal.config.LibraryErrors;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.config.Units;
@@ -15,6 +14,7 @@ import dev.calve.internal.launcher.options.SinkOptions;
 import dev.calve.internal.launcher.options.TableOptions;
 import dev.calve.internal.launcher.options.WriteOptions;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
@@ -40,7 +40,8 @@ public final class Sinks {
 
   /** A sink without the flags that only a running job takes. */
   public static WriteEvents writing(WriteOptions options, Problems problems) {
-    return withTables(of(WriteEvents::to, WriteOptions.class, options, problems), options, problems);
+    return withTables(
+        of(WriteEvents::to, WriteOptions.class, options, problems), options, problems);
   }
 
   /** A sink that is never applied, and only says which tables to maintain and how. */
@@ -67,8 +68,7 @@ public final class Sinks {
 
   private static <W extends TableWrite<?, W>, O extends TableOptions> W of(
       Function<String, W> to, Class<O> type, O options, Problems problems) {
-    W named =
-        check(problems, to.apply("any.table"), () -> to.apply(options.getTable()));
+    W named = check(problems, to.apply("any.table"), () -> to.apply(options.getTable()));
     W located = check(problems, named, () -> named.withCatalog(Catalogs.from(options)));
     return FlagBinder.bind(located, type, options, problems);
   }
@@ -80,15 +80,13 @@ public final class Sinks {
     W write = common;
     for (Map.Entry<String, LayoutOptions> table : tables.entrySet()) {
       W before = write;
-      UnaryOperator<W> own =
-          each -> FlagBinder.bind(each, LayoutOptions.class, table.getValue());
+      UnaryOperator<W> own = each -> FlagBinder.bind(each, LayoutOptions.class, table.getValue());
       write = check(problems, before, () -> before.withTable(table.getKey(), own));
     }
     return write;
   }
 
-  private static <W> W check(
-      Problems problems, W fallback, Supplier<W> step) {
+  private static <W> W check(Problems problems, W fallback, Supplier<W> step) {
     return problems.check(fallback, () -> LibraryErrors.keepingFlags(step));
   }
 }
