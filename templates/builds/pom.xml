@@ -77,6 +77,7 @@
             </execution>
           </executions>
           <configuration>
+            <createDependencyReducedPom>false</createDependencyReducedPom>
             <filters>
               <filter>
                 <artifact>*:*</artifact>

@@ -82,7 +82,11 @@ final class ExpansionClient implements AutoCloseable {
   }
 
   static PCollection<Row> rows(PCollection.IsBounded bounded) {
-    Schema schema = Schema.builder().addInt64Field("id").build();
+    return rows(bounded, Schema.FieldType.INT64);
+  }
+
+  static PCollection<Row> rows(PCollection.IsBounded bounded, Schema.FieldType id) {
+    Schema schema = Schema.builder().addField("id", id).build();
     return PCollection.<Row>createPrimitiveOutputInternal(
             Pipeline.create(), WindowingStrategy.globalDefault(), bounded, RowCoder.of(schema))
         .setName("rows");

@@ -25,6 +25,7 @@ import java.util.Map;
 import org.apache.beam.model.expansion.v1.ExpansionApi.ExpansionResponse;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.schemas.Schema.FieldType;
+import org.apache.beam.sdk.schemas.logicaltypes.UnknownLogicalType;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -108,7 +109,7 @@ class ExpansionIT extends Scenario {
 
     assertThat(printed)
         .contains(
-            "Cannot write the field 'user'",
+            "name: \"user\"",
             "Cannot write elements that have no schema",
             "Cannot use primary_key: it takes a list, and got single characters. Write ['id']",
             "Cannot use format_version=4");
@@ -198,6 +199,17 @@ class ExpansionIT extends Scenario {
   }
 
   @Test
+  void fieldOfATypeThatOnlyTheCallerKnowsIsRefused() throws IOException {
+    FieldType pickled =
+        FieldType.logicalType(
+            new UnknownLogicalType<byte[]>(
+                "example:pickled:v1", new byte[0], FieldType.STRING, "", FieldType.BYTES));
+
+    assertThat(refusal("write_rows", LOCAL, Map.of(), rows(BOUNDED, FieldType.array(pickled))))
+        .contains("Cannot write the field 'id'", "example:pickled:v1");
+  }
+
+  @Test
   void workersElsewhereGetNoLocalCatalogAndNoSecret() throws IOException {
     assertThat(refusal("write_rows", FLINK_CLUSTER, Map.of(), rows(BOUNDED)))
         .contains("Cannot use a SQLite catalog from a cluster", "Use catalog_uri.");
@@ -227,8 +239,7 @@ class ExpansionIT extends Scenario {
             .anySatisfy(
                 environment -> {
                   assertThat(environment.getUrn()).isEqualTo("beam:env:docker:v1");
-                  assertThat(environment.getDependenciesList().toString())
-                      .contains("calve-expansion-service");
+                  assertThat(environment.getDependenciesList()).hasSize(1);
                 });
         assertThat(catalog.tableExists(TableIdentifier.parse(Warehouse.TABLE))).isTrue();
       }

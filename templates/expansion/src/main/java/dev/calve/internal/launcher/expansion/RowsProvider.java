@@ -47,7 +47,7 @@ public final class RowsProvider extends CalveProvider<SinkOptions> {
     return rows.apply("Write", Sinks.rows(options));
   }
 
-  /** A field of Python's type Any would be stored as its pickled bytes. */
+  /** Such a field would be stored in the caller's own encoding, which no reader knows. */
   private static void checkTypes(String path, @Nullable FieldType type) {
     if (type == null) {
       return;
