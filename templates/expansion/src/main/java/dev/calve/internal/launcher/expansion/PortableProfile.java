@@ -33,7 +33,7 @@ abstract class PortableProfile implements RunnerProfile {
 
     @Override
     public Class<? extends PipelineRunner<?>> runner() {
-      return Runner.class;
+      return InService.Runner.class;
     }
 
     @Override
@@ -48,7 +48,7 @@ abstract class PortableProfile implements RunnerProfile {
 
     @Override
     public Class<? extends PipelineRunner<?>> runner() {
-      return Runner.class;
+      return OnWorkers.Runner.class;
     }
 
     @Override
