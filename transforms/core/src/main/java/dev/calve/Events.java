@@ -10,6 +10,7 @@ import dev.calve.internal.pipeline.Launch;
 import dev.calve.internal.pipeline.SinkSettings;
 import dev.calve.internal.pipeline.Stages;
 import dev.calve.internal.pipeline.mirror.MirrorTables;
+import dev.calve.internal.pipeline.runner.RunnerProfile;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.ChunkSource;
 import dev.calve.internal.source.ChunkingFn;
@@ -192,6 +193,9 @@ public final class Events implements PInput, POutput {
       SourceSettings reading =
           new SourceSettings(isKeyed ? connector.intoKeyedTable() : connector, ledger);
       source.source().configure(chunks, reading);
+      if (!RunnerProfile.of(getPipeline().getOptions()).deliversOptions()) {
+        source.source().sendAlong(chunks, reading);
+      }
     }
   }
 

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -62,6 +63,18 @@ public final class LibraryErrors {
     } finally {
       KEEPS_FLAGS.set(before);
     }
+  }
+
+  /** Gives each flag in a message another name, in place of its own and its dashes. */
+  public static String renameFlags(String message, UnaryOperator<String> names) {
+    return PART.matcher(message)
+        .replaceAll(
+            part ->
+                Matcher.quoteReplacement(
+                    part.group(2) == null
+                        ? part.group()
+                        : names.apply(part.group(2))
+                            + (part.group(3) == null ? "" : "=" + part.group(3))));
   }
 
   private static String reword(RuntimeException error, Class<?>... transforms) {
