@@ -16,6 +16,7 @@
   <description>The templates for a cluster: with no runner, and the connectors that -Dwith.NAME chooses.</description>
 
   <modules>
+    <module>image</module>
     <module>flink</module>
     <module>flex</module>
   </modules>

@@ -29,7 +29,6 @@
       <plugin>
         <groupId>com.google.cloud.tools</groupId>
         <artifactId>jib-maven-plugin</artifactId>
-        <version>3.5.2</version>
         <executions>
           <execution>
             <phase>package</phase>

@@ -1,6 +1,7 @@
 package dev.calve.internal.commit;
 
 import dev.calve.internal.config.Causes;
+import dev.calve.internal.config.Pulse;
 import dev.calve.internal.config.Retry;
 import dev.calve.internal.ledger.Pending;
 import dev.calve.internal.ledger.PositionListener;
@@ -138,6 +139,7 @@ public class CommitFn extends DoFn<Pending, Row> {
     note.accept(Metric.COMMIT_FAILURES.of(0));
     long start = System.nanoTime();
     local.ifPresent(LocalMetrics::commitBegan);
+    Pulse.commitBegan();
     try {
       Committer.Outcome outcome =
           committer.commit(pending, () -> note.accept(Metric.COMMIT_FAILURES.of(1)));
@@ -151,6 +153,7 @@ public class CommitFn extends DoFn<Pending, Row> {
       return outcome;
     } finally {
       local.ifPresent(LocalMetrics::commitEnded);
+      Pulse.commitEnded();
     }
   }
 

@@ -48,6 +48,7 @@ public final class Retry {
       try {
         return attempt.get();
       } catch (RuntimeException e) {
+        Pulse.beat();
         boolean isFinal = FailureKind.isFinal(e) || Thread.currentThread().isInterrupted();
         if (!isFinal && FailureKind.LOST_RACE.isIn(e) && ++races < MOST_RACES) {
           listener.lostRace(e, races);

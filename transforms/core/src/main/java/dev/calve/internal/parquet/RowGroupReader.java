@@ -1,6 +1,7 @@
 package dev.calve.internal.parquet;
 
 import dev.calve.internal.column.StructColumn;
+import dev.calve.internal.config.Pulse;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -58,6 +59,7 @@ public final class RowGroupReader {
    * @throws ParquetDecodingException if the pages are damaged
    */
   public StructColumn read(long row, int most) {
+    Pulse.beat();
     try {
       return decode(row, most);
     } catch (IOException | RuntimeException e) {

@@ -1,5 +1,6 @@
 package dev.calve.internal.source;
 
+import dev.calve.internal.config.Pulse;
 import dev.calve.internal.config.StoredJsonCoder;
 import dev.calve.internal.ledger.LedgerReader;
 import dev.calve.internal.ledger.Origin;
@@ -152,6 +153,8 @@ public final class ChunkSource extends UnboundedSource<Chunk, Mark> {
 
     @Override
     public Mark getCheckpointMark() {
+      // Flink begins a checkpoint only when the last one has passed through every step.
+      Pulse.beat();
       return lane.mark();
     }
 

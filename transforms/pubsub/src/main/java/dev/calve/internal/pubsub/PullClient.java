@@ -1,5 +1,6 @@
 package dev.calve.internal.pubsub;
 
+import dev.calve.internal.config.Pulse;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -82,6 +83,7 @@ public final class PullClient extends PubsubClient {
   public List<IncomingMessage> pull(
       long nowMillis, SubscriptionPath subscription, int batchSize, boolean returnImmediately)
       throws IOException {
+    Pulse.beatUnlessCommitting();
     // In either direction, as the clock may be set back.
     if (Math.abs(nowMillis - emptyAt) < REST_MILLIS) {
       return List.of();

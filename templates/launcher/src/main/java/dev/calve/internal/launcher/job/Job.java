@@ -64,9 +64,10 @@ public record Job(SinkOptions options, PTransform<PBegin, Events> read, WriteEve
       }
     } else if (profile.isInProcess(job.options)) {
       profile.leaveRestartsToCaller(job.options);
+      Health health = new Health(job.options);
       try (StateFolder state = new StateFolder(job.options);
-          MetricsServer unused = MetricsServer.start(job.options, job.destination())) {
-        job.supervise(state);
+          MetricsServer unused = MetricsServer.start(job.options, job.destination(), health)) {
+        job.supervise(state, health);
       }
     } else {
       job.build().run();
@@ -126,7 +127,7 @@ public record Job(SinkOptions options, PTransform<PBegin, Events> read, WriteEve
   }
 
   // Calve restarts the job itself, as the runner cannot tell a refusal from a transient fault.
-  private void supervise(StateFolder state) {
+  private void supervise(StateFolder state, Health health) {
     requireTemporaryRoom();
     Signals.drainOnInterrupt();
     Pipeline first = build(state);
@@ -141,7 +142,9 @@ public record Job(SinkOptions options, PTransform<PBegin, Events> read, WriteEve
       for (Pipeline pipeline = first; ; pipeline = null) {
         long commits = progress.commits();
         try {
-          (pipeline == null ? build(state) : pipeline).run().waitUntilFinish();
+          Pipeline next = pipeline == null ? build(state) : pipeline;
+          health.setRunning(true);
+          next.run().waitUntilFinish();
           if (Drain.hasCutShort()) {
             throw new RefusedException(
                 "Stopped before the end of the input. Run the same command again to load the"
@@ -149,6 +152,7 @@ public record Job(SinkOptions options, PTransform<PBegin, Events> read, WriteEve
           }
           return;
         } catch (RuntimeException e) {
+          health.setRunning(false);
           restarts = progress.commits() > commits ? 1 : restarts + 1;
           if (restarts > MOST_RESTARTS || Drain.isRequested() || FailureKind.outlastsRestart(e)) {
             throw e;

@@ -1,5 +1,6 @@
 package dev.calve.internal.launcher.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.sun.net.httpserver.HttpExchange;
@@ -18,13 +19,16 @@ import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import org.apache.iceberg.util.ThreadPools;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Serves a job's metrics to Prometheus. The client's own {@code HTTPServer} would answer every
- * method and every path under {@code /metrics}, so only its handler is used.
+ * Serves a job's metrics to Prometheus, and its health to probes. The client's own {@code
+ * HTTPServer} would answer every method and every path under {@code /metrics}, so only its handler
+ * is used.
  */
 final class MetricsServer implements AutoCloseable {
   private static final String PATH = "/metrics";
@@ -35,19 +39,25 @@ final class MetricsServer implements AutoCloseable {
   private final LocalMetrics metrics;
   private final ExecutorService threads = ThreadPools.newFixedThreadPool("calve-metrics", THREADS);
 
-  private MetricsServer(HttpServer server, Destination destination) {
+  private MetricsServer(HttpServer server, Destination destination, Health health) {
     this.server = server;
     this.metrics = LocalMetrics.open(destination);
     PrometheusRegistry registry = new PrometheusRegistry();
     registry.register(new PrometheusCollector(destination.pipelineId(), metrics));
     // Without properties of its own, the client would obey variables and files of other programs.
     HttpHandler scrape = new MetricsHandler(PrometheusProperties.builder().build(), registry);
+    Map<String, HttpHandler> paths =
+        Map.ofEntries(
+            Map.entry(PATH, scrape),
+            Map.entry("/livez", exchange -> answerProbe(exchange, health.whyStuck())),
+            Map.entry("/readyz", exchange -> answerProbe(exchange, health.whyNotReady())));
     server.setExecutor(threads);
-    server.createContext("/", exchange -> answer(exchange, scrape));
+    server.createContext("/", exchange -> answer(exchange, paths));
     server.start();
   }
 
   static void check(SinkOptions options) {
+    Health.stuckAfter(options);
     Integer port = options.getMetricsPort();
     if (port == null) {
       if (options.getMetricsHost() != null) {
@@ -65,7 +75,8 @@ final class MetricsServer implements AutoCloseable {
   }
 
   /** Returns null without {@code --metricsPort}. */
-  static @Nullable MetricsServer start(SinkOptions options, Destination destination) {
+  static @Nullable MetricsServer start(
+      SinkOptions options, Destination destination, Health health) {
     Integer port = options.getMetricsPort();
     if (port == null) {
       return null;
@@ -78,7 +89,8 @@ final class MetricsServer implements AutoCloseable {
     System.getProperties().putIfAbsent("sun.net.httpserver.maxRspTime", CLIENT_TIMEOUT_SECONDS);
     try {
       MetricsServer started =
-          new MetricsServer(HttpServer.create(new InetSocketAddress(host, port), 0), destination);
+          new MetricsServer(
+              HttpServer.create(new InetSocketAddress(host, port), 0), destination, health);
       Terminal.note(
           "Metrics are at http://%s:%d%s"
               .formatted(
@@ -105,16 +117,26 @@ final class MetricsServer implements AutoCloseable {
     metrics.close();
   }
 
-  private static void answer(HttpExchange exchange, HttpHandler scrape) throws IOException {
+  private static void answer(HttpExchange exchange, Map<String, HttpHandler> paths)
+      throws IOException {
     try (exchange) {
-      if (!exchange.getRequestURI().getPath().equals(PATH)) {
+      HttpHandler handler = paths.get(exchange.getRequestURI().getPath());
+      if (handler == null) {
         exchange.sendResponseHeaders(404, -1);
       } else if (!exchange.getRequestMethod().equals("GET")) {
         exchange.getResponseHeaders().set("Allow", "GET");
         exchange.sendResponseHeaders(405, -1);
       } else {
-        scrape.handle(exchange);
+        handler.handle(exchange);
       }
     }
+  }
+
+  private static void answerProbe(HttpExchange exchange, Optional<String> problem)
+      throws IOException {
+    byte[] body = (problem.orElse("ok") + "\n").getBytes(UTF_8);
+    exchange.getResponseHeaders().set("Content-Type", "text/plain; charset=utf-8");
+    exchange.sendResponseHeaders(problem.isEmpty() ? 200 : 503, body.length);
+    exchange.getResponseBody().write(body);
   }
 }

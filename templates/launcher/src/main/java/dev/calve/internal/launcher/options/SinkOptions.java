@@ -54,8 +54,8 @@ public interface SinkOptions extends WriteOptions, MaintenanceOptions, CalveOpti
   void setAllowedLateness(@Nullable String value);
 
   @Description(
-      "Serve Prometheus's metrics at /metrics on this port, or with 0 on any free one. Only for a"
-          + " job that runs in the launcher's process.")
+      "Serve Prometheus's /metrics and the health checks /livez and /readyz on this port, or with 0"
+          + " on any free one. Only for a job that runs in the launcher's process.")
   @Nullable Integer getMetricsPort();
 
   void setMetricsPort(@Nullable Integer value);
@@ -65,4 +65,11 @@ public interface SinkOptions extends WriteOptions, MaintenanceOptions, CalveOpti
   @Nullable String getMetricsHost();
 
   void setMetricsHost(@Nullable String value);
+
+  @Description(
+      "/livez fails when the job has shown no sign of life for this long past its commit interval.")
+  @Default.String("30m")
+  String getStuckAfter();
+
+  void setStuckAfter(String value);
 }

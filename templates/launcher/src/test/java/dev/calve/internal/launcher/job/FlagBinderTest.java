@@ -36,7 +36,14 @@ import org.junit.jupiter.params.provider.MethodSource;
 class FlagBinderTest {
   /** Flags that concern the launcher or the whole job, and so have no method. */
   private static final Set<String> WITHOUT_METHOD =
-      Set.of("commitInterval", "config", "dryRun", "metricsHost", "metricsPort", "stateDir");
+      Set.of(
+          "commitInterval",
+          "config",
+          "dryRun",
+          "metricsHost",
+          "metricsPort",
+          "stateDir",
+          "stuckAfter");
 
   static Stream<Arguments> templates() {
     return Stream.of(

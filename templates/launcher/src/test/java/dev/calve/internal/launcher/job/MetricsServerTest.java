@@ -3,8 +3,10 @@ package dev.calve.internal.launcher.job;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.calve.internal.config.BadOptionException;
+import dev.calve.internal.config.Pulse;
 import dev.calve.internal.launcher.options.Flags;
 import dev.calve.internal.launcher.options.SinkOptions;
 import dev.calve.internal.metrics.LocalMetrics;
@@ -21,6 +23,7 @@ import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Locale;
 import java.util.Map;
@@ -35,7 +38,7 @@ class MetricsServerTest {
 
   @Test
   void servesOnLoopbackBesideAClientThatHangs() throws Exception {
-    try (MetricsServer server = MetricsServer.start(options("--metricsPort=0"), DESTINATION);
+    try (MetricsServer server = start("--metricsPort=0");
         Socket hanging = new Socket(server.address().getAddress(), server.address().getPort())) {
       assertThat(server.address().getAddress().isLoopbackAddress()).isTrue();
       hanging.getOutputStream().write("GET /met".getBytes(UTF_8));
@@ -53,7 +56,7 @@ class MetricsServerTest {
 
   @Test
   void usersTextIsEscapedAndTimesAreSeconds() throws Exception {
-    try (MetricsServer server = MetricsServer.start(options("--metricsPort=0"), DESTINATION)) {
+    try (MetricsServer server = start("--metricsPort=0")) {
       LocalMetrics metrics = LocalMetrics.of(DESTINATION).orElseThrow();
       metrics.post(Metric.ROWS.of(3, "db.\"a\\b\n\u00e9 c"));
       metrics.post(Metric.COMMIT_MILLIS.of(1_050));
@@ -67,7 +70,7 @@ class MetricsServerTest {
 
   @Test
   void eachMetricIsScrapedWithItsPinnedNameAndType() throws Exception {
-    try (MetricsServer server = MetricsServer.start(options("--metricsPort=0"), DESTINATION)) {
+    try (MetricsServer server = start("--metricsPort=0")) {
       LocalMetrics metrics = LocalMetrics.of(DESTINATION).orElseThrow();
       // Each read adds the running commit's time by itself.
       EnumSet.complementOf(EnumSet.of(Metric.COMMIT_RUNNING_MILLIS))
@@ -88,18 +91,52 @@ class MetricsServerTest {
   }
 
   @Test
+  void jobIsLiveFromTheStartAndReadyOnlyWhileItRuns() throws Exception {
+    SinkOptions options = options("--metricsPort=0");
+    Health health = new Health(options);
+    try (MetricsServer server = MetricsServer.start(options, DESTINATION, health)) {
+      assertThat(send(server, "GET", "/livez").statusCode()).isEqualTo(200);
+      assertThat(send(server, "GET", "/readyz").statusCode()).isEqualTo(503);
+      health.setRunning(true);
+      assertThat(send(server, "GET", "/readyz").statusCode()).isEqualTo(200);
+    }
+  }
+
+  @Test
+  void pollingBesideAStuckCommitIsNoSignOfLife() throws Exception {
+    try (MetricsServer server =
+        start("--metricsPort=0", "--stuckAfter=100ms", "--commitInterval=100ms")) {
+      Pulse.commitBegan();
+      try {
+        await()
+            .until(
+                () -> {
+                  Pulse.beatUnlessCommitting();
+                  return send(server, "GET", "/livez").body().contains("raise --stuckAfter");
+                });
+      } finally {
+        Pulse.commitEnded();
+      }
+      await()
+          .pollDelay(Duration.ofMillis(300))
+          .until(
+              () -> {
+                Pulse.beatUnlessCommitting();
+                return send(server, "GET", "/livez").statusCode() == 200;
+              });
+    }
+  }
+
+  @Test
   void isOffByDefault() {
-    assertThat(MetricsServer.start(options(), DESTINATION)).isNull();
+    assertThat(start()).isNull();
     assertThat(LocalMetrics.of(DESTINATION)).isEmpty();
   }
 
   @Test
   void portThatIsTakenIsRefused() throws IOException {
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      assertThatThrownBy(
-              () ->
-                  MetricsServer.start(
-                      options("--metricsPort=" + taken.getLocalPort()), DESTINATION))
+      assertThatThrownBy(() -> start("--metricsPort=" + taken.getLocalPort()))
           .isInstanceOf(BadOptionException.class)
           .hasMessageContaining("Choose another --metricsPort");
     }
@@ -110,6 +147,7 @@ class MetricsServerTest {
       delimiter = '|',
       value = {
         "--metricsPort=65536 | it must be from 0 to 65535",
+        "--stuckAfter=soon | Cannot use --stuckAfter=soon",
         "--metricsHost=localhost | without --metricsPort",
         "--metricsPort=0 --flinkMaster=localhost:1 | for a job on a cluster"
       })
@@ -117,6 +155,11 @@ class MetricsServerTest {
     assertThatThrownBy(() -> MetricsServer.check(options(flags.split(" "))))
         .isInstanceOf(BadOptionException.class)
         .hasMessageContaining(message);
+  }
+
+  private static MetricsServer start(String... flags) {
+    SinkOptions options = options(flags);
+    return MetricsServer.start(options, DESTINATION, new Health(options));
   }
 
   private static SinkOptions options(String... flags) {
