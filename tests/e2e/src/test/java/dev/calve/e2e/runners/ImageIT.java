@@ -3,6 +3,7 @@ package dev.calve.e2e.runners;
 import static dev.calve.e2e.runners.Container.strings;
 import static dev.calve.testing.Exec.args;
 import static java.util.concurrent.TimeUnit.MINUTES;
+import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -31,8 +32,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.hadoop.HadoopTables;
+import org.apache.iceberg.types.Types.LongType;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -45,13 +47,12 @@ class ImageIT extends Scenario {
   private static final String TOKEN = "t0ken-of-the-catalog";
   private static final String QUICK_START = "-XX:TieredStopAtLevel=1";
 
-  /** With the interval, this is more than the longest pause between two retries. */
-  private static final Duration STUCK_AFTER = Duration.ofSeconds(7);
+  private static final Duration STUCK_AFTER = Duration.ofSeconds(2);
 
   private static ImageRegistry.Unpacked image;
 
   private final int port = Programs.freePort();
-  private final AtomicInteger refusals = new AtomicInteger();
+  private volatile boolean isHolding;
   private volatile boolean isDown;
   private volatile CountDownLatch commits = new CountDownLatch(0);
   private RestServer catalog;
@@ -80,12 +81,13 @@ class ImageIT extends Scenario {
         (request, response, chain) -> {
           HttpServletRequest http = (HttpServletRequest) request;
           if (isDown) {
-            refusals.incrementAndGet();
-            ((HttpServletResponse) response).sendError(500);
+            // Iceberg's client would retry the commoner statuses itself, for half a minute.
+            ((HttpServletResponse) response).sendError(507);
           } else if (!("Bearer " + TOKEN).equals(http.getHeader("Authorization"))) {
             ((HttpServletResponse) response).sendError(401);
           } else {
             if (http.getMethod().equals("POST")) {
+              isHolding = commits.getCount() > 0;
               Uninterruptibles.awaitUninterruptibly(commits, 5, MINUTES);
             }
             chain.doFilter(request, response);
@@ -124,16 +126,21 @@ class ImageIT extends Scenario {
     job.until("the readiness probe", () -> passes(calve, "readinessProbe"));
     job.untilRows(warehouse, topic.sent());
 
+    awaitLiveAfterTheLimit(calve);
+
     isDown = true;
     topic.send(10);
-    await()
-        .during(STUCK_AFTER.plusSeconds(3))
-        .atMost(Run.TIMEOUT)
-        .failFast(() -> !passes(calve, "livenessProbe") || !passes(calve, "readinessProbe"))
-        .until(() -> refusals.get() > 0);
+    job.until(
+        "a failed commit",
+        () ->
+            Loopback.text(port, "/metrics")
+                .matches("(?s).*calve_commit_failures_total\\S* [1-9].*"));
+    awaitLiveAfterTheLimit(calve);
+    assertThat(passes(calve, "readinessProbe")).isTrue();
 
     commits = new CountDownLatch(1);
     isDown = false;
+    job.until("a commit that hangs", () -> isHolding);
     job.until("the liveness probe to fail", () -> !passes(calve, "livenessProbe"));
     assertThat(check(List.of("/opt/calve/calve-health", "" + port)).exits(1))
         .startsWith("The job is stuck");
@@ -175,19 +182,18 @@ class ImageIT extends Scenario {
 
   @Test
   void userWithNoNameCanUseHadoopsFiles() throws Exception {
-    Path input = Files.createDirectories(warehouse.folder).resolve("in.jsonl");
-    Files.write(input, Topic.event(7));
-    List<String> table =
+    new HadoopTables()
+        .create(new Schema(optional(1, "id", LongType.get())), warehouse.folder + "/db/other");
+    // Hadoop asks for the user when it caches a file system, as it does with HDFS.
+    String hadoop = "{'type':'hadoop','hadoop.fs.file.impl.disable.cache':'false'}";
+    List<String> status =
         List.of(
+            "status",
             "--warehouse=" + warehouse.folder,
-            "--catalogProperties={\"type\":\"hadoop\"}",
+            "--catalogProperties=" + hadoop.replace('\'', '"'),
             "--table=db.other");
-    Container.Spec spec = asImageSays(Map.of("CALVE_JAVA_OPTS", QUICK_START));
 
-    launch(spec, args("files-to-iceberg", "--input=" + input, table), DIRECT).exits(0);
-
-    assertThat(new HadoopTables().load(warehouse.folder + "/db/other").currentSnapshot().summary())
-        .containsEntry("total-records", "1");
+    assertThat(launch(asImageSays(Map.of()), status).exits(0)).contains("db.other: 0 rows");
   }
 
   @Test
@@ -213,6 +219,15 @@ class ImageIT extends Scenario {
                     .replace("$$", "$")
                     .replaceAll("^(--metricsPort=)?9464$", "$1" + port))
         .toList();
+  }
+
+  /** A job that gave no sign of life would fail the probe from then on. */
+  private void awaitLiveAfterTheLimit(JsonNode container) {
+    await()
+        .pollDelay(STUCK_AFTER.plusSeconds(2))
+        .pollInterval(Duration.ofMillis(100))
+        .atMost(Run.TIMEOUT)
+        .until(() -> passes(container, "livenessProbe"));
   }
 
   private boolean passes(JsonNode container, String probe) throws InterruptedException {

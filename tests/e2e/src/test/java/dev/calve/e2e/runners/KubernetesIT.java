@@ -32,10 +32,13 @@ class KubernetesIT {
       server.awaitReady(
           () -> {
             etcd.checkAlive();
-            Programs.run(kubectl("label", "namespace", "default", "pod-security.kubernetes.io/warn=restricted"));
+            Programs.run(
+                kubectl(
+                    "label", "namespace", "default", "pod-security.kubernetes.io/warn=restricted"));
             return true;
           });
-      // The server hears of the label a moment later, and then refuses what the example must not be.
+      // The server hears of the label a moment later, and then refuses what the example must not
+      // be.
       Path unsafe =
           Files.writeString(
               folder.resolve("unsafe.yaml"),
@@ -55,7 +58,12 @@ class KubernetesIT {
 
   private String apply(int code, Path manifest) throws Exception {
     List<String> command =
-        kubectl("apply", "--dry-run=server", "--validate=strict", "--warnings-as-errors", "--filename=" + manifest);
+        kubectl(
+            "apply",
+            "--dry-run=server",
+            "--validate=strict",
+            "--warnings-as-errors",
+            "--filename=" + manifest);
     return Exec.run(code, folder, Map.of(), command);
   }
 

@@ -93,6 +93,7 @@ public record CatalogSpec(
     Map<String, String> settings = Stores.withDefaults(Secrets.expand(properties));
     Map<String, String> forHadoop = Secrets.expand(hadoop);
     ClientSettings.complete(settings, forHadoop);
+    HadoopUser.nameIfNameless();
     Configuration configuration = new Configuration();
     forHadoop.forEach(configuration::set);
     ClientSettings.check(settings, configuration);
