@@ -2,7 +2,6 @@ package dev.calve.e2e.runners;
 
 import static dev.calve.e2e.runners.Container.strings;
 import static dev.calve.testing.Exec.args;
-import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.apache.iceberg.types.Types.NestedField.optional;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -88,7 +87,7 @@ class ImageIT extends Scenario {
           } else {
             if (http.getMethod().equals("POST")) {
               isHolding = commits.getCount() > 0;
-              Uninterruptibles.awaitUninterruptibly(commits, 5, MINUTES);
+              Uninterruptibles.awaitUninterruptibly(commits);
             }
             chain.doFilter(request, response);
           }
