@@ -17,6 +17,7 @@
 
   <modules>
     <module>expansion-service</module>
+    <module>image</module>
     <module>flink</module>
     <module>flex</module>
   </modules>
