@@ -74,6 +74,10 @@
       <artifactId>commons-codec</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-compress</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.calve</groupId>
       <artifactId>calve-core</artifactId>
       <version>${project.version}</version>

@@ -127,6 +127,23 @@ public abstract sealed class TableWrite<
   }
 
   /**
+   * Scalar functions for the query: for each name, a public class with public static methods called
+   * {@code eval}. An exception rejects the record.
+   */
+  public SelfT withFunctions(Map<String, String> classByName) {
+    return with(c -> c.functions = Map.copyOf(classByName));
+  }
+
+  /**
+   * The jars of those classes and of all that they use, as local paths or URLs. They are read when
+   * the transform is applied, and travel with the job. A class that they lack must be on the class
+   * path.
+   */
+  public SelfT withFunctionJars(List<String> jars) {
+    return with(c -> c.functionJars = List.copyOf(jars));
+  }
+
+  /**
    * A whole number or a time in each row. A lower one never replaces a higher one for the same key.
    */
   public SelfT withVersionColumn(String column) {

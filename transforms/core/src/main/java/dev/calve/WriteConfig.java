@@ -10,6 +10,7 @@ import dev.calve.internal.config.EventTime;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.config.TransformConfig;
 import dev.calve.internal.config.Units;
+import dev.calve.internal.decode.Mapping;
 import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.format.RecordPath;
 import dev.calve.internal.format.SchemaSettings;
@@ -38,6 +39,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.apache.beam.sdk.options.PipelineOptions;
@@ -85,6 +87,9 @@ final class WriteConfig extends TransformConfig {
   @Nullable Duration dedupeWithin;
   @Nullable String sql;
   String inputTypes = "";
+  Map<String, String> functions = Map.of();
+  List<String> functionJars = List.of();
+  @Nullable Mapping mapping;
 
   /** For each table with settings of its own, how they differ from the common ones. */
   Map<String, UnaryOperator<WriteConfig>> tables = Map.of();
@@ -114,7 +119,7 @@ final class WriteConfig extends TransformConfig {
   SinkSettings resolve(PipelineOptions options) {
     RulesByTable none = new RulesByTable(rules(), Map.of());
     Retention kept = retention();
-    SinkSettings shared = settings(none, Map.of(), kept, options);
+    SinkSettings shared = settings(none, Map.of(), Map.of(), kept, options);
     Destination to = shared.destination();
     Map<String, QueryText> queries = new HashMap<>();
     to.targets().forEach(target -> query().ifPresent(text -> queries.put(target, text)));
@@ -132,16 +137,16 @@ final class WriteConfig extends TransformConfig {
                     + (to instanceof Destination.Listed
                         ? " has no such name."
                         : " routes to no such name. Routed names are in lower case."));
-          } else if (!own.settings(none, Map.of(), kept, options).equals(shared)) {
+          } else if (!own.settings(none, Map.of(), Map.of(), kept, options).equals(shared)) {
             problems.add(
                 failure
                     + "only a table's schema, key, layout, properties and query can be its own.");
           } else if (to instanceof Destination.Listed) {
             own.query().ifPresent(text -> queries.put(name, text));
-          } else if (!own.query().equals(query())) {
+          } else if (!own.query().equals(query()) || !Objects.equals(own.mapping, mapping)) {
             problems.add(
                 failure
-                    + "routed tables share one query. For a query each, list the tables in"
+                    + "routed tables share one query or mapper. For one each, list the tables in"
                     + " --table.");
           }
           byTable.put(name, own.rules());
@@ -150,12 +155,49 @@ final class WriteConfig extends TransformConfig {
       problems.add(
           "Cannot use --inputTypes without --sql. For the table's columns, use --columnTypes.");
     }
+    if (queries.isEmpty() && !functions.isEmpty()) {
+      problems.add("Cannot use --functions without --sql, which calls them.");
+    }
+    if (!functionJars.isEmpty()
+        && functions.isEmpty()
+        && queries.values().stream().allMatch(text -> text.functions().isEmpty())) {
+      problems.add("Cannot use --functionJars without --functions, which names their classes.");
+    }
+    Map<String, Mapping> mappings = mappings();
+    for (String target : mappings.keySet()) {
+      if (queries.containsKey(target)) {
+        problems.add(
+            ("Cannot give %s both a mapper and --sql. Call your code from the query with"
+                 + " --functions, or leave the query to a second job that reads the table.")
+                .formatted(target));
+      }
+    }
     problems.throwIfAny();
-    return settings(new RulesByTable(rules(), byTable), queries, kept, options);
+    boolean decodesNothing =
+        mappings.size() == to.targets().size()
+            && mappings.values().stream().allMatch(each -> each.input() == null);
+    WriteConfig whole =
+        format == null && recordPath == null && decodesNothing
+            ? TransformConfig.changed(this, c -> c.format = Format.RAW, WriteEvents.class)
+            : this;
+    return whole.settings(new RulesByTable(rules(), byTable), queries, mappings, kept, options);
+  }
+
+  /** By each target that has one. */
+  private Map<String, Mapping> mappings() {
+    Map<String, Mapping> byTarget = new HashMap<>();
+    for (String target : destination().targets()) {
+      Mapping own = tables.getOrDefault(target, UnaryOperator.identity()).apply(this).mapping;
+      if (own != null) {
+        byTarget.put(target, own);
+      }
+    }
+    return byTarget;
   }
 
   private Optional<QueryText> query() {
-    return Optional.ofNullable(sql).map(text -> new QueryText(text, inputTypes));
+    return Optional.ofNullable(sql)
+        .map(text -> new QueryText(text, inputTypes, functions, functionJars));
   }
 
   private @Nullable Retention retention() {
@@ -221,6 +263,7 @@ final class WriteConfig extends TransformConfig {
   private SinkSettings settings(
       RulesByTable rules,
       Map<String, QueryText> queries,
+      Map<String, Mapping> mappings,
       @Nullable Retention kept,
       PipelineOptions options) {
     Destination destination = destination();
@@ -281,6 +324,7 @@ final class WriteConfig extends TransformConfig {
         commitBytes,
         interval,
         queries,
-        Map.of());
+        Map.of(),
+        mappings);
   }
 }

@@ -1,7 +1,10 @@
 package dev.calve;
 
+import dev.calve.internal.command.replay.ReplayCounts;
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.ForFlags;
+import dev.calve.internal.config.LibraryErrors;
+import dev.calve.internal.decode.Mapping;
 import dev.calve.internal.format.RecordPath;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.pipeline.FeedChecks;
@@ -18,9 +21,13 @@ import dev.calve.option.Format;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BiConsumer;
 import org.apache.beam.sdk.annotations.Internal;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.options.PipelineOptionsFactory;
+import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.values.PCollection;
+import org.apache.beam.sdk.values.Row;
 
 /**
  * Decodes events and writes them to an Iceberg table. With Calve's own sources the table holds the
@@ -124,6 +131,48 @@ public final class WriteEvents extends TableWrite<Events, WriteEvents> {
   public WriteEvents withDecimalMark(char mark) {
     boolean isMark = mark == '.' || mark == ',';
     return with(c -> c.decimalMark = Require.value("decimalMark", mark, isMark, "'.' or ','"));
+  }
+
+  /**
+   * Writes the rows that a function makes of each record's bytes. Unless a format says otherwise, a
+   * record is a whole message or a line of a file.
+   */
+  @ForFlags({})
+  public WriteEvents withRecordMapper(Schema output, Mapper<RawRecord> mapper) {
+    Mapping mapping = UserMapper.mapping(mapper, RawRecord.class, null, output);
+    return with(c -> c.mapping = mapping);
+  }
+
+  /**
+   * Writes the rows that a function makes of each decoded record. It gets the fields that {@code
+   * input} names, which may include metadata columns.
+   */
+  @ForFlags({})
+  public WriteEvents withRowMapper(Schema input, Schema output, Mapper<Row> mapper) {
+    Mapping mapping = UserMapper.mapping(mapper, Row.class, input, output);
+    return with(c -> c.mapping = mapping);
+  }
+
+  /**
+   * Does what {@code calve replay} does, in this process and through this transform's mappers. It
+   * can run beside the job, and moves each reject once.
+   *
+   * @param replaceNewer lets a reject replace its key's row, although no version says which is
+   *     newer
+   */
+  public ReplayResult replayRejects(boolean replaceNewer) {
+    return LibraryErrors.namingMethods(
+        () ->
+            Replays.run(
+                settings(PipelineOptionsFactory.create()), replaceNewer, (counts, to) -> {}),
+        WriteEvents.class);
+  }
+
+  /** For Calve's own commands, and not promised to stay. */
+  @Internal
+  public void replay(
+      PipelineOptions options, boolean replaceNewer, BiConsumer<ReplayCounts, Destination> report) {
+    Replays.run(settings(options), replaceNewer, report);
   }
 
   /** For Calve's own commands, and not promised to stay. */

@@ -8,7 +8,6 @@ import dev.calve.internal.launcher.job.Sinks;
 import dev.calve.internal.launcher.options.Flags;
 import dev.calve.internal.launcher.options.MaintainOptions;
 import dev.calve.internal.launcher.terminal.Terminal;
-import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.RoutedTables;
 import dev.calve.internal.maintain.FullPass;
 import dev.calve.internal.maintain.MaintenanceTotals.Count;
@@ -24,7 +23,6 @@ import dev.calve.internal.table.SharedCatalog;
 import dev.calve.option.Maintenance;
 import java.time.Clock;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.ToLongFunction;
@@ -74,16 +72,9 @@ final class MaintainCommand {
 
   /** The table, or all that the pattern has routed to, and those that Calve keeps beside them. */
   static List<PinnedTable> tables(Lookup lookup, Destination to) {
-    PinnedTable anchor = lookup.require(to.anchor());
-    Set<String> names =
-        new LinkedHashSet<>(List.of(to.anchor(), to.rejectsTable(), to.archiveTable()));
-    if (to instanceof Destination.Many) {
-      Ledger.pipelines(anchor.table().properties()).stream()
-          .flatMap(id -> RoutedTables.read(anchor, id).uuids().keySet().stream())
-          .filter(to::includes)
-          .forEach(names::add);
-    }
-    return names.stream().flatMap(name -> lookup.find(name).stream()).toList();
+    return RoutedTables.all(lookup.require(to.anchor()), to).stream()
+        .flatMap(name -> lookup.find(name).stream())
+        .toList();
   }
 
   /** A pattern may also match the tables of another job, which must keep their rows. */

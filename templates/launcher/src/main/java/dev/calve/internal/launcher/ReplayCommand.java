@@ -1,7 +1,6 @@
 package dev.calve.internal.launcher;
 
 import dev.calve.WriteEvents;
-import dev.calve.internal.command.replay.Replay;
 import dev.calve.internal.command.replay.ReplayCounts;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.config.Retry;
@@ -13,16 +12,10 @@ import dev.calve.internal.ledger.Bookmark;
 import dev.calve.internal.ledger.History;
 import dev.calve.internal.ledger.mirror.MirrorRejects;
 import dev.calve.internal.ledger.mirror.SourceDocuments;
-import dev.calve.internal.maintain.FullPass;
-import dev.calve.internal.pipeline.InputFacts;
-import dev.calve.internal.pipeline.Launch;
-import dev.calve.internal.pipeline.SinkSettings;
 import dev.calve.internal.table.Destination;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.SharedCatalog;
 import dev.calve.internal.table.TableHandle;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 
 /** The {@code replay} command. */
 final class ReplayCommand {
@@ -33,8 +26,7 @@ final class ReplayCommand {
     Problems problems = new Problems();
     WriteEvents write = Sinks.writing(options, problems);
     problems.throwIfAny();
-    SinkSettings settings = write.settings(options);
-    Destination to = settings.destination();
+    Destination to = write.settings(options).destination();
     try (Lookup lookup = new Lookup(to.catalog())) {
       PinnedTable anchor = lookup.require(to.anchor());
       lookup.require(to.rejectsTable());
@@ -42,23 +34,8 @@ final class ReplayCommand {
         askForRows(to);
         return;
       }
-      for (SinkSettings part : Launch.replays(settings)) {
-        SinkSettings planned = Launch.prepare(part, new InputFacts.Rejects()).settings();
-        try (Replay replay =
-            new Replay(
-                planned.decode(), planned.write(), planned.commit(), options.getReplaceNewer())) {
-          report(replay.run(), planned.destination());
-        }
-      }
-      try (SharedCatalog catalog = new SharedCatalog(to.catalog())) {
-        FullPass.changeTypes(
-            catalog::get,
-            settings.maintenance(),
-            MaintainCommand.tables(lookup, to).stream().map(PinnedTable::name).toList());
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
+    write.replay(options, options.getReplaceNewer(), ReplayCommand::report);
   }
 
   /** A mirror's rejected rows may have changed since, so they come from the database again. */

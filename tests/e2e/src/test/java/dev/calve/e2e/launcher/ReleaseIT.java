@@ -113,6 +113,8 @@ class ReleaseIT extends Scenario {
 
     assertThat(build).contains("Tests run: 1, Failures: 0, Errors: 0, Skipped: 0");
     warehouse.assertIds(topic.ids());
+    assertThat(warehouse.rows(Warehouse.TABLE))
+        .allMatch(row -> row.getField("label").equals("click " + row.getField("id")));
   }
 
   private static List<String> entries(String artifact, String kind) throws Exception {

@@ -1,6 +1,7 @@
 package dev.calve.e2e.runners;
 
 import static dev.calve.testing.Exec.args;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -8,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.calve.internal.column.PlainJson;
+import dev.calve.internal.fixtures.CompiledJar;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.ChunkSource;
 import dev.calve.internal.source.Mark;
@@ -116,12 +118,24 @@ class DataflowIT {
         TableIdentifier.of("db", "raw"),
         new Schema(NestedField.optional(1, "id", Types.LongType.get())));
 
+    Path jar =
+        CompiledJar.ofFunction(
+            folder.resolve("f.jar"), "public static long eval(long id) { return id + 1; }");
+
     JobGraph graph =
         launch(
             "iceberg-to-iceberg",
-            List.of("--sourceTable=db.raw", "--sql=SELECT id + 1 AS n FROM events", TABLE));
+            List.of(
+                "--sourceTable=db.raw",
+                "--sql=SELECT plus_one(id) AS n FROM events",
+                "--functions={\"plus_one\":\"com.acme.F\"}",
+                "--functionJars=" + jar,
+                TABLE));
 
     assertThat(graph.unpacked()).contains("dev.calve.internal.source.iceberg.TableConnector");
+    assertThat(graph.unpacked().contains(Files.readString(jar, ISO_8859_1)))
+        .as("the graph has the whole jar")
+        .isTrue();
   }
 
   @Test

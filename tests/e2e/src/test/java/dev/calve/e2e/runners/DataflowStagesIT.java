@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.calve.internal.faults.Faults;
+import dev.calve.internal.fixtures.CompiledJar;
 import dev.calve.internal.launcher.job.Job;
 import dev.calve.internal.launcher.job.Sources;
 import dev.calve.internal.launcher.options.KafkaOptions;
@@ -13,6 +14,7 @@ import dev.calve.testing.Run;
 import dev.calve.testing.Scenario;
 import dev.calve.testing.Warehouse;
 import dev.calve.testing.servers.Topic;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -62,12 +64,16 @@ class DataflowStagesIT extends Scenario {
 
   private final NavigableMap<Instant, Long> sentBy = new TreeMap<>();
   private Topic topic;
+  private Path jar;
 
   @ParameterizedTest
   @EnumSource(Runner.class)
   void eachRecordCommitsOnceThroughASlowCatalogAStallLostReadersAndAKill(Runner runner)
       throws Exception {
     topic = new Topic(2);
+    jar =
+        CompiledJar.ofFunction(
+            folder.resolve("f.jar"), "public static long eval(long id) { return id; }");
     topic.send(10);
     EmbeddedRun run = start(runner, build());
     run.untilRows(warehouse, 10);
@@ -169,6 +175,9 @@ class DataflowStagesIT extends Scenario {
             "--commitInterval=" + INTERVAL.toMillis() + "ms",
             "--experiments=use_sdf_read",
             "--parallelism=1",
+            "--sql=SELECT same(id) AS id FROM events",
+            "--functions={\"same\":\"com.acme.F\"}",
+            "--functionJars=" + jar,
             // The direct runner would make these checks each time that it resumes a reader.
             "--enforceImmutability=false",
             "--enforceEncodability=false");

@@ -1,12 +1,15 @@
 package dev.calve.e2e.runners;
 
 import static dev.calve.testing.Exec.args;
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.calve.e2e.runners.FlinkCluster.TaskManager;
 import dev.calve.internal.config.OptionalModule;
+import dev.calve.internal.fixtures.CompiledJar;
 import dev.calve.sandbox.Checkout;
 import dev.calve.templates.CdcToIceberg;
 import dev.calve.templates.KafkaToIceberg;
@@ -69,6 +72,7 @@ class FlinkClusterIT extends S3Scenario {
     topic.sendRaw("broken");
     cluster.awaitTaskManagers(2);
 
+    putFunction(1);
     String first = submit(cluster, topic, "--parallelism", "2");
     cluster.untilRows(warehouse, 100);
     cluster.until(
@@ -99,9 +103,10 @@ class FlinkClusterIT extends S3Scenario {
         () ->
             cluster.ask(survivor + "/thread-dump").findValuesAsText("threadName").stream()
                 .noneMatch(name -> name.startsWith("calve")));
+    long beforeChange = warehouse.count(Warehouse.TABLE);
+    putFunction(2);
     topic.send(100);
     cluster.awaitTaskManagers(2);
-
     String second = submit(cluster, topic, "--parallelism", "3", "--fromSavepoint", savepoint);
     cluster.untilRows(warehouse, topic.sent());
     feed(cluster, topic, 100);
@@ -115,6 +120,10 @@ class FlinkClusterIT extends S3Scenario {
 
     warehouse.assertIds(topic.ids());
     assertThat(warehouse.rows(Warehouse.REJECTS)).hasSize(1);
+    assertThat(
+            warehouse.rows(Warehouse.TABLE).stream()
+                .collect(groupingBy(row -> row.getField("jar"), counting())))
+        .isEqualTo(Map.of(1, beforeChange, 2, topic.sent() - beforeChange));
     assertThat(readByPyIceberg().stream().map(row -> Long.valueOf(row.get("id"))).sorted())
         .isEqualTo(topic.ids().boxed().toList());
     assertThat(warehouse.lastCommit().summary().values())
@@ -169,7 +178,15 @@ class FlinkClusterIT extends S3Scenario {
     return track(new FlinkCluster(folder.resolve("flink"), environment, settings));
   }
 
-  /** Returns the job's id. */
+  /** Replaces the jar in the store with one whose function gives this number. */
+  private void putFunction(int version) throws IOException {
+    Path built =
+        CompiledJar.ofFunction(
+            folder.resolve("f.jar"), "public static int eval() { return " + version + "; }");
+    s3.put(bucket, "f.jar", Files.readAllBytes(built));
+  }
+
+  /** Returns the job's id. The function's jar is then deleted, as no task manager may need it. */
   private String submit(FlinkCluster cluster, Topic topic, String... forFlink) throws Exception {
     List<String> arguments =
         args(
@@ -179,8 +196,13 @@ class FlinkClusterIT extends S3Scenario {
             KafkaToIceberg.class.getName(),
             forFlink,
             jar,
-            flags(topic));
-    return cluster.flink(0, arguments).replaceAll("(?s).*JobID (\\w+).*", "$1");
+            flags(topic),
+            "--sql=SELECT *, jar_version() AS jar FROM events",
+            "--functions={\"jar_version\":\"com.acme.F\"}",
+            "--functionJars=s3://" + bucket + "/f.jar");
+    String id = cluster.flink(0, arguments).replaceAll("(?s).*JobID (\\w+).*", "$1");
+    s3.client.deleteObject(request -> request.bucket(bucket).key("f.jar"));
+    return id;
   }
 
   /** The manifest's flags, with the addresses of this test's servers. */

@@ -30,7 +30,7 @@ public final class Causes {
    * The cause for an error of Calve's, or null if it shows a secret. Runners log causes and show
    * them on their web pages, and a JDBC error quotes its whole URL.
    */
-  static @Nullable Throwable unlessSecret(Throwable cause) {
+  public static @Nullable Throwable unlessSecret(Throwable cause) {
     return of(cause).map(Throwable::toString).allMatch(text -> Secrets.redact(text).equals(text))
         ? cause
         : null;

@@ -18,11 +18,14 @@ public final class Limits {
   /** Values in one record once it is decoded. The nulls that stand for absent fields count. */
   public static final int VALUES = 2_000_000;
 
-  /** Rows that a query's joins make of one record. */
+  /** Rows that a query's joins or a mapper make of one record. */
   public static final int JOINED_ROWS = 100_000;
 
   /** The bytes of those rows, in the columns that the query reads. */
   public static final int JOINED_BYTES = 32 << 20;
+
+  /** The jars of a query's functions together, which travel in the job's graph. */
+  public static final int FUNCTION_JAR_BYTES = 32 << 20;
 
   /** Tables that one pipeline routes to. */
   public static final int TABLES = 1_000;

@@ -11,8 +11,8 @@ import dev.calve.internal.ledger.History;
 import dev.calve.internal.ledger.Origin;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.query.Aggregation;
-import dev.calve.internal.schema.query.LookupDeletes;
 import dev.calve.internal.schema.query.Lookups;
+import dev.calve.internal.schema.query.Retractions;
 import dev.calve.internal.table.CurrentTable;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.SharedCatalog;
@@ -75,7 +75,7 @@ final class AggregatingDecoder extends RecordDecoder {
         lookups,
         events -> {
           if (!events.deletes.isEmpty()) {
-            LookupDeletes.check(query, name, List::of);
+            Retractions.check(query, name, List::of);
             if (state.skippedRows()) {
               throw mayLackRows();
             }

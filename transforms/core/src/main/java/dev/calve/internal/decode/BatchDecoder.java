@@ -40,7 +40,9 @@ final class BatchDecoder implements AutoCloseable {
 
   @Override
   public void close() {
-    catalog.close();
+    try (catalog) {
+      decoder.close();
+    }
   }
 
   /** Holds each run back until it is known whether it is the input's last. */
@@ -73,6 +75,10 @@ final class BatchDecoder implements AutoCloseable {
       List<Reject> rejects = new ArrayList<>();
       run.badRecords()
           .forEach((index, why) -> rejects.add(heldSection.reject(index, run.target(), why)));
+      Mapping mapping = rejects.isEmpty() ? null : settings.mappingOf(run.target());
+      if (mapping != null) {
+        rejects.replaceAll(reject -> reject.forMapper(mapping.name()));
+      }
       out.accept(
           new ColumnBatch(
               decoder.anchor(run),

@@ -151,9 +151,14 @@ public final class BeamRows {
     if (logical instanceof EnumerationType names) {
       return names.toString((EnumerationType.Value) value);
     }
-    return LOGICAL.containsKey(type.getIdentifier())
+    return isPlain(type)
         ? value
         : plain(((Schema.LogicalType<Object, ?>) type).toBaseType(value), type.getBaseType());
+  }
+
+  /** Whether Beam holds the type's values as plain Java has them. */
+  static boolean isPlain(Schema.LogicalType<?, ?> type) {
+    return LOGICAL.containsKey(type.getIdentifier());
   }
 
   /** Roughly a value's size in bytes. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.calve.internal.batch.Span;
 import dev.calve.internal.column.BytesColumn;
+import dev.calve.internal.column.Values;
 import dev.calve.internal.config.Limits;
 import dev.calve.internal.format.Change;
 import dev.calve.internal.format.Codec;
@@ -24,7 +25,9 @@ import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.RawRecords;
 import dev.calve.option.Format;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntConsumer;
 import java.util.function.IntPredicate;
 import java.util.regex.Matcher;
@@ -48,6 +51,13 @@ public final class ChunkInput implements Input {
    * @param isElement false for an object that lacks the array at the record path
    */
   public record Part(int ordinal, int start, int length, boolean isElement) {}
+
+  /** A record that is not decoded. */
+  public record Raw(
+      byte[] value,
+      byte @Nullable [] key,
+      @Nullable String topic,
+      Map<String, @Nullable Object> metadata) {}
 
   private final Chunk chunk;
   private final RawRecords records;
@@ -146,6 +156,42 @@ public final class ChunkInput implements Input {
         start - records.values().start(message(index)),
         parts.end(index) - start,
         parts.isElement(index));
+  }
+
+  /** Null for a record that is blank. Throws {@link BadRecord} if it has no bytes to give. */
+  @Nullable Raw raw(int index) {
+    int message = message(index);
+    if (change(index) != null) {
+      throw MappingDecoder.tombstone();
+    }
+    if (codecs.formatOf(records.header()) == Format.PARQUET) {
+      throw new BadRecord(
+          Reason.WRONG_TYPE,
+          "Cannot give a mapper the bytes of a Parquet row: it has none. Use withRowMapper.");
+    }
+    BadRecord fault = parts == null ? null : parts.fault(index);
+    if (fault != null) {
+      throw fault;
+    }
+    Part part = part(index);
+    if (part == null ? !isReadable(message) : part.length() == 0) {
+      return null;
+    }
+    int start = records.values().start(message) + (part == null ? 0 : part.start());
+    int length = part == null ? records.values().length(message) : part.length();
+    Map<String, @Nullable Object> metadata = new LinkedHashMap<>();
+    for (int i = 0; i < typedNames.size(); i++) {
+      metadata.put(
+          typedNames.get(i),
+          Values.plain(typed.columns().get(i), message, typed.type().fields().get(i).type()));
+    }
+    // A file's reader marks the elements of an array with a key.
+    boolean hasKey = records.header() == null || isOfElements;
+    return new Raw(
+        Arrays.copyOfRange(records.values().data(), start, start + length),
+        hasKey ? records.keys().copy(message) : null,
+        topic,
+        metadata);
   }
 
   @Override

@@ -46,10 +46,14 @@ record ChunkParts(Parts all, int from, int to) {
     return all.isElement(from + index);
   }
 
+  @Nullable BadRecord fault(int index) {
+    return all.fault(from + index);
+  }
+
   /** Reads a record by its index. {@code whole} reads a message, by its index in the chunk. */
   IntPredicate filler(IntPredicate whole, byte[] data, Codec.Reader elements) {
     return index -> {
-      BadRecord fault = all.fault(from + index);
+      BadRecord fault = fault(index);
       if (fault != null) {
         throw fault;
       }

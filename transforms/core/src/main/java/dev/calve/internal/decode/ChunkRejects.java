@@ -100,7 +100,8 @@ final class ChunkRejects {
               format,
               header == null ? null : header.text(),
               columns.columns().isEmpty() ? null : SchemaParser.toJson(columns),
-              format != Format.JSON || path.isTop() ? null : path.toString());
+              format != Format.JSON || path.isTop() ? null : path.toString(),
+              null);
     }
     return context;
   }

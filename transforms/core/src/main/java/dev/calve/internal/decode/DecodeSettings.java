@@ -21,11 +21,17 @@ public record DecodeSettings(
     OnDataLoss onTableLoss,
     Duration refresh,
     @Nullable EventTime eventTime,
-    Map<String, Query> queries)
+    Map<String, Query> queries,
+    Map<String, Mapping> mappings)
     implements Serializable {
 
   /** The query whose rows go to a table. */
   public @Nullable Query queryOf(String table) {
     return queries.get(destination.targetOf(table));
+  }
+
+  /** The user's function whose rows go to a table. */
+  public @Nullable Mapping mappingOf(String table) {
+    return mappings.get(destination.targetOf(table));
   }
 }

@@ -14,11 +14,16 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types.StructType;
 import org.jspecify.annotations.Nullable;
 
-/** A run of records as rows of a query's input. It stops early rather than outgrow its memory. */
+/**
+ * A run of records as rows of a query's or a mapper's input. It stops early rather than outgrow its
+ * memory.
+ */
 final class EventRows {
   final StructColumn rows;
 
@@ -51,10 +56,8 @@ final class EventRows {
     this.end = rows.size();
   }
 
-  private EventRows(Input input, int start, Query query, DecodeSettings settings) {
-    Conversion conversion =
-        Conversion.forQuery(settings.epochUnit(), settings.format().text().dateOrder());
-    StructSlot row = StructSlot.forRows(query.input(), conversion);
+  private EventRows(Input input, int start, Schema columns, Conversion conversion) {
+    StructSlot row = StructSlot.forRows(columns, conversion);
     IntPredicate decoder = input.decoder(row);
     IntStream.Builder origins = IntStream.builder();
     rows = row.rows();
@@ -95,8 +98,17 @@ final class EventRows {
                 throw new RefusedException(why);
               });
     }
+    forEach(
+        input,
+        query.input(),
+        () -> Conversion.forQuery(settings.epochUnit(), settings.format().text().dateOrder()),
+        each);
+  }
+
+  static void forEach(
+      Input input, Schema columns, Supplier<Conversion> conversion, Consumer<EventRows> each) {
     for (int from = 0; from < input.size(); ) {
-      EventRows events = new EventRows(input, from, query, settings);
+      EventRows events = new EventRows(input, from, columns, conversion.get());
       each.accept(events);
       from = events.end;
     }

@@ -66,4 +66,9 @@ final class ListDecoder extends RecordDecoder {
       target.decoder.expire();
     }
   }
+
+  @Override
+  public void close() {
+    targets.forEach(target -> target.decoder.close());
+  }
 }

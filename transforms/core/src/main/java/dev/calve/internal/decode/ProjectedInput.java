@@ -34,7 +34,7 @@ public final class ProjectedInput extends ForwardingInput {
   private final QueryRows events;
   private final TypedColumns output;
   private final List<String> names;
-  private final boolean looksUp;
+  private final boolean isRepeatable;
   private final BitSet kept;
   private final List<Column> patches;
   private final IdentityHashMap<StructSlot, RecordFiller> fillers = new IdentityHashMap<>();
@@ -52,7 +52,7 @@ public final class ProjectedInput extends ForwardingInput {
     output = new TypedColumns(query.output(), result.columns().subList(0, computed));
     patches = result.columns().subList(computed, result.columns().size());
     names = output.names();
-    looksUp = !query.from().lookups().isEmpty();
+    isRepeatable = query.isRepeatable();
     kept = result.kept();
     rowOf = new int[events.end - events.start];
     Arrays.fill(rowOf, -1);
@@ -177,9 +177,15 @@ public final class ProjectedInput extends ForwardingInput {
     return rowOf[index - events.start];
   }
 
-  /** A lookup may no longer find what it did for a deleted row, so that goes by its key alone. */
+  /**
+   * A lookup or a function may now give another result for a deleted row, so that goes by its key
+   * alone.
+   */
   private boolean isDeleteByKey(int index) {
-    return looksUp && source.hasWholeRows() && row(index) >= 0 && events.deletes.get(row(index));
+    return !isRepeatable
+        && source.hasWholeRows()
+        && row(index) >= 0
+        && events.deletes.get(row(index));
   }
 
   private RecordFiller fillerOf(StructSlot row) {

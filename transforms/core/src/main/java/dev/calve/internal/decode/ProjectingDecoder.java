@@ -1,8 +1,8 @@
 package dev.calve.internal.decode;
 
-import dev.calve.internal.schema.query.LookupDeletes;
 import dev.calve.internal.schema.query.Lookups;
 import dev.calve.internal.schema.query.Projection;
+import dev.calve.internal.schema.query.Retractions;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +48,7 @@ final class ProjectingDecoder extends RecordDecoder {
 
   private void decode(Input input, QueryRows rows, Consumer<DecodedRun> out) {
     if (!rows.deletes.isEmpty()) {
-      LookupDeletes.check(query, target, tables::key);
+      Retractions.check(query, target, tables::key);
     }
     if (query.from().unnests()) {
       new UnnestedInput(input, query, rows).decodeWith(tables, out);

@@ -11,7 +11,6 @@ import dev.calve.internal.schema.query.Query;
 import java.util.BitSet;
 import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -19,20 +18,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A run of records as the rows that a query selects from: decoded for its input, and then joined.
  */
-final class QueryRows {
+final class QueryRows extends RecordRows {
   final StructColumn rows;
-
-  /** The index of each row's record, in ascending order. */
-  final int[] indexes;
 
   /** The rows that are deletes. */
   final BitSet deletes = new BitSet();
 
   /** The records that change a row by its key, and have none for the query to read. */
   final BitSet rowless;
-
-  /** By the record's index. */
-  final SortedMap<Integer, BadRecord> badRecords;
 
   /** The run holds the records from this index up to {@link #end}, exclusive. */
   final int start;
@@ -45,6 +38,7 @@ final class QueryRows {
 
   /** For the rows of {@code events} from {@code from} up to {@code to}. */
   private QueryRows(EventRows events, int from, int to, From.Joined joined, DecodedRun.Read read) {
+    super(new int[joined.rows().size()], new TreeMap<>());
     this.read = read;
     whole = to - from == events.indexes.length ? events.whole : null;
     rows = joined.rows();
@@ -52,9 +46,9 @@ final class QueryRows {
     end = to == events.indexes.length ? events.end : events.indexes[to];
     rowless = events.rowless.get(0, end);
     rowless.clear(0, start);
-    badRecords = new TreeMap<>(events.badRecords.subMap(start, end));
+    badRecords.putAll(events.badRecords.subMap(start, end));
     joined.failures().forEach((row, why) -> badRecords.put(events.indexes[from + row], why));
-    indexes = new int[rows.size()];
+
     for (int row = 0; row < indexes.length; row++) {
       indexes[row] = events.indexes[from + joined.origins()[row]];
       deletes.set(row, events.deletes.get(from + joined.origins()[row]));
@@ -72,21 +66,6 @@ final class QueryRows {
 
   static void forEach(EventRows events, Query query, Lookups lookups, Consumer<QueryRows> each) {
     join(events, 0, events.rows.size(), query, lookups, each);
-  }
-
-  /** Notes why the query left some rows out. Their records are rejected whole. */
-  void reject(Map<Integer, BadRecord> byRow) {
-    new TreeMap<>(byRow).forEach((row, why) -> badRecords.putIfAbsent(indexes[row], why));
-  }
-
-  /** Whether a row's record has other rows too. */
-  boolean hasSiblings(int row) {
-    return (row > 0 && indexes[row - 1] == indexes[row])
-        || (row + 1 < indexes.length && indexes[row + 1] == indexes[row]);
-  }
-
-  boolean isRejected(int row) {
-    return !badRecords.isEmpty() && badRecords.containsKey(indexes[row]);
   }
 
   /** Rejects the tombstones, for a query whose rows cannot be found by a message's key. */

@@ -11,11 +11,12 @@ import java.util.List;
 import java.util.function.Consumer;
 
 /** Turns records into rows of their tables, or into reasons to reject them. Not thread-safe. */
-public abstract sealed class RecordDecoder
+public abstract sealed class RecordDecoder implements AutoCloseable
     permits TableDecoder,
         MirrorDecoder,
         RoutingDecoder,
         ProjectingDecoder,
+        MappingDecoder,
         AggregatingDecoder,
         ListDecoder {
   public static RecordDecoder of(DecodeSettings settings, SharedCatalog catalog) {
@@ -35,6 +36,10 @@ public abstract sealed class RecordDecoder
         settings.destination() instanceof Destination.Routed
             ? new RoutingDecoder(settings, catalog)
             : new TableDecoder(target, settings, catalog);
+    Mapping mapping = settings.mappingOf(target);
+    if (mapping != null) {
+      return new MappingDecoder(target, mapping, settings, tables);
+    }
     RecordDecoder plain =
         settings.format().format() == Format.DEBEZIUM
             ? new MirrorDecoder(tables, settings, catalog)
@@ -63,4 +68,8 @@ public abstract sealed class RecordDecoder
 
   /** Makes the next decode load the tables' metadata again. */
   abstract void expire();
+
+  /** Tears down the users' functions. */
+  @Override
+  public void close() {}
 }

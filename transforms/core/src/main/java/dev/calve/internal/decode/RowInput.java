@@ -18,7 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Beam rows of one schema. A reject keeps its row as JSON. */
 record RowInput(List<Row> rows, StructType type, long bytes) implements Input {
-  private static final String CONTEXT = new RejectContext(Format.JSON, null, null, null).toJson();
+  private static final String CONTEXT =
+      new RejectContext(Format.JSON, null, null, null, null).toJson();
 
   @Override
   public int size() {

@@ -2,8 +2,11 @@ package dev.calve.internal.ledger;
 
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.config.StoredJson;
+import dev.calve.internal.table.Destination;
 import dev.calve.internal.table.PinnedTable;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
@@ -77,5 +80,18 @@ public record RoutedTables(SortedMap<String, String> uuids) {
     Map<String, String> properties = new HashMap<>();
     byPipeline.forEach((id, tables) -> properties.put(key(id), StoredJson.write(VERSION, tables)));
     anchor.commit(update, snapshot -> properties);
+  }
+
+  /** The names of all of a destination's tables, of which some may not exist. */
+  public static Set<String> all(PinnedTable anchor, Destination to) {
+    Set<String> names =
+        new LinkedHashSet<>(List.of(to.anchor(), to.rejectsTable(), to.archiveTable()));
+    if (to instanceof Destination.Many) {
+      Ledger.pipelines(anchor.table().properties()).stream()
+          .flatMap(id -> read(anchor, id).uuids().keySet().stream())
+          .filter(to::includes)
+          .forEach(names::add);
+    }
+    return names;
   }
 }

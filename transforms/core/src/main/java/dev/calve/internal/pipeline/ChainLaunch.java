@@ -69,7 +69,9 @@ final class ChainLaunch {
 
   /** Refuses what the job cannot go on from, and writes nothing. */
   void check(SinkSettings settings) {
-    settings.destination().targets().forEach(target -> check(settings, target));
+    settings.destination().targets().stream()
+        .filter(target -> settings.mappingOf(target) == null)
+        .forEach(target -> check(settings, target));
   }
 
   private void check(SinkSettings settings, String target) {
@@ -97,7 +99,10 @@ final class ChainLaunch {
   /** Gives a plain copy's columns the names that they have in the source. */
   void followRenames(SinkSettings settings) {
     Map<String, Integer> renamed = renamed();
-    if (renamed.isEmpty() || !settings.sql().isEmpty() || isRouted) {
+    if (renamed.isEmpty()
+        || !settings.sql().isEmpty()
+        || !settings.mappings().isEmpty()
+        || isRouted) {
       return;
     }
     checkCopy(renamed, HiddenFields.NONE);

@@ -9,6 +9,7 @@ import dev.calve.internal.config.Problems;
 import dev.calve.internal.config.Retry;
 import dev.calve.internal.datafile.ParquetFiles;
 import dev.calve.internal.decode.InferredColumns;
+import dev.calve.internal.decode.Mapping;
 import dev.calve.internal.decode.Router;
 import dev.calve.internal.format.codecs.Codecs;
 import dev.calve.internal.ledger.Ledger;
@@ -24,6 +25,7 @@ import dev.calve.internal.schema.Draft;
 import dev.calve.internal.schema.Layout;
 import dev.calve.internal.schema.TableRules;
 import dev.calve.internal.schema.TimeColumn;
+import dev.calve.internal.schema.convert.ReservedNames;
 import dev.calve.internal.schema.query.Aggregation;
 import dev.calve.internal.schema.query.Query;
 import dev.calve.internal.source.Chunk;
@@ -40,6 +42,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -219,7 +222,10 @@ final class LaunchPlanner {
                   .find(target)
                   .filter(table -> !table.table().schema().columns().isEmpty())
                   .isEmpty();
-      if (connector != null && isFirstStart && !(settings.queryOf(target) instanceof Aggregation)) {
+      if (connector != null
+          && isFirstStart
+          && settings.mappingOf(target) == null
+          && !(settings.queryOf(target) instanceof Aggregation)) {
         inferred.putAll(FirstRecords.infer(target, settings, connector, sample(origin), codecs));
       }
     }
@@ -284,7 +290,9 @@ final class LaunchPlanner {
     }
     ParquetFiles.check(name, existing == null ? null : existing.table(), rules.properties());
     QueryLaunch query = queries.get(destination.targetOf(name));
-    boolean hasAllColumns = facts.hasAllColumns() || settings.queryOf(name) instanceof Aggregation;
+    Mapping mapping = settings.mappingOf(name);
+    InputFacts given = mapping == null ? facts : new InputFacts.Rows(mapping.columns());
+    boolean hasAllColumns = given.hasAllColumns() || settings.queryOf(name) instanceof Aggregation;
     checkKeyIsKnown(name, rules, existing);
     Consumer<Draft> input =
         draft -> {
@@ -296,8 +304,8 @@ final class LaunchPlanner {
           if (query != null && mayAdd) {
             QueryLaunch.describe(query.query(), facts, draft);
           } else if (query == null && (mayAdd || !hasAllColumns)) {
-            draft.offer(facts.columns());
-            draft.suggestKey(facts.key());
+            draft.offer(given.columns());
+            draft.suggestKey(given.key());
           }
         };
     try {
@@ -314,6 +322,10 @@ final class LaunchPlanner {
   }
 
   private void checkInput() {
+    destination.targets().stream()
+        .map(settings::mappingOf)
+        .filter(Objects::nonNull)
+        .forEach(this::checkMapping);
     if (!(facts instanceof InputFacts.Rows || facts instanceof InputFacts.Rejects)) {
       codecs.check(!(facts instanceof InputFacts.Messages));
     }
@@ -332,6 +344,19 @@ final class LaunchPlanner {
           .allRules()
           .forEach(rules -> ParquetFiles.check(destination.table(), null, rules.properties()));
     }
+  }
+
+  private void checkMapping(Mapping mapping) {
+    if (settings.format().format() == Format.DEBEZIUM || !facts.key().isEmpty()) {
+      throw mapping.refusalOfChanges();
+    }
+    if (facts instanceof InputFacts.TableRows) {
+      mapping.checkSource(facts.columns());
+    }
+    mapping
+        .columns()
+        .fields()
+        .forEach(column -> ReservedNames.check("the mapper's schema", column.name()));
   }
 
   private void checkKeyIsKnown(String name, TableRules rules, @Nullable PinnedTable existing) {

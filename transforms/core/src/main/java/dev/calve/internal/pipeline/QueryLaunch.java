@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.EventTime;
+import dev.calve.internal.config.Limits;
 import dev.calve.internal.config.Problems;
 import dev.calve.internal.decode.InferredColumns;
 import dev.calve.internal.ledger.History;
@@ -21,18 +22,21 @@ import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.schema.convert.FieldLookup;
 import dev.calve.internal.schema.convert.HiddenFields;
 import dev.calve.internal.schema.query.Aggregation;
-import dev.calve.internal.schema.query.LookupDeletes;
+import dev.calve.internal.schema.query.FunctionCode;
 import dev.calve.internal.schema.query.Projection;
 import dev.calve.internal.schema.query.Query;
 import dev.calve.internal.schema.query.QueryPlanner;
 import dev.calve.internal.schema.query.QueryText;
+import dev.calve.internal.schema.query.Retractions;
 import dev.calve.internal.schema.query.SourceColumns;
+import dev.calve.internal.source.files.OptionFile;
 import dev.calve.internal.table.Destination;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.Replacements;
 import dev.calve.option.ChangeMode;
 import dev.calve.option.Format;
 import dev.calve.option.SchemaChanges;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,6 +61,7 @@ final class QueryLaunch {
   private final String target;
   private final LaunchCatalog catalog;
   private final boolean deletes;
+  private final FunctionCode functions;
   private final Query query;
 
   /** {@code sample} is asked only if the types that the anchor remembers will not do. */
@@ -88,6 +93,7 @@ final class QueryLaunch {
                             SourceColumns.remaining(SchemaParser.fromJson(json), facts.columns()))
                         : json)
             .orElse("");
+    this.functions = readFunctions(text);
     Query planned = null;
     try {
       planned = stored.isEmpty() ? null : plan(text, known, facts, new InferredColumns());
@@ -130,7 +136,7 @@ final class QueryLaunch {
       checkHidden(name, rows.hidden(), table.asStruct());
     }
     if ((deletes || settings.format().format() == Format.DEBEZIUM) && !table.columns().isEmpty()) {
-      LookupDeletes.check(
+      Retractions.check(
           query,
           name,
           () ->
@@ -236,7 +242,24 @@ final class QueryLaunch {
             events,
             eventTime == null ? null : eventTime.column(),
             deletes,
-            this::joined);
+            this::joined,
+            functions);
+  }
+
+  private static FunctionCode readFunctions(QueryText text) {
+    List<FunctionCode.Jar> jars = new ArrayList<>();
+    long bytes = 0;
+    for (String location : text.functionJars()) {
+      byte[] jar = OptionFile.read("functionJars", location, Limits.FUNCTION_JAR_BYTES);
+      jars.add(new FunctionCode.Jar(location, jar));
+      bytes += jar.length;
+      if (bytes > Limits.FUNCTION_JAR_BYTES) {
+        throw new BadOptionException(
+            "Cannot use --functionJars: together they are larger than %d MB. Leave out the libraries that the functions do not use."
+                .formatted(Limits.FUNCTION_JAR_BYTES >> 20));
+      }
+    }
+    return new FunctionCode(text.functions(), jars);
   }
 
   /** The columns of a table that the query looks up. */

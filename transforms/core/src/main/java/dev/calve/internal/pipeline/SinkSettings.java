@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.calve.internal.commit.CommitSettings;
 import dev.calve.internal.datafile.WriteSettings;
 import dev.calve.internal.decode.DecodeSettings;
+import dev.calve.internal.decode.Mapping;
 import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.maintain.MaintenanceSettings;
 import dev.calve.internal.schema.RulesByTable;
@@ -27,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param sql by each of the {@link Destination#targets} that has a query
  * @param queries the same, once they are planned
+ * @param mappings by each of the targets that has a function of the user's instead
  */
 public record SinkSettings(
     Destination destination,
@@ -39,7 +41,8 @@ public record SinkSettings(
     @Nullable Long commitBytes,
     Duration commitInterval,
     Map<String, QueryText> sql,
-    Map<String, Query> queries) {
+    Map<String, Query> queries,
+    Map<String, Mapping> mappings) {
 
   /** The settings once {@link #sql} is planned, which takes a look at the input. */
   SinkSettings withQueries(Map<String, Query> planned) {
@@ -62,7 +65,8 @@ public record SinkSettings(
         commitBytes,
         commitInterval,
         sql,
-        planned);
+        planned,
+        mappings);
   }
 
   /** The settings for some of a list's tables. */
@@ -78,7 +82,8 @@ public record SinkSettings(
         commitBytes,
         commitInterval,
         sql,
-        queries);
+        queries,
+        mappings);
   }
 
   /**
@@ -99,12 +104,17 @@ public record SinkSettings(
         commitBytes,
         commitInterval,
         sql,
-        queries);
+        queries,
+        mappings);
   }
 
   /** The query whose rows go to a table. */
   @Nullable Query queryOf(String table) {
     return queries.get(destination.targetOf(table));
+  }
+
+  @Nullable Mapping mappingOf(String table) {
+    return mappings.get(destination.targetOf(table));
   }
 
   /** The rules that tables have in common, and those of single tables. */
@@ -125,7 +135,8 @@ public record SinkSettings(
         commit.onTableLoss(),
         commitInterval.dividedBy(2),
         commit.eventTime(),
-        queries);
+        queries,
+        mappings);
   }
 
   public WriteSettings write() {

@@ -4,9 +4,11 @@ import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.GaveUpException;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.schema.convert.BadRecord;
+import dev.calve.internal.schema.query.FunctionCode;
 import dev.calve.internal.schema.query.Query;
 import dev.calve.internal.schema.query.QueryPlanner;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
@@ -27,13 +29,15 @@ public final class CalcitePlanner implements QueryPlanner {
       Schema events,
       @Nullable String eventTime,
       boolean deletes,
-      Function<String, Schema> catalog) {
+      Function<String, Schema> catalog,
+      FunctionCode functions) {
+    List<UserFunction> users = UserFunctions.load(functions);
     try {
       if (sql.length() > MAX_LENGTH) {
         throw new BadQuery(
             String.format(Locale.ROOT, "A query may have at most %,d characters.", MAX_LENGTH));
       }
-      Statement statement = Statement.parse(sql);
+      Statement statement = Statement.parse(sql, users);
       Map<String, Schema> tables = new HashMap<>();
       for (SqlIdentifier name : statement.tables()) {
         try {
@@ -46,7 +50,7 @@ public final class CalcitePlanner implements QueryPlanner {
               events,
               tables,
               statement,
-              new Validation(events, tables).toRelation(statement.query()))
+              new Validation(events, tables, users).toRelation(statement.query()))
           .toQuery(eventTime, deletes);
     } catch (BadQuery e) {
       throw new BadOptionException(e.explain(sql));

@@ -91,7 +91,7 @@ final class Functions {
 
   private Functions() {}
 
-  static SqlOperatorTable table() {
+  static SqlOperatorTable table(List<UserFunction> users) {
     List<SqlOperator> standard = SqlStdOperatorTable.instance().getOperatorList();
     Set<String> taken = standard.stream().map(SqlOperator::getName).collect(Collectors.toSet());
     List<SqlOperator> all =
@@ -112,6 +112,7 @@ final class Functions {
     scalarNames()
         .filter(name -> !taken.contains(name))
         .forEach(name -> all.add(declare(name, scalar(name).orElseThrow())));
+    all.addAll(users);
     return SqlOperatorTables.chain(new Standard(), SqlOperatorTables.of(all));
   }
 
@@ -121,13 +122,11 @@ final class Functions {
   }
 
   /** Refuses a function that is not known. */
-  static void check(String written, SqlCall call) {
+  static void check(String written, SqlCall call, List<UserFunction> users) {
     // The parser marks a window in GROUP BY with a dollar sign.
     String name = written.toUpperCase(Locale.ROOT).replaceFirst("^\\$(?=TUMBLE|HOP|SESSION)", "");
     List<String> known =
-        Stream.of(scalarNames(), Builtin.callableNames(), OTHER_FUNCTIONS.stream())
-            .flatMap(names -> names)
-            .toList();
+        Stream.concat(callableNames(), users.stream().map(UserFunction::getName)).toList();
     if (NONDETERMINISTIC.contains(name)) {
       throw nondeterministic(name, call);
     } else if (name.equals("SESSION")) {
@@ -144,6 +143,19 @@ final class Functions {
   static BadQuery nondeterministic(String name, SqlNode node) {
     return new BadQuery(
         node, name + " is not supported: a record that is read again must give the same row.");
+  }
+
+  /** Whether Calve or Calcite gives this name, in upper case, a meaning. */
+  static boolean isBuiltIn(String name) {
+    return NONDETERMINISTIC.contains(name)
+        || callableNames().anyMatch(name::equals)
+        || table(List.of()).getOperatorList().stream()
+            .anyMatch(each -> each.getName().equalsIgnoreCase(name));
+  }
+
+  private static Stream<String> callableNames() {
+    return Stream.of(scalarNames(), Builtin.callableNames(), OTHER_FUNCTIONS.stream())
+        .flatMap(names -> names);
   }
 
   private static Stream<String> scalarNames() {

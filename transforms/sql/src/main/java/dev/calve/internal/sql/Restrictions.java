@@ -40,7 +40,12 @@ final class Restrictions extends SqlBasicVisitor<@Nullable Void> {
   /** The tables on the right of a join. */
   final List<SqlIdentifier> tables = new ArrayList<>();
 
+  private final List<UserFunction> users;
   private int calls;
+
+  Restrictions(List<UserFunction> users) {
+    this.users = users;
+  }
 
   @Override
   public @Nullable Void visit(SqlCall call) {
@@ -81,7 +86,7 @@ final class Restrictions extends SqlBasicVisitor<@Nullable Void> {
           refuse(call, call.getKind() + " is not supported." + USE_IN_READER);
       default -> {
         if (call.getOperator() instanceof SqlFunction function) {
-          Functions.check(function.getName(), call);
+          Functions.check(function.getName(), call, users);
         }
       }
     }

@@ -9,6 +9,7 @@ import dev.calve.internal.schema.query.Projection;
 import dev.calve.internal.sql.expression.Expression;
 import dev.calve.internal.sql.expression.Field;
 import dev.calve.internal.sql.expression.Frame;
+import dev.calve.internal.sql.expression.UserCall;
 import dev.calve.internal.sql.join.Joins;
 import java.util.ArrayList;
 import java.util.BitSet;
@@ -60,6 +61,12 @@ record Select(
             .anyMatch(
                 part ->
                     part instanceof Field field && field.path().get(0).equalsIgnoreCase(column));
+  }
+
+  @Override
+  public boolean callsUsersCode() {
+    return UserCall.isAmong(
+        Stream.of(from.expressions(), conditions.stream(), values.stream()).flatMap(each -> each));
   }
 
   private List<String> pathOf(int index) {

@@ -45,9 +45,9 @@ record Statement(
           .withIdentifierMaxLength(Limits.NAME_LENGTH)
           .withCharLiteralStyles(Set.of(CharLiteralStyle.STANDARD));
 
-  static Statement parse(String sql) {
+  static Statement parse(String sql, List<UserFunction> users) {
     SqlNode query = read(Keywords.hide(sql));
-    Restrictions restrictions = new Restrictions();
+    Restrictions restrictions = new Restrictions(users);
     query.accept(restrictions);
     if (!((query instanceof SqlWith with ? with.body : query) instanceof SqlSelect select)) {
       throw new BadQuery(query, "It must be a SELECT from " + Query.EVENTS + ".");

@@ -109,6 +109,14 @@ record Translator(List<Expression> columns, boolean isGrouped) {
           trim, List.of(translate(call.operands.get(2)), translate(call.operands.get(1))));
     }
     List<Expression> all = call.operands.stream().map(this::translate).toList();
+    if (call.getOperator() instanceof UserFunction function) {
+      if (isGrouped) {
+        throw new BadQuery(
+            "Your own function cannot be computed for a group, which has no record to reject. Call"
+                + " it inside the aggregate or in GROUP BY.");
+      }
+      return function.build(call, all);
+    }
     Optional<Builtin> builtin = Builtin.named(call.getOperator().getName());
     if (builtin.isPresent()) {
       return builtin.get().build(all);

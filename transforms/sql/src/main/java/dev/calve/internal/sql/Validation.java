@@ -95,7 +95,7 @@ final class Validation {
   private final CalciteCatalogReader catalog;
   private final SqlValidator validator;
 
-  Validation(Schema events, Map<String, Schema> tables) {
+  Validation(Schema events, Map<String, Schema> tables, List<UserFunction> users) {
     this.events = events;
     CalciteSchema root = CalciteSchema.createRootSchema(false, false);
     root.add(Query.EVENTS, tableOf(events));
@@ -118,7 +118,7 @@ final class Validation {
             List.of(),
             types,
             CalciteConnectionConfig.DEFAULT.set(CalciteConnectionProperty.CASE_SENSITIVE, "false"));
-    this.validator = new Validator(catalog, types);
+    this.validator = new Validator(catalog, types, users);
   }
 
   private static AbstractTable tableOf(Schema columns) {
@@ -174,7 +174,7 @@ final class Validation {
   }
 
   private @Nullable SqlRexConvertlet convertletFor(SqlCall call) {
-    return AS_WRITTEN.contains(call.getKind())
+    return AS_WRITTEN.contains(call.getKind()) || call.getOperator() instanceof UserFunction
         ? this::asWritten
         : StandardConvertletTable.INSTANCE.get(call);
   }
@@ -228,9 +228,9 @@ final class Validation {
     private static final Set<SqlKind> WIDENING =
         EnumSet.of(SqlKind.PLUS, SqlKind.MINUS, SqlKind.TIMES, SqlKind.TIMESTAMP_DIFF);
 
-    Validator(CalciteCatalogReader catalog, RelDataTypeFactory types) {
+    Validator(CalciteCatalogReader catalog, RelDataTypeFactory types, List<UserFunction> users) {
       super(
-          Functions.table(),
+          Functions.table(users),
           catalog,
           types,
           Config.DEFAULT.withConformance(CONFORMANCE).withIdentifierExpansion(true));

@@ -57,7 +57,10 @@ final class Queries {
 
   /** Each row that is kept as {@link Duck#text} has it, and the message for each that fails. */
   static List<String> select(String sql, String columns, List<String> records) {
-    Projection query = (Projection) plan(sql, columns, null);
+    return select((Projection) plan(sql, columns, null), records);
+  }
+
+  static List<String> select(Projection query, List<String> records) {
     Projection.Result result = query.apply(decode(query, records));
     return IntStream.range(0, records.size())
         .filter(row -> result.kept().get(row) || result.failures().containsKey(row))

@@ -2,14 +2,7 @@ package dev.calve.internal.launcher.options;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.calve.internal.config.BadOptionException;
-import dev.calve.internal.config.Causes;
-import dev.calve.internal.source.files.Schemes;
-import java.io.IOException;
-import java.io.InputStream;
-import java.nio.channels.Channels;
-import java.util.Optional;
-import org.apache.beam.sdk.io.FileSystems;
+import dev.calve.internal.source.files.OptionFile;
 
 /** Reads a small file that an option names, from any of Beam's file systems. */
 public final class SmallFile {
@@ -22,21 +15,6 @@ public final class SmallFile {
   }
 
   public static byte[] bytes(String option, String path) {
-    String failure = "Cannot read --" + option + "=" + path + ": ";
-    Optional<String> obstacle = Schemes.obstacle(path);
-    if (obstacle.isPresent()) {
-      throw new BadOptionException(failure + obstacle.get());
-    }
-    byte[] bytes;
-    try (InputStream in =
-        Channels.newInputStream(FileSystems.open(FileSystems.matchNewResource(path, false)))) {
-      bytes = in.readNBytes(MOST_BYTES + 1);
-    } catch (IOException | RuntimeException e) {
-      throw new BadOptionException(failure + Causes.describe(e), e);
-    }
-    if (bytes.length > MOST_BYTES) {
-      throw new BadOptionException(failure + "it is larger than 3 MB.");
-    }
-    return bytes;
+    return OptionFile.read(option, path, MOST_BYTES);
   }
 }

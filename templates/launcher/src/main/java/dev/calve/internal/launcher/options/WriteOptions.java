@@ -59,4 +59,18 @@ public interface WriteOptions
   @Nullable String getDedupeWithin();
 
   void setDedupeWithin(@Nullable String value);
+
+  @Description(
+      "Your own functions for --sql, as JSON such as {\"mask\":\"com.acme.Mask\"}. Each class has a"
+          + " public static eval.")
+  @Nullable String getFunctions();
+
+  void setFunctions(@Nullable String value);
+
+  @Description(
+      "The jars of --functions, as local paths or s3:// or gs:// URLs. They are read at each"
+          + " start.")
+  @Nullable String getFunctionJars();
+
+  void setFunctionJars(@Nullable String value);
 }

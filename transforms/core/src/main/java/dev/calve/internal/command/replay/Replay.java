@@ -6,6 +6,7 @@ import dev.calve.internal.commit.CommitSettings;
 import dev.calve.internal.commit.Committed;
 import dev.calve.internal.commit.Payments;
 import dev.calve.internal.commit.Updates;
+import dev.calve.internal.config.BadOptionException;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.config.Retry;
 import dev.calve.internal.datafile.TablesWriter;
@@ -113,6 +114,7 @@ public final class Replay implements AutoCloseable {
 
   @Override
   public void close() {
+    decoder.close();
     updates.close();
     catalog.close();
   }
@@ -287,6 +289,12 @@ public final class Replay implements AutoCloseable {
 
   /** A message may have been rejected for want of the right format or path, so those flags win. */
   private Codecs codecs(RejectContext context) {
+    if (context.mapper() != null && decode.mappingOf(destination.table()) == null) {
+      throw new BadOptionException(
+          ("Cannot replay the rejects of %s without their mapper, %s. Call replayRejects on the"
+               + " job's WriteEvents, in a program that has it.")
+              .formatted(destination.table(), context.mapper()));
+    }
     FormatSettings given = decode.format();
     String path = context.recordPath();
     return codecs.computeIfAbsent(

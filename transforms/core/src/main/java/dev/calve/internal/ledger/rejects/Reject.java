@@ -29,4 +29,11 @@ public record Reject(
   public static @Nullable String positionOfPart(@Nullable String position, int ordinal) {
     return position == null ? null : position + ":" + ordinal;
   }
+
+  /** The same, marked so that no replay loads it without a user's function. */
+  public Reject forMapper(String name) {
+    String marked = context == null ? null : RejectContext.parse(context).forMapper(name).toJson();
+    return new Reject(
+        source, position, target, reason, message, key, payload, marked, metadata, timeMillis);
+  }
 }

@@ -28,6 +28,7 @@ public final class Conversion {
   final TimeText time = new TimeText();
   PartitionSpec spec = PartitionSpec.unpartitioned();
   boolean isQueryInput;
+  boolean isMapperInput;
   boolean leavesGaps;
   FixedTypes fixed;
 
@@ -62,6 +63,13 @@ public final class Conversion {
     Conversion conversion =
         new Conversion(epochUnit, dateOrder, EvolutionPolicy.of(SchemaChanges.IGNORE));
     conversion.isQueryInput = true;
+    return conversion;
+  }
+
+  /** The same, for the columns that a user's function reads. */
+  public static Conversion forMapper(EpochUnit epochUnit, DateOrder dateOrder) {
+    Conversion conversion = forQuery(epochUnit, dateOrder);
+    conversion.isMapperInput = true;
     return conversion;
   }
 

@@ -74,7 +74,11 @@ record FieldPath(
   }
 
   BadRecord wrongType(String what, Type betterType) {
-    if (conversion.isQueryInput) {
+    if (conversion.isMapperInput) {
+      return new BadRecord(
+          Reason.WRONG_TYPE,
+          cannotHold(what) + " Give the field another type in the mapper's input schema.");
+    } else if (conversion.isQueryInput) {
       FieldPath column = this;
       while (column.parent != null
           && (column.isInKey() || !column.parent.field.type().isStructType())) {

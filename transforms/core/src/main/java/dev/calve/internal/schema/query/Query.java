@@ -18,4 +18,12 @@ public interface Query extends Serializable {
 
   /** The columns that it makes, without those of a {@code *} that stands for the whole record. */
   StructType output();
+
+  /** Whether it calls a function of the user's. */
+  boolean callsUsersCode();
+
+  /** Whether it is sure to make the same rows of a record, whenever it runs. */
+  default boolean isRepeatable() {
+    return from().lookups().isEmpty() && !callsUsersCode();
+  }
 }

@@ -25,9 +25,10 @@ public interface QueryPlanner {
       Schema events,
       @Nullable String eventTime,
       boolean deletes,
-      Function<String, Schema> tables);
+      Function<String, Schema> tables,
+      FunctionCode functions);
 
-  /** The same, for a query that may look nothing up. */
+  /** The same, for a query that may look nothing up, and has no functions of the user's. */
   default Query plan(String sql, Schema events, @Nullable String eventTime, boolean deletes) {
     return plan(
         sql,
@@ -36,7 +37,8 @@ public interface QueryPlanner {
         deletes,
         table -> {
           throw new BadOptionException("No table can be joined here.");
-        });
+        },
+        FunctionCode.NONE);
   }
 
   static QueryPlanner find() {

@@ -16,14 +16,18 @@ public final class SourceColumns {
 
   /** Why the query cannot read rows of this type, if it cannot. */
   public static Optional<String> refusal(Query query, StructType source) {
-    return missing(query.input().asStruct(), source)
-        .findFirst()
+    return firstMissing(query.input(), source)
         .map(
-            id ->
+            name ->
                 "Cannot run the query: the source table has no column "
-                    + BadRecord.quote(query.input().findColumnName(id))
+                    + BadRecord.quote(name)
                     + ". If it was renamed or dropped, start the job with a query that names the"
                     + " columns as they are now.");
+  }
+
+  /** The name of a column that the source lacks. */
+  public static Optional<String> firstMissing(Schema columns, StructType source) {
+    return missing(columns.asStruct(), source).findFirst().map(columns::findColumnName);
   }
 
   /** Those of the columns that the source still has. */

@@ -40,6 +40,7 @@ public record Constant(Type type, @Nullable Serializable value) implements Expre
     List<Expression> operands = expression.operands();
     if (operands.isEmpty()
         || expression instanceof Window.Hop
+        || expression instanceof UserCall
         || !expression.type().isPrimitiveType()
         || !operands.stream().allMatch(Constant.class::isInstance)) {
       return expression;

@@ -10,6 +10,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 
 /** The rows that expressions read, and why some of them failed. */
 public final class Frame {
@@ -20,8 +21,11 @@ public final class Frame {
   private final int size;
   private final Map<Integer, BadRecord> failures = new HashMap<>();
   private final BitSet failed = new BitSet();
+  private final Map<List<Object>, Computed> computed = new HashMap<>();
   private String subject = "";
   private int hop;
+
+  private record Computed(Column values, BitSet rows) {}
 
   /** Adds one row's value to a column, or throws and adds nothing. */
   interface Step {
@@ -98,6 +102,34 @@ public final class Frame {
 
   TypedColumns input() {
     return input;
+  }
+
+  BitSet withoutFailed(BitSet rows) {
+    BitSet sound = (BitSet) rows.clone();
+    sound.andNot(failed);
+    return sound;
+  }
+
+  /** Has an expression computed only for the rows that it has no value for yet. */
+  Column once(Expression expression, BitSet rows, Function<BitSet, Column> compute) {
+    List<Object> key = List.of(expression, hop);
+    Computed known = computed.get(key);
+    BitSet missing = (BitSet) rows.clone();
+    if (known == null) {
+      Column values = compute.apply(missing);
+      computed.put(key, new Computed(values, missing));
+      return values;
+    }
+    missing.andNot(known.rows);
+    if (missing.isEmpty()) {
+      return known.values;
+    }
+    Column more = compute.apply(missing);
+    Column all = Column.of(expression.type());
+    known.rows.or(missing);
+    fill(all, known.rows, row -> all.add(missing.get(row) ? more : known.values, row));
+    computed.put(key, new Computed(all, known.rows));
+    return all;
   }
 
   /**

@@ -3,11 +3,13 @@ package dev.calve.internal.sql.totals;
 import dev.calve.internal.schema.query.Aggregation;
 import dev.calve.internal.sql.expression.Expression;
 import dev.calve.internal.sql.expression.Field;
+import dev.calve.internal.sql.expression.UserCall;
 import dev.calve.internal.sql.expression.Window;
 import dev.calve.internal.sql.join.Joins;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.codec.digest.DigestUtils;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -83,6 +85,17 @@ public record Grouping(
         IntStream.range(0, results.size())
             .mapToObj(i -> results.get(i).text() + " as " + output.fields().get(i).name())
             .collect(Collectors.joining(", ")));
+  }
+
+  @Override
+  public boolean callsUsersCode() {
+    return UserCall.isAmong(
+        Stream.of(
+                from.expressions(),
+                conditions.stream(),
+                keys.stream(),
+                aggregates.stream().map(Aggregate::value))
+            .flatMap(each -> each));
   }
 
   /** How many groups each record counts in. */
