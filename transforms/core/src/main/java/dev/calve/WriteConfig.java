@@ -168,7 +168,7 @@ final class WriteConfig extends TransformConfig {
       if (queries.containsKey(target)) {
         problems.add(
             ("Cannot give %s both a mapper and --sql. Call your code from the query with"
-                 + " --functions, or leave the query to a second job that reads the table.")
+                    + " --functions, or leave the query to a second job that reads the table.")
                 .formatted(target));
       }
     }

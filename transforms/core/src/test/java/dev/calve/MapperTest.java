@@ -62,14 +62,13 @@ class MapperTest {
 
     @Override
     public Iterable<Row> map(Row text) {
-      return Stream.of(text.getString("text").split(separator))
+      return () -> Stream.of(text.getString("text").split(separator))
               .filter(word -> !word.isEmpty())
               .map(
                   word ->
                       word(
                           text.getInt64("id"),
-                          word.equals("secret") ? "" + Long.parseLong(word) : word))
-          ::iterator;
+                          word.equals("secret") ? "" + Long.parseLong(word) : word)).iterator();
     }
 
     @Override
@@ -234,7 +233,7 @@ class MapperTest {
                 WORD,
                 row ->
                     switch (row.getString("text")) {
-                      case "endless" -> Stream.generate(() -> word(0, "x"))::iterator;
+                      case "endless" -> () -> Stream.generate(() -> word(0, "x")).iterator();
                       case "large" -> Collections.nCopies(33, large);
                       case "other" -> List.of(word(0, "x"), row);
                       case "most" -> Collections.nCopies(Limits.JOINED_ROWS, word(0, "x"));

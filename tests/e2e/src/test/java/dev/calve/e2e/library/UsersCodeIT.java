@@ -5,12 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.calve.Calve;
+import dev.calve.CalveOptions;
 import dev.calve.ReadFiles;
 import dev.calve.ReadIceberg;
 import dev.calve.ReplayResult;
 import dev.calve.WriteEvents;
-import dev.calve.internal.fixtures.CompiledJar;
 import dev.calve.internal.faults.OtherEngine;
+import dev.calve.internal.fixtures.CompiledJar;
 import dev.calve.internal.launcher.options.SinkOptions;
 import dev.calve.internal.table.TableHandle;
 import dev.calve.kafka.ReadKafka;
@@ -50,7 +51,7 @@ class UsersCodeIT extends Scenario {
               Calve.configure(
                   PipelineOptionsFactory.fromArgs(
                           FLINK, "--commitInterval=300ms", "--parallelism=2")
-                      .create()));
+                      .as(CalveOptions.class)));
       pipeline.apply(ReadKafka.from(args[0], args[1])).apply(write(Path.of(args[2]), "[\\[\\]]"));
       pipeline.run().waitUntilFinish();
     }
@@ -204,9 +205,7 @@ class UsersCodeIT extends Scenario {
   private void follow(WriteEvents write) throws Exception {
     Pipeline pipeline = pipeline();
     pipeline
-        .apply(
-            ReadIceberg.from(Calve.localCatalog(warehouse.folder), "db.raw")
-                .withStopAtEnd(true))
+        .apply(ReadIceberg.from(Calve.localCatalog(warehouse.folder), "db.raw").withStopAtEnd(true))
         .apply(write);
     start(pipeline).awaitEnd();
   }

@@ -20,6 +20,8 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -110,25 +112,27 @@ final class AggregatingDecoder extends RecordDecoder {
 
   /**
    * A record counts with all its rows or with none, so if only some fail, the rest are summed
-   * again.
+   * again. A user's function may then fail for others.
    */
   private Aggregation.Groups sum(QueryRows events, long until) {
     Aggregation.Groups groups = query.newGroups();
     Map<Integer, BadRecord> failures = groups.add(events.rows, events.deletes, until);
     events.reject(failures);
-    if (failures.keySet().stream().noneMatch(events::hasSiblings)) {
-      return groups;
-    }
-    StructColumn sound = StructColumn.of(query.from().type().fields());
-    BitSet deletes = new BitSet();
-    for (int row = 0; row < events.rows.size(); row++) {
-      if (!events.isRejected(row)) {
+    while (failures.keySet().stream().anyMatch(events::hasSiblings)) {
+      int[] rows =
+          IntStream.range(0, events.rows.size()).filter(row -> !events.isRejected(row)).toArray();
+      StructColumn sound = StructColumn.of(query.from().type().fields());
+      BitSet deletes = new BitSet();
+      for (int row : rows) {
         deletes.set(sound.size(), events.deletes.get(row));
         sound.add(events.rows, row);
       }
+      groups = query.newGroups();
+      failures =
+          groups.add(sound, deletes, until).entrySet().stream()
+              .collect(Collectors.toMap(each -> rows[each.getKey()], Map.Entry::getValue));
+      events.reject(failures);
     }
-    groups = query.newGroups();
-    groups.add(sound, deletes, until);
     return groups;
   }
 

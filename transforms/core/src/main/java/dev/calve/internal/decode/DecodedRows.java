@@ -1,5 +1,6 @@
 package dev.calve.internal.decode;
 
+import java.time.temporal.ChronoUnit;
 import static java.util.Objects.requireNonNull;
 
 import dev.calve.internal.column.StructColumn;
@@ -54,7 +55,7 @@ final class DecodedRows {
       case DATETIME ->
           fitting(
               org.joda.time.Instant.ofEpochMilli(((Instant) plain).toEpochMilli()),
-              ((Instant) plain).getNano() % 1_000_000 == 0);
+              ((Instant) plain).truncatedTo(ChronoUnit.MILLIS).equals(plain));
       case ROW -> row((Map<?, ?>) plain, requireNonNull(type.getRowSchema()));
       case ARRAY, ITERABLE -> {
         List<@Nullable Object> list = new ArrayList<>();

@@ -8,6 +8,7 @@ import dev.calve.internal.config.Limits;
 import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.fixtures.CompiledJar;
 import dev.calve.internal.fixtures.ScratchTable;
+import dev.calve.internal.ledger.rejects.Reject;
 import dev.calve.internal.schema.query.FunctionCode;
 import dev.calve.internal.schema.query.Projection;
 import dev.calve.internal.schema.query.Query;
@@ -193,12 +194,13 @@ class UserFunctionsTest {
         "CAST(n AS DECIMAL(38,9))"
       })
   void eachTypeAndItsNullComeBackAsTheyWere(String column) {
-    String plain = "SELECT " + column + " AS v FROM events";
-    String called = "SELECT same(" + column + ") AS v FROM events";
+    String plain = "SELECT %s AS v FROM events".formatted(column);
+    String called = "SELECT same(%s) AS v FROM events".formatted(column);
 
     assertThat(plan(called).output()).isEqualTo(plan(plain).output());
-    assertThat(select(called, RECORD, "{}"))
-        .isEqualTo(select(plain, RECORD, "{}"))
+    String json = "SELECT TO_JSON(v) AS json FROM (%s)";
+    assertThat(select(json.formatted(called), RECORD, "{}"))
+        .isEqualTo(select(json.formatted(plain), RECORD, "{}"))
         .doesNotHaveDuplicates();
   }
 
@@ -208,14 +210,14 @@ class UserFunctionsTest {
       quoteCharacter = '`',
       textBlock =
           """
-          KIND(i)                                | long 1
-          kind(f)                                | double 0.5
-          kind(n)                                | double 1.25
-          kind(CAST(NULL AS DOUBLE))             | double null
-          COALESCE(kind(CAST(NULL AS INT)), '-') | -
-          kind(s, l)                             | 7 5000000000
-          kind(1, NULL)                          | 1 null
-          CAST(same(n) AS VARCHAR)               | 1.250000000
+          KIND(i)                                | 'long 1'
+          kind(f)                                | 'double 0.5'
+          kind(n)                                | 'double 1.25'
+          kind(CAST(NULL AS DOUBLE))             | 'double null'
+          COALESCE(kind(CAST(NULL AS INT)), '-') | '-'
+          kind(s, l)                             | '7 5000000000'
+          kind(1, NULL)                          | '1 null'
+          CAST(same(n) AS VARCHAR)               | '1.250000000'
           kind(l, s)                             | Cannot compute 'v': a number is too large for its type.
           odd('half')                            | Cannot compute 'v': the function odd returned a value that does not fit the type string.
           odd(10)                                | Cannot compute 'v': the function odd returned a value that does not fit the type decimal(38, 9).
@@ -231,7 +233,7 @@ class UserFunctionsTest {
 
     assertThat(select(sql, "{'s':'ok'}", "{'s':'secret'}", "{'s':'long'}"))
         .satisfiesExactly(
-            row -> assertThat(row).isEqualTo("ok"),
+            row -> assertThat(row).isEqualTo("'ok'"),
             row ->
                 assertThat(row)
                     .contains(
@@ -245,7 +247,7 @@ class UserFunctionsTest {
   }
 
   @Test
-  void eachCallInTheTextRunsOnceForEachRowAndNeverAtLaunch() {
+  void eachCallInTheTextRunsOnceForEachRowAndIsNeverFolded() {
     assertThat(ticks("SELECT tick() AS a, tick() AS b, tick(100) AS c FROM events"))
         .containsExactly("1 | 4 | 7", "2 | 5 | 8", "3 | 6 | 9");
     assertThat(ticks("SELECT n AS a, n AS b FROM (SELECT tick() AS n FROM events) WHERE n <> 2"))
@@ -265,6 +267,23 @@ class UserFunctionsTest {
             ticks("SELECT kind(CAST(6 / (i - 2) AS DOUBLE)) AS a, tick() AS b FROM events").get(1))
         .contains("zero");
     assertThat(Tick.CALLS).hasValue(2);
+  }
+
+  @Test
+  void recordThatFailsOnlyWhenTotalsAreSummedAgainIsRejectedToo() throws IOException {
+    Tick.CALLS.set(0);
+    start(
+        WriteEvents.to("db.events")
+            .withFunctions(CLASSES)
+            .withInputTypes("calls:list<long>")
+            .withSql(
+                "SELECT SUM(6 / (tick() - c)) AS n FROM events CROSS JOIN UNNEST(calls) AS c"));
+
+    // The first sum makes the calls 1 to 4, and the second, without the first record, 5 and 6.
+    List<Reject> rejects =
+        table.decode("{'calls':[1,0]}", "{'calls':[5]}", "{'calls':[0]}").rejects();
+
+    assertThat(rejects).extracting(Reject::source).containsExactly("test@0", "test@1");
   }
 
   @Test

@@ -292,7 +292,7 @@ public final class Replay implements AutoCloseable {
     if (context.mapper() != null && decode.mappingOf(destination.table()) == null) {
       throw new BadOptionException(
           ("Cannot replay the rejects of %s without their mapper, %s. Call replayRejects on the"
-               + " job's WriteEvents, in a program that has it.")
+                  + " job's WriteEvents, in a program that has it.")
               .formatted(destination.table(), context.mapper()));
     }
     FormatSettings given = decode.format();

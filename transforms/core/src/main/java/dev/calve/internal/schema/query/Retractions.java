@@ -24,9 +24,9 @@ public final class Retractions {
       throw new BadOptionException(
           ((query.callsUsersCode()
                       ? "Cannot call --functions on changes or deletes for %s: a result may have"
-                            + " changed, so a"
+                          + " changed, so a"
                       : "Cannot join a table to changes or deletes for %s: the joined row may have"
-                            + " changed, so a")
+                          + " changed, so a")
                   + " delete could not find what was added. Write the query's rows to one table,"
                   + " with no UNNEST and with a --primaryKey that the query selects unchanged."
                   + " Another job can sum that table up.")

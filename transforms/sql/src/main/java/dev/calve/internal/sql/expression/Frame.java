@@ -112,7 +112,8 @@ public final class Frame {
 
   /** Has an expression computed only for the rows that it has no value for yet. */
   Column once(Expression expression, BitSet rows, Function<BitSet, Column> compute) {
-    List<Object> key = List.of(expression, hop);
+    List<Object> key =
+        List.of(expression, expression.parts().anyMatch(Window.Hop.class::isInstance) ? hop : 0);
     Computed known = computed.get(key);
     BitSet missing = (BitSet) rows.clone();
     if (known == null) {

@@ -24,8 +24,9 @@ import org.apache.iceberg.types.Types.NestedField;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call of a user's function, which may give another result each time. So it is never computed at
- * launch, and one call in the query's text has one result for a row, however often that is used.
+ * A call of a user's function, which may give another result each time. So it is never folded into
+ * a constant, and one call in the query's text has one result for a row, however often that is
+ * used.
  *
  * @param place where the query has it
  */
