@@ -62,13 +62,15 @@ class MapperTest {
 
     @Override
     public Iterable<Row> map(Row text) {
-      return () -> Stream.of(text.getString("text").split(separator))
+      return () ->
+          Stream.of(text.getString("text").split(separator))
               .filter(word -> !word.isEmpty())
               .map(
                   word ->
                       word(
                           text.getInt64("id"),
-                          word.equals("secret") ? "" + Long.parseLong(word) : word)).iterator();
+                          word.equals("secret") ? "" + Long.parseLong(word) : word))
+              .iterator();
     }
 
     @Override

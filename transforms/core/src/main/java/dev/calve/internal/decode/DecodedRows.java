@@ -1,6 +1,5 @@
 package dev.calve.internal.decode;
 
-import java.time.temporal.ChronoUnit;
 import static java.util.Objects.requireNonNull;
 
 import dev.calve.internal.column.StructColumn;
@@ -8,6 +7,7 @@ import dev.calve.internal.column.Values;
 import dev.calve.internal.ledger.rejects.Reason;
 import dev.calve.internal.schema.convert.BadRecord;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
