@@ -43,7 +43,7 @@ class FlinkClusterIT extends S3Scenario {
 
   @BeforeAll
   static void buildJar() throws Exception {
-    CheckoutCopy.get().runPackage(Map.of("CALVE_WITH", "kafka,aws"), "flink");
+    CheckoutCopy.get().runPackage(Map.of("CALVE_WITH", "kafka,aws,sql"), "flink");
     jar = CheckoutCopy.get().dist("calve-flink.jar");
     Path file = Checkout.root().resolve("runners/flink/kubernetes/deployment.yaml");
     manifest = new ObjectMapper().valueToTree(new Yaml().load(Files.readString(file))).get("spec");
