@@ -57,9 +57,7 @@ public record Manifest(String location, long length, int specId, int files, long
         file.addedRowsCount());
   }
 
-  public static boolean exists(Table table, String location) {
-    return Stores.exists(table, location);
-  }
+  
 
   /** The files, or nothing if the list itself is gone. */
   public Optional<List<DataFile>> read(Table table) {

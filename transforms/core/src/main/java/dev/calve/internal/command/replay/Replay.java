@@ -1,5 +1,8 @@
 package dev.calve.internal.command.replay;
 
+import dev.calve.internal.table.Stores;
+import dev.calve.internal.table.Summaries;
+import dev.calve.internal.schema.StoredQuery;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.commit.CommitSettings;
@@ -101,6 +104,7 @@ public final class Replay implements AutoCloseable {
   }
 
   public ReplayCounts run() throws IOException {
+requireQueries();
     for (int round = 0; round < MOST_ROUNDS; round++) {
       if (round()) {
         return counts;
@@ -119,7 +123,17 @@ public final class Replay implements AutoCloseable {
     catalog.close();
   }
 
-  /** False if the tables changed under it, so that it has to look again. */
+  /** A reject is the whole record, with all that its job's query would filter out or mask. */
+private void requireQueries() {
+  PinnedTable anchor = retry(handle(destination.anchor())::load);
+  for (String target : destination.targets()) {
+    if (decode.queryOf(target) == null && decode.mappingOf(target) == null && StoredQuery.read(anchor, destination, target).isPresent()) {
+      throw new BadOptionException("Cannot replay to %s without a query, as its job has one. Give the job's --sql, or to load the records as they are, SELECT * FROM events.".formatted(target));
+    }
+  }
+}
+
+/** False if the tables changed under it, so that it has to look again. */
   private boolean round() throws IOException {
     PinnedTable rejects = checkHistory(RejectsTable.check(retry(this::settle)));
     ReplayFilter filter = new ReplayFilter(catalog::get, destination, rejects);
@@ -183,7 +197,7 @@ public final class Replay implements AutoCloseable {
           // An earlier attempt may have landed unannounced. If its snapshot has expired too, the
           // files are no longer there below, and only the count comes out short.
           if (base.metadata().snapshots().stream()
-              .anyMatch(made -> made.summary() != null && id.equals(made.summary().get(STEP)))) {
+              .anyMatch(made -> id.equals(Summaries.of(made).get(STEP)))) {
             return true;
           }
           Map<String, FileScanTask> live = files(checkHistory(base), filter);
@@ -233,7 +247,7 @@ public final class Replay implements AutoCloseable {
                   table, Receipt.REPLAYED_PREFIX + rejectsTable.name(), commit.onTableLoss());
               if (!lists.stream()
                   .flatMap(list -> list.manifest().read(table.table()).orElseThrow().stream())
-                  .allMatch(file -> Manifest.exists(table.table(), file.location()))) {
+                  .allMatch(file -> Stores.exists(table.table(), file.location()))) {
                 throw new RefusedException(
                     "Cannot replay to %s: a purge has deleted files of the replay. Run it again."
                         .formatted(name));
