@@ -206,14 +206,17 @@ enum Command {
   }
 
   private String flagsInManual() {
-  return switch (this) {
-    case VERIFY, RESYNC -> "It takes the flags of `cdc-to-iceberg`.\n";
-    case REPLAY -> Help.markdown(options, WriteOptions.class);
-    default -> isTemplate() ? Help.markdown(options, SinkOptions.class) : Help.markdownBeside(options, SinkOptions.class);
-  };
-}
+    return switch (this) {
+      case VERIFY, RESYNC -> "It takes the flags of `cdc-to-iceberg`.\n";
+      case REPLAY -> Help.markdown(options, WriteOptions.class);
+      default ->
+          isTemplate()
+              ? Help.markdown(options, SinkOptions.class)
+              : Help.markdownBeside(options, SinkOptions.class);
+    };
+  }
 
-private boolean isTemplate() {
+  private boolean isTemplate() {
     return word().endsWith("-to-iceberg");
   }
 

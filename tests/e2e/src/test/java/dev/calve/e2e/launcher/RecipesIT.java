@@ -1,8 +1,8 @@
 package dev.calve.e2e.launcher;
 
-import static org.assertj.core.api.Assertions.tuple;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import dev.calve.internal.fixtures.Duck;
 import dev.calve.sandbox.Checkout;
@@ -28,34 +28,42 @@ import org.apache.commons.lang3.ArrayUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Test;
 
-/** Runs the commands in the manual's tutorial and recipes, with the addresses of this test's servers. */
+/**
+ * Runs the commands in the manual's tutorial and recipes, with the addresses of this test's
+ * servers.
+ */
 class RecipesIT extends Scenario {
   private final Map<String, String> replacements = new HashMap<>();
 
   @Test
-void tutorial() throws Exception {
-  String output = runScripts(Files.readString(Checkout.root().resolve("docs/tutorial.md")));
+  void tutorial() throws Exception {
+    String output = runScripts(Files.readString(Checkout.root().resolve("docs/tutorial.md")));
 
-  assertThat(output).contains("SPRING", "wrong_type", "--columnTypes=user:string", "Healthy");
-  assertThat(warehouse.rows("shop.orders")).extracting(row -> row.getField("user"), row -> row.getField("price"))
-     .containsExactlyInAnyOrder(tuple("7", 10.0), tuple("8", 25.0), tuple("7", 4.5), tuple("guest", 8.0));
-  assertThat(Duck.rowsOf(warehouse.table("shop.hourly"))).containsExactly("2025-03-01T09:00 | 1 | 10", "2025-03-01T10:00 | 3 | 37.5");
-}
-
-@Test
-void reprocessingReplacesOneDayAndLeavesTheOthers() throws Exception {
-  Topic topic = topic("clicks");
-  for (String day : List.of("02-28", "03-01", "03-02")) {
-    topic.sendRaw("{\"ts\":\"2025-%sT00:00:00Z\",\"page\":\"Home\"}".formatted(day));
+    assertThat(output).contains("SPRING", "wrong_type", "--columnTypes=user:string", "Healthy");
+    assertThat(warehouse.rows("shop.orders"))
+        .extracting(row -> row.getField("user"), row -> row.getField("price"))
+        .containsExactlyInAnyOrder(
+            tuple("7", 10.0), tuple("8", 25.0), tuple("7", 4.5), tuple("guest", 8.0));
+    assertThat(Duck.rowsOf(warehouse.table("shop.hourly")))
+        .containsExactly("2025-03-01T09:00 | 1 | 10", "2025-03-01T10:00 | 3 | 37.5");
   }
-  start(topic, "--table=db.clicks", "--stopAtEnd").awaitEnd();
 
-  runScripts(section("Reprocess a day"));
+  @Test
+  void reprocessingReplacesOneDayAndLeavesTheOthers() throws Exception {
+    Topic topic = topic("clicks");
+    for (String day : List.of("02-28", "03-01", "03-02")) {
+      topic.sendRaw("{\"ts\":\"2025-%sT00:00:00Z\",\"page\":\"Home\"}".formatted(day));
+    }
+    start(topic, "--table=db.clicks", "--stopAtEnd").awaitEnd();
 
-  assertThat(Duck.rowsOf(warehouse.table("db.clicks"))).containsExactly("2025-02-28T00:00 | 'Home'", "2025-03-01T00:00 | 'home'", "2025-03-02T00:00 | 'Home'");
-}
+    runScripts(section("Reprocess a day"));
 
-@Test
+    assertThat(Duck.rowsOf(warehouse.table("db.clicks")))
+        .containsExactly(
+            "2025-02-28T00:00 | 'Home'", "2025-03-01T00:00 | 'home'", "2025-03-02T00:00 | 'Home'");
+  }
+
+  @Test
   void ordersToThreeTables() throws Exception {
     String title = "Orders to raw, items and daily totals";
     Files.writeString(
@@ -210,22 +218,27 @@ void reprocessingReplacesOneDayAndLeavesTheOthers() throws Exception {
   }
 
   /** Runs all shell blocks of a text as they stand, and returns what they print. */
-private String runScripts(String text) throws Exception {
-  Files.createSymbolicLink(folder.resolve("calve"), Checkout.root().resolve("calve"));
-  String script = String.join("", StringUtils.substringsBetween(text, "```sh\n", "```"));
-  return Exec.run(0, folder, Map.of("CALVE_JAVA_OPTS", Cli.javaOptions(folder)), List.of("bash", "-ec", local(script)));
-}
-
-private String local(String command) {
-  String local = command;
-  for (Map.Entry<String, String> each : replacements.entrySet()) {
-    local = local.replace(each.getKey(), each.getValue());
+  private String runScripts(String text) throws Exception {
+    Files.createSymbolicLink(folder.resolve("calve"), Checkout.root().resolve("calve"));
+    String script = String.join("", StringUtils.substringsBetween(text, "```sh\n", "```"));
+    return Exec.run(
+        0,
+        folder,
+        Map.of("CALVE_JAVA_OPTS", Cli.javaOptions(folder)),
+        List.of("bash", "-ec", local(script)));
   }
-  return local;
-}
 
-private Cli run(String command, String... more) throws Exception {
-String words = Exec.run(0, folder, Map.of(), List.of("bash", "-c", "printf '%s\\0' " + local(command)));
+  private String local(String command) {
+    String local = command;
+    for (Map.Entry<String, String> each : replacements.entrySet()) {
+      local = local.replace(each.getKey(), each.getValue());
+    }
+    return local;
+  }
+
+  private Cli run(String command, String... more) throws Exception {
+    String words =
+        Exec.run(0, folder, Map.of(), List.of("bash", "-c", "printf '%s\\0' " + local(command)));
     return track(new Cli(folder, Map.of(), List.of(ArrayUtils.addAll(words.split("\0", 0), more))));
   }
 }

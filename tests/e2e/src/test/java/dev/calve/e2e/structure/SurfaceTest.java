@@ -160,8 +160,8 @@ class SurfaceTest {
       if (line.startsWith("## ")) {
         text.append('\n').append(line.replaceAll("## |`", "")).append('\n');
       } else if (line.startsWith("It also takes ")) {
-text.append("  ").append(line.replace("`", "")).append('\n');
-} else if (flag.matches()) {
+        text.append("  ").append(line.replace("`", "")).append('\n');
+      } else if (flag.matches()) {
         Stream<String> terms = TERMS.matcher(flag.group(2)).results().map(MatchResult::group);
         text.append("  ").append(flag.group(1));
         terms.sorted().forEach(term -> text.append(' ').append(term));

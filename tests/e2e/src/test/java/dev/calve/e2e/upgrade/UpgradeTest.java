@@ -58,8 +58,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * Pins all that a savepoint or an update depends on. A change to a pinned file breaks both for
- * running jobs, so it needs a line in CHANGELOG.md. {@code -Dcalve.repin} rewrites the text
- * files.
+ * running jobs, so it needs a line in CHANGELOG.md. {@code -Dcalve.repin} rewrites the text files.
  */
 class UpgradeTest extends Scenario {
   private static final Path PINS = Path.of("src/test/resources/pins");

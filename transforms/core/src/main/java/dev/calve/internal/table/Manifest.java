@@ -57,8 +57,6 @@ public record Manifest(String location, long length, int specId, int files, long
         file.addedRowsCount());
   }
 
-  
-
   /** The files, or nothing if the list itself is gone. */
   public Optional<List<DataFile>> read(Table table) {
     return read(table, FileCache.bypass(table.io()));

@@ -101,20 +101,20 @@ class SelectTest {
   }
 
   @Test
-void replayWithoutTheQueryIsRefusedSoThatNothingPassesItBy() throws IOException {
-  table.sql("SELECT a / b AS q FROM events", "a:long,b:long");
-  job.send("{'a':1,'b':0,'pin':7}").run();
+  void replayWithoutTheQueryIsRefusedSoThatNothingPassesItBy() throws IOException {
+    table.sql("SELECT a / b AS q FROM events", "a:long,b:long");
+    job.send("{'a':1,'b':0,'pin':7}").run();
 
-  table.withoutSql();
-  assertThatThrownBy(job::replay).hasMessageContaining("SELECT * FROM events");
-  assertThat(table.columns()).doesNotContain("pin");
+    table.withoutSql();
+    assertThatThrownBy(job::replay).hasMessageContaining("SELECT * FROM events");
+    assertThat(table.columns()).doesNotContain("pin");
 
-  table.sql("SELECT * FROM events", "");
-  job.replay();
-  assertThat(table.values("pin")).containsExactly(7L);
-}
+    table.sql("SELECT * FROM events", "");
+    job.replay();
+    assertThat(table.values("pin")).containsExactly(7L);
+  }
 
-@Test
+  @Test
   void resultsAreRoutedAndUpserted() throws IOException {
     table
         .routeTo("db.{kind}")

@@ -1,6 +1,5 @@
 package dev.calve.internal.launcher.job;
 
-import dev.calve.internal.table.Summaries;
 import static java.util.stream.Collectors.joining;
 
 import dev.calve.internal.commit.Committed;
@@ -14,6 +13,7 @@ import dev.calve.internal.ledger.rejects.Reason;
 import dev.calve.internal.table.Destination;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.SharedCatalog;
+import dev.calve.internal.table.Summaries;
 import dev.calve.internal.table.SummaryKeys;
 import dev.calve.internal.table.TableHandle;
 import java.time.Duration;
@@ -33,7 +33,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
-import org.apache.iceberg.util.PropertyUtil;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -140,8 +139,7 @@ final class Progress implements AutoCloseable {
     if (SummaryKeys.RETENTION.equals(maintenance)) {
       return;
     } else if (maintenance != null) {
-      compacted +=
-          Summaries.count(snapshot, SnapshotSummary.DELETED_FILES_PROP);
+      compacted += Summaries.count(snapshot, SnapshotSummary.DELETED_FILES_PROP);
       compactedInto += commit.files();
       return;
     }

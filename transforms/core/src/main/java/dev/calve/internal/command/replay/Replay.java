@@ -1,8 +1,5 @@
 package dev.calve.internal.command.replay;
 
-import dev.calve.internal.table.Stores;
-import dev.calve.internal.table.Summaries;
-import dev.calve.internal.schema.StoredQuery;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.calve.internal.commit.CommitSettings;
@@ -27,12 +24,14 @@ import dev.calve.internal.ledger.Staged;
 import dev.calve.internal.ledger.rejects.Reject;
 import dev.calve.internal.ledger.rejects.RejectContext;
 import dev.calve.internal.ledger.rejects.RejectsTable;
+import dev.calve.internal.schema.StoredQuery;
 import dev.calve.internal.schema.convert.BadRecord;
 import dev.calve.internal.table.Destination;
-import dev.calve.internal.table.Manifest;
 import dev.calve.internal.table.PinnedTable;
 import dev.calve.internal.table.Purges;
 import dev.calve.internal.table.SharedCatalog;
+import dev.calve.internal.table.Stores;
+import dev.calve.internal.table.Summaries;
 import dev.calve.internal.table.TableHandle;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -104,7 +103,7 @@ public final class Replay implements AutoCloseable {
   }
 
   public ReplayCounts run() throws IOException {
-requireQueries();
+    requireQueries();
     for (int round = 0; round < MOST_ROUNDS; round++) {
       if (round()) {
         return counts;
@@ -124,16 +123,20 @@ requireQueries();
   }
 
   /** A reject is the whole record, with all that its job's query would filter out or mask. */
-private void requireQueries() {
-  PinnedTable anchor = retry(handle(destination.anchor())::load);
-  for (String target : destination.targets()) {
-    if (decode.queryOf(target) == null && decode.mappingOf(target) == null && StoredQuery.read(anchor, destination, target).isPresent()) {
-      throw new BadOptionException("Cannot replay to %s without a query, as its job has one. Give the job's --sql, or to load the records as they are, SELECT * FROM events.".formatted(target));
+  private void requireQueries() {
+    PinnedTable anchor = retry(handle(destination.anchor())::load);
+    for (String target : destination.targets()) {
+      if (decode.queryOf(target) == null
+          && decode.mappingOf(target) == null
+          && StoredQuery.read(anchor, destination, target).isPresent()) {
+        throw new BadOptionException(
+            "Cannot replay to %s without a query, as its job has one. Give the job's --sql, or to load the records as they are, SELECT * FROM events."
+                .formatted(target));
+      }
     }
   }
-}
 
-/** False if the tables changed under it, so that it has to look again. */
+  /** False if the tables changed under it, so that it has to look again. */
   private boolean round() throws IOException {
     PinnedTable rejects = checkHistory(RejectsTable.check(retry(this::settle)));
     ReplayFilter filter = new ReplayFilter(catalog::get, destination, rejects);
