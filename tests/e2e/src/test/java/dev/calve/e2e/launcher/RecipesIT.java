@@ -39,7 +39,7 @@ class RecipesIT extends Scenario {
   void tutorial() throws Exception {
     String output = runScripts(Files.readString(Checkout.root().resolve("docs/tutorial.md")));
 
-    assertThat(output).contains("SPRING", "wrong_type", "--columnTypes=user:string", "Healthy");
+    assertThat(output).contains("SPRING", "wrong_type", "--columnTypes='user:string'", "Healthy");
     assertThat(warehouse.rows("shop.orders"))
         .extracting(row -> row.getField("user"), row -> row.getField("price"))
         .containsExactlyInAnyOrder(
@@ -103,7 +103,10 @@ class RecipesIT extends Scenario {
             "4 | 'a' | null",
             "4 | 'b' | null");
     assertThat(Duck.rowsOf(warehouse.table("sales.daily")))
-        .containsExactly(old + " | 'NL' | 3", recent + " | 'NL' | 9", recent + " | null | 6");
+        .containsExactly(
+            old.atStartOfDay() + " | 'NL' | 3",
+            recent.atStartOfDay() + " | 'NL' | 9",
+            recent.atStartOfDay() + " | null | 6");
   }
 
   @Test
