@@ -47,7 +47,7 @@ class SequenceOnTimerTest {
     PCollectionTuple committed =
         pipeline
             .apply(
-                TestStream.create(new StoredJsonCoder<>(Bundle.class, Bundle.VERSION))
+                TestStream.create(new StoredJsonCoder<>(Bundle.class))
                     .addElements(
                         large(0),
                         IntStream.range(1, BUNDLES).mapToObj(this::large).toArray(Bundle[]::new))
@@ -57,7 +57,7 @@ class SequenceOnTimerTest {
                 ParDo.of(new CommitFn(table.destination(), table.settings().commit(), null, false))
                     .withOutputTags(CommitFn.COMMITS, TupleTagList.of(CommitFn.ROUNDS)));
     committed.get(CommitFn.COMMITS).setRowSchema(CommitFn.SCHEMA);
-    committed.get(CommitFn.ROUNDS).setCoder(new StoredJsonCoder<>(CommitFn.Round.class, 1));
+    committed.get(CommitFn.ROUNDS).setCoder(new StoredJsonCoder<>(CommitFn.Round.class));
     pipeline.run().waitUntilFinish();
 
     var ledger = new LedgerReader(table.catalog()::get, table.destination()).read().ledger();

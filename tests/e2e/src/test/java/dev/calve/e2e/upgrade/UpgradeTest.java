@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.calve.Calve;
 import dev.calve.Events;
 import dev.calve.WriteEvents;
@@ -19,6 +20,7 @@ import dev.calve.internal.column.BytesColumn;
 import dev.calve.internal.column.ListColumn;
 import dev.calve.internal.column.LongColumn;
 import dev.calve.internal.column.StructColumn;
+import dev.calve.internal.config.StoredJson;
 import dev.calve.internal.format.FileHeader;
 import dev.calve.internal.launcher.job.Job;
 import dev.calve.internal.launcher.job.Sources;
@@ -102,11 +104,11 @@ class UpgradeTest extends Scenario {
         .containsExactlyInAnyOrderElementsOf(coders.keySet());
 
     for (Map.Entry<String, JsonNode> sample : samples.properties()) {
-      ByteArrayOutputStream stored = new ByteArrayOutputStream();
-      StringUtf8Coder.of().encode(sample.getValue().toString(), stored);
-      assertThat(again(coders.get(sample.getKey()), stored.toByteArray()))
+      byte[] stored = encode(sample.getValue());
+      JsonNode current = ((ObjectNode) sample.getValue()).put("version", StoredJson.STATE_VERSION);
+      assertThat(again(coders.get(sample.getKey()), stored))
           .asString(ISO_8859_1)
-          .isEqualTo(stored.toString(ISO_8859_1));
+          .isEqualTo(new String(encode(current), ISO_8859_1));
     }
   }
 
@@ -124,6 +126,25 @@ class UpgradeTest extends Scenario {
             .collect(joining("\n\n", "", "\n")));
     assertThat(again(Chunk.coder(), encoded.get(0))).isEqualTo(encoded.get(0));
     assertThat(again(ColumnBatch.coder(), encoded.get(1))).isEqualTo(encoded.get(1));
+  }
+
+  @Test
+  void chunksAndBatchesOfVersionOneAreRead() throws IOException {
+    String[] stored = Files.readString(PINS.resolve("elements-v1.txt")).split("\n\n");
+    List<Coder<?>> coders = List.of(Chunk.coder(), ColumnBatch.coder());
+
+    for (int i = 0; i < coders.size(); i++) {
+      byte[] bytes = Base64.getMimeDecoder().decode(stored[i]);
+      byte[] written = again(coders.get(i), bytes);
+      bytes[0] = StoredJson.STATE_VERSION;
+      assertThat(written).isEqualTo(bytes);
+    }
+  }
+
+  private static byte[] encode(JsonNode state) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    StringUtf8Coder.of().encode(state.toString(), bytes);
+    return bytes.toByteArray();
   }
 
   private static <T> byte[] again(Coder<T> coder, byte[] bytes) throws CoderException {

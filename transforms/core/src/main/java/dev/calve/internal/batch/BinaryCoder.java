@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** A coder for elements made of columns. Each element starts with its format's version. */
 public abstract class BinaryCoder<T> extends CustomCoder<T> {
   private static final long serialVersionUID = 1L;
-  private static final int VERSION = 1;
 
   protected abstract void write(T value, DataOutput out) throws IOException;
 
@@ -25,14 +24,14 @@ public abstract class BinaryCoder<T> extends CustomCoder<T> {
 
   @Override
   public final void encode(T value, OutputStream stream) throws IOException {
-    stream.write(VERSION);
+    stream.write(StoredJson.STATE_VERSION);
     write(requireNonNull(value), new DataOutputStream(stream));
   }
 
   @Override
   public final T decode(InputStream stream) throws IOException {
     DataInputStream in = new DataInputStream(stream);
-    StoredJson.requireKnown("the job's state", in.readUnsignedByte(), VERSION);
+    StoredJson.requireKnown("the job's state", in.readUnsignedByte(), StoredJson.STATE_VERSION);
     return read(in);
   }
 

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.calve.internal.column.StructColumn;
 import dev.calve.internal.config.StoredJson;
-import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.CopyPart;
 import dev.calve.internal.ledger.rejects.Reason;
 import dev.calve.internal.ledger.rejects.Reject;
@@ -94,7 +93,7 @@ public record ColumnBatch(
       }
       if (batch.rows != null) {
         if (batch.rows.part() != null) {
-          writeText(StoredJson.write(Bundle.VERSION, batch.rows.part()), out);
+          writeText(StoredJson.writeState(batch.rows.part()), out);
         }
         out.writeUTF(batch.rows.table());
         out.writeUTF(batch.rows.uuid());
@@ -147,10 +146,7 @@ public record ColumnBatch(
 
     private static TableRows readRows(DataInput in, boolean isOfCopy) throws IOException {
       CopyPart part =
-          isOfCopy
-              ? StoredJson.read(
-                  "the job's state", Bundle.VERSION, CopyPart.class, requireNonNull(readText(in)))
-              : null;
+          isOfCopy ? StoredJson.readState(CopyPart.class, requireNonNull(readText(in))) : null;
       String table = in.readUTF();
       String uuid = in.readUTF();
       Schema schema = SchemaParser.fromJson(readText(in));

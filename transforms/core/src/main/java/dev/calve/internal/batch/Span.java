@@ -1,7 +1,6 @@
 package dev.calve.internal.batch;
 
 import dev.calve.internal.config.StoredJson;
-import dev.calve.internal.ledger.Bundle;
 import dev.calve.internal.ledger.Position;
 import dev.calve.internal.ledger.Range;
 import dev.calve.internal.ledger.SourceProgress;
@@ -63,7 +62,7 @@ public record Span(
         out.writeUTF(other.getValue().toString());
       }
       BinaryCoder.writeText(
-          span.progress == null ? null : StoredJson.write(Bundle.VERSION, span.progress), out);
+          span.progress == null ? null : StoredJson.writeState(span.progress), out);
     }
   }
 
@@ -88,8 +87,6 @@ public record Span(
         run,
         index,
         after,
-        progress == null
-            ? null
-            : StoredJson.read("the job's state", Bundle.VERSION, SourceProgress.class, progress));
+        progress == null ? null : StoredJson.readState(SourceProgress.class, progress));
   }
 }

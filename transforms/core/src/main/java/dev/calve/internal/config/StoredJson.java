@@ -10,6 +10,12 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 
 /** Reads and writes the JSON that outlives a job. Each document carries its format's version. */
 public final class StoredJson {
+  /**
+   * The version of all that a runner keeps of a job. Version 1 knew no copies of mirrors, lists of
+   * tables or lookups.
+   */
+  public static final int STATE_VERSION = 2;
+
   private static final ObjectMapper MAPPER =
       new ObjectMapper()
           .setDefaultPropertyInclusion(JsonInclude.Include.NON_NULL)
@@ -32,6 +38,14 @@ public final class StoredJson {
       throw new RefusedException(
           "Cannot read " + what + ": it is damaged. Put back the value that Calve wrote.", e);
     }
+  }
+
+  public static String writeState(Object value) {
+    return write(STATE_VERSION, value);
+  }
+
+  public static <T> T readState(Class<T> type, String json) {
+    return read("the job's state", STATE_VERSION, type, json);
   }
 
   public static void requireKnown(String what, int found, int newest) {

@@ -14,21 +14,24 @@ public final class StoredJsonCoder<T> extends CustomCoder<T> {
   private static final long serialVersionUID = 1L;
 
   private final Class<T> type;
-  private final int version;
 
-  public StoredJsonCoder(Class<T> type, int version) {
+  // A savepoint holds the coder that wrote it, and is read with that one. So this must not say
+  // which versions can be read. It stays because runners compare the coders' serialized forms.
+  @SuppressWarnings("unused")
+  private final int version = 1;
+
+  public StoredJsonCoder(Class<T> type) {
     this.type = type;
-    this.version = version;
   }
 
   @Override
   public void encode(T value, OutputStream out) throws IOException {
-    StringUtf8Coder.of().encode(StoredJson.write(version, requireNonNull(value)), out);
+    StringUtf8Coder.of().encode(StoredJson.writeState(requireNonNull(value)), out);
   }
 
   @Override
   public T decode(InputStream in) throws IOException {
-    return StoredJson.read("the job's state", version, type, StringUtf8Coder.of().decode(in));
+    return StoredJson.readState(type, StringUtf8Coder.of().decode(in));
   }
 
   // A runner keeps a savepoint only if the coders are equal, which must hold across versions.

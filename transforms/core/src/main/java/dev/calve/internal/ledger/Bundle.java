@@ -35,7 +35,6 @@ public record Bundle(
     Map<String, LastRead> latest,
     @JsonProperty("sighting") @Nullable SourceProgress progress,
     @Nullable Basis basis) {
-  public static final int VERSION = 1;
 
   /** A bundle that only moves positions. */
   public static Bundle withoutRows(String anchor, Map<String, Range> ranges, Instant now) {

@@ -16,7 +16,8 @@ public record Origin(Map<String, Position> streams) {
   /** In a source table's position: the place before its first snapshot. */
   public static final long NO_SNAPSHOT = -1;
 
-  private static final int VERSION = 1;
+  /** Version 1 had only the time of {@code --startFrom} for Kinesis, and none for each shard. */
+  private static final int VERSION = 2;
 
   /** The committed origin, or nothing if the pipeline has yet to start in this table. */
   public static Optional<Origin> read(PinnedTable table, String pipelineId) {

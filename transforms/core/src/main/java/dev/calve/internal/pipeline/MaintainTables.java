@@ -80,7 +80,7 @@ public final class MaintainTables extends PTransform<PBegin, PDone> {
     begin
         .apply("Tables", Create.of(tables))
         .apply("Plan", ParDo.of(new PlanFn(work)))
-        .setCoder(new StoredJsonCoder<>(Shard.class, 1))
+        .setCoder(new StoredJsonCoder<>(Shard.class))
         .apply("Spread", Redistribute.arbitrarily())
         .apply("Compact", ParDo.of(new CompactFn(work)))
         .apply("AwaitAll", Count.perElement())

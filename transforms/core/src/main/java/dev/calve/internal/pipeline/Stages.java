@@ -194,7 +194,7 @@ public record Stages(SinkSettings settings, RunnerProfile profile, @Nullable Con
             .get(DecodeFn.BATCHES)
             .setCoder(ColumnBatch.coder())
             .apply("WriteFiles", ParDo.of(new WriteFilesFn(settings.write())))
-            .setCoder(new StoredJsonCoder<>(Bundle.class, Bundle.VERSION))
+            .setCoder(new StoredJsonCoder<>(Bundle.class))
             .apply("Sequence", new Sequence(settings.destination(), sequence, checkpoints));
 
     boolean unmaintained = settings.maintenance().mode() == Maintenance.OFF;
@@ -216,7 +216,7 @@ public record Stages(SinkSettings settings, RunnerProfile profile, @Nullable Con
     PCollection<Row> commits = committed.get(CommitFn.COMMITS).setRowSchema(CommitFn.SCHEMA);
     // The steps of maintenance exist also when it is off, so that a savepoint fits whichever way it
     // is set.
-    Coder<CommitFn.Round> rounds = new StoredJsonCoder<>(CommitFn.Round.class, 1);
+    Coder<CommitFn.Round> rounds = new StoredJsonCoder<>(CommitFn.Round.class);
     committed
         .get(CommitFn.ROUNDS)
         .setCoder(rounds)

@@ -230,9 +230,7 @@ public final class Pacer {
   }
 
   private static long weigh(List<Bundle> bundles) {
-    return bundles.stream()
-        .mapToLong(bundle -> StoredJson.write(Bundle.VERSION, bundle).length())
-        .sum();
+    return bundles.stream().mapToLong(bundle -> StoredJson.writeState(bundle).length()).sum();
   }
 
   private Step save(Step step) {

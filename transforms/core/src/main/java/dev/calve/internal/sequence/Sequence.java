@@ -39,6 +39,6 @@ public final class Sequence extends PTransform<PCollection<Bundle>, PCollection<
               : new SequenceOnTimer(destination, settings);
       pending = keyed.apply("Backlog", ParDo.of(sequencer));
     }
-    return pending.setCoder(new StoredJsonCoder<>(Pending.class, Bundle.VERSION));
+    return pending.setCoder(new StoredJsonCoder<>(Pending.class));
   }
 }

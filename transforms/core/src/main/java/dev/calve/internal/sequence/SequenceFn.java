@@ -42,7 +42,7 @@ abstract class SequenceFn extends DoFn<KV<Integer, Bundle>, Pending> {
   }
 
   static StateSpec<ValueState<Backlog>> backlogSpec() {
-    return StateSpecs.value(new StoredJsonCoder<>(Backlog.class, Bundle.VERSION));
+    return StateSpecs.value(new StoredJsonCoder<>(Backlog.class));
   }
 
   @Setup

@@ -66,13 +66,12 @@ public final class SequenceOnTimer extends SequenceFn {
   @StateId(PACE)
   @SuppressWarnings("unused")
   private final StateSpec<ValueState<Pace>> pace =
-      StateSpecs.value(new StoredJsonCoder<>(Pace.class, 1));
+      StateSpecs.value(new StoredJsonCoder<>(Pace.class));
 
   @StateId(QUEUE)
   @SuppressWarnings("unused")
   private final StateSpec<BagState<KV<Long, Bundle>>> queue =
-      StateSpecs.bag(
-          KvCoder.of(VarLongCoder.of(), new StoredJsonCoder<>(Bundle.class, Bundle.VERSION)));
+      StateSpecs.bag(KvCoder.of(VarLongCoder.of(), new StoredJsonCoder<>(Bundle.class)));
 
   @TimerId(FLUSH)
   @SuppressWarnings("unused")

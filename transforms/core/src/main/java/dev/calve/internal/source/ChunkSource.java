@@ -76,7 +76,7 @@ public final class ChunkSource extends UnboundedSource<Chunk, Mark> {
 
   @Override
   public Coder<Mark> getCheckpointMarkCoder() {
-    return new StoredJsonCoder<>(Mark.class, Mark.VERSION);
+    return new StoredJsonCoder<>(Mark.class);
   }
 
   @Override

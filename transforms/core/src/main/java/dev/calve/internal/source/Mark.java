@@ -25,7 +25,6 @@ public record Mark(
     @Nullable List<InFlight.Slice> inFlight,
     @Nullable StalledRun stalled)
     implements UnboundedSource.CheckpointMark {
-  static final int VERSION = 1;
 
   @Override
   public void finalizeCheckpoint() {}

@@ -3,8 +3,10 @@ package dev.calve.internal.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.util.Map;
-import org.apache.beam.sdk.coders.CoderException;
+import org.apache.beam.sdk.coders.StringUtf8Coder;
 import org.apache.beam.sdk.util.CoderUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -40,12 +42,18 @@ class StoredJsonTest {
   }
 
   @Test
-  void coderOfANewerCalveReadsOldState() throws CoderException {
-    StoredJsonCoder<State> old = new StoredJsonCoder<>(State.class, 1);
-    StoredJsonCoder<State> newer = new StoredJsonCoder<>(State.class, 2);
+  void coderReadsOlderStateAndRefusesNewer() throws IOException {
+    StoredJsonCoder<State> coder = new StoredJsonCoder<>(State.class);
 
-    assertThat(newer).isEqualTo(old);
-    assertThat(CoderUtils.decodeFromByteArray(newer, CoderUtils.encodeToByteArray(old, state)))
-        .isEqualTo(state);
+    assertThat(CoderUtils.decodeFromByteArray(coder, stateAt(1))).isEqualTo(state);
+    assertThatThrownBy(
+            () -> CoderUtils.decodeFromByteArray(coder, stateAt(StoredJson.STATE_VERSION + 1)))
+        .hasMessageContainingAll("the job's state", "Upgrade Calve");
+  }
+
+  private byte[] stateAt(int version) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    StringUtf8Coder.of().encode(StoredJson.write(version, state), bytes);
+    return bytes.toByteArray();
   }
 }
