@@ -1,16 +1,19 @@
 package dev.calve.e2e.upgrade;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.calve.e2e.LineSource;
+import dev.calve.internal.column.PlainJson;
 import dev.calve.internal.faults.Faults;
+import dev.calve.internal.fixtures.Envelopes;
 import dev.calve.internal.fixtures.ScratchCopy;
 import dev.calve.internal.fixtures.ScratchJob;
+import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.source.Subscriber;
+import dev.calve.internal.table.Replacements;
 import dev.calve.testing.EmbeddedRun;
 import dev.calve.testing.Run;
 import java.io.IOException;
@@ -19,10 +22,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.avro.Avro;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.avro.DataWriter;
@@ -36,7 +39,7 @@ import org.junit.jupiter.api.Test;
 
 /**
  * Writes the archives that {@link StoredTablesTest} and {@link StoredJobsIT} open. Its name keeps
- * it out of a build: run it with {@code -Dtest=FreezeFormats -Dcalve.freeze=v2}.
+ * it out of a build: run it with {@code -Dtest=FreezeFormats -Dcalve.freeze=vN}.
  */
 class FreezeFormats extends FrozenScenario {
   private static final Schema AMOUNTS =
@@ -44,8 +47,7 @@ class FreezeFormats extends FrozenScenario {
           NestedField.required(1, "id", Types.LongType.get()),
           NestedField.required(2, "amount", Types.DoubleType.get()));
 
-  private final String version =
-      requireNonNull(System.getProperty("calve.freeze"), "Give the folder in -Dcalve.freeze.");
+  private final String version = Frozen.versionToFreeze();
 
   /** An archive of positions, a ledger in parts, rejects of each kind of file, and a savepoint. */
   @Test
@@ -84,8 +86,7 @@ class FreezeFormats extends FrozenScenario {
     assertThat(table.ids(TABLE)).hasSize(173);
     assertThat(table.rejectRows()).hasSize(5);
     assertThat(table.rows(TABLE + "_calve_streams")).hasSize(101);
-    assertThat(table.catalog().get().loadTable(TableIdentifier.parse(TABLE)).properties())
-        .containsKey("calve.ledger.db.events.calve-part-2");
+    assertThat(load(TABLE).properties()).containsKey("calve.ledger.db.events.calve-part-2");
     Frozen.freeze(version, "files");
   }
 
@@ -187,6 +188,86 @@ class FreezeFormats extends FrozenScenario {
     Frozen.freeze(version, "copy");
   }
 
+  /** A column that has its replacement, and a file that lacks that. */
+  @Test
+  void retyping() throws IOException {
+    job.send("{'id':0,'price':1}").run();
+    job.send("{'id':1,'price':2.5}").run();
+
+    assertThat(Replacements.of(load(TABLE)).unfinished()).hasSize(1);
+    Frozen.freeze(version, "retyping");
+  }
+
+  /** Changes, with their origins and the version of a deleted row. */
+  @Test
+  void changes() throws IOException {
+    table.format(Envelopes.FORMAT).primaryKey("id").versionColumn("v");
+    Envelopes events = new Envelopes("events");
+    job.send(events.insert("{'id':1,'v':5}"), events.insert("{'id':2,'v':5}")).run();
+    job.send(events.delete("{'id':1,'v':6}")).run();
+
+    assertThat(load(TABLE).properties()).containsKeys("calve.deleted-versions", "calve.origins");
+    Frozen.freeze(version, "changes");
+  }
+
+  /** A list with a lookup and a sketch, whose last table has a ledger of its own. */
+  @Test
+  void list() throws Exception {
+    append(Frozen.ROOT + "users/a.jsonl", "{'id':1,'tier':'pro'}", "{'id':2,'tier':'free'}");
+    loadFiles(DIRECT, "--input=" + Frozen.ROOT + "users/", "--table=db.users", "--primaryKey=id")
+        .awaitEnd();
+    append(INPUT + "a.jsonl", order(0, 1, "a"), order(1, 2, "a"), order(2, 1, "b"));
+    loadList("db.items");
+    loadList("db.items", "db.sold");
+
+    assertThat(Ledger.pipelines(load("db.calve_rejects").properties())).hasSize(2);
+    Frozen.freeze(version, "list");
+  }
+
+  /** A job that was killed inside a file's array, after it had rejected an element. */
+  @Test
+  void array() throws Exception {
+    String elements =
+        IntStream.range(1, 40)
+            .mapToObj(id -> "{'id':%d,'padding':'%s'}".formatted(id, "x".repeat(100_000)))
+            .collect(joining(","));
+    append(INPUT + "a.json", "{'data':[{'id':0,'amount':1.5}," + elements + "]}");
+
+    killWhen(
+        TABLE,
+        () -> !table.ids(TABLE).isEmpty(),
+        "files-to-iceberg",
+        "--input=" + INPUT,
+        "--recordPath=data",
+        "--columnTypes=id:long,padding:string",
+        "--schemaChanges=reject",
+        "--commitBytes=1KB");
+
+    assertThat(table.ids(TABLE)).hasSizeBetween(1, 38);
+    assertThat(table.rejectReasons()).containsExactly("unknown_column");
+    Frozen.freeze(version, "array");
+  }
+
+  /** A copy of a table that has since lost a row to retention, and its history to a purge. */
+  @Test
+  void purged() throws Exception {
+    source.columnTypes("id:long,ts:timestamptz");
+    new ScratchJob(source)
+        .send("{'id':0,'ts':'2000-01-01T00:00:00Z'}", "{'id':1,'ts':'2200-01-01T00:00:00Z'}")
+        .run();
+    new ScratchCopy(source, table).run();
+    String catalog =
+        "--catalogProperties=" + PlainJson.write(source.destination().catalog().properties());
+    launch("maintain", catalog, "jobName", "--eventTime=ts", "--retention=30d").awaitEnd();
+    launch("delete", catalog, "jobName", "--where=FALSE", "--purge").awaitEnd();
+
+    assertThat(source.ids(TABLE)).containsExactly(1L);
+    assertThat(source.iceberg().properties()).containsKey("calve.purge");
+    assertThat(source.iceberg().snapshots())
+        .anyMatch(snapshot -> snapshot.summary().containsKey("calve.unchanged-since"));
+    Frozen.freeze(version, "purged");
+  }
+
   private static OutputFile input(String name) {
     return new FrozenFileIO().newOutputFile(INPUT + name);
   }
@@ -198,13 +279,6 @@ class FreezeFormats extends FrozenScenario {
   }
 
   private void keep(String savepoint) throws IOException {
-    Path kept = Files.move(Path.of(URI.create(savepoint)), store.resolve("savepoint"));
-    // Flink keeps small state in this file, labelled with a path that it never opens.
-    Path metadata = kept.resolve("_metadata");
-    String path = folder.toString();
-    Files.writeString(
-        metadata,
-        Files.readString(metadata, ISO_8859_1).replace(path, "/" + "x".repeat(path.length() - 1)),
-        ISO_8859_1);
+    Frozen.hidePath(Files.move(Path.of(URI.create(savepoint)), store.resolve("savepoint")), folder);
   }
 }

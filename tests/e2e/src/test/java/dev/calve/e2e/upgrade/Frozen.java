@@ -2,6 +2,7 @@ package dev.calve.e2e.upgrade;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.calve.internal.table.CatalogSpec;
@@ -26,10 +27,13 @@ public final class Frozen {
   static final String SCHEME = "frozen";
   public static final String ROOT = SCHEME + "://";
 
+  /** The system property that gives the folder to a job in another process. */
+  static final String MOUNT = "calve.frozen";
+
   private static final Path ARCHIVES = Path.of("src/test/resources/stored");
 
   // Static, as Iceberg and Beam make their own instances of the file systems that use it.
-  private static volatile Path folder;
+  private static volatile Path folder = Path.of(System.getProperty(MOUNT, ""));
 
   private Frozen() {}
 
@@ -59,6 +63,25 @@ public final class Frozen {
     try (Stream<Path> all = Files.list(ARCHIVES)) {
       return all.map(version -> version.getFileName().toString()).sorted().toList();
     }
+  }
+
+  public static List<String> sinceVersionTwo() throws IOException {
+    return versions().stream().skip(1).toList();
+  }
+
+  /** The folder that a {@code Freeze} class is to write to. */
+  static String versionToFreeze() {
+    return requireNonNull(System.getProperty("calve.freeze"), "Give the folder in -Dcalve.freeze.");
+  }
+
+  /** Flink keeps small state in {@code _metadata}, labelled with a path that it never opens. */
+  static void hidePath(Path checkpoint, Path path) throws IOException {
+    Path metadata = checkpoint.resolve("_metadata");
+    String text = path.toString();
+    Files.writeString(
+        metadata,
+        Files.readString(metadata, ISO_8859_1).replace(text, "/" + "x".repeat(text.length() - 1)),
+        ISO_8859_1);
   }
 
   /** Unpacks an archive into the folder. */

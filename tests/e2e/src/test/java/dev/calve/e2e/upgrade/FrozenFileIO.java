@@ -1,18 +1,29 @@
 package dev.calve.e2e.upgrade;
 
 import dev.calve.internal.faults.Faults;
+import java.io.File;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
 import org.apache.commons.io.function.Uncheck;
-import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /** Lets Iceberg read and write the locations of {@link Frozen}. */
-public final class FrozenFileIO implements FileIO {
+public final class FrozenFileIO implements SupportsPrefixOperations {
   private static final long serialVersionUID = 1L;
+
+  /** The system property with the location of a table whose commits wait for {@link #PAUSED}. */
+  static final String PAUSES_IN = "calve.frozen.pausesIn";
+
+  /** A commit that pauses makes this file, and goes on when it is deleted. */
+  static final String PAUSED = Frozen.ROOT + "paused";
 
   private static volatile String crashesIn;
 
@@ -33,9 +44,14 @@ public final class FrozenFileIO implements FileIO {
 
   @Override
   public OutputFile newOutputFile(String location) {
-    String table = crashesIn;
-    if (table != null && location.startsWith(table + "/") && location.endsWith(".metadata.json")) {
+    if (isCommit(location, crashesIn)) {
       throw new Faults.Crash();
+    }
+    if (isCommit(location, System.getProperty(PAUSES_IN))) {
+      Path paused = Uncheck.get(() -> Files.createFile(Frozen.path(PAUSED)));
+      while (Files.exists(paused)) {
+        LockSupport.parkNanos(10_000_000);
+      }
     }
     return new Output(location);
   }
@@ -43,6 +59,29 @@ public final class FrozenFileIO implements FileIO {
   @Override
   public void deleteFile(String location) {
     Uncheck.run(() -> Files.deleteIfExists(Frozen.path(location)));
+  }
+
+  @Override
+  public Iterable<FileInfo> listPrefix(String prefix) {
+    Path folder = Frozen.path(prefix);
+    try (Stream<Path> all =
+        Files.exists(folder) ? Uncheck.get(() -> Files.walk(folder)) : Stream.empty()) {
+      return all.map(Path::toFile)
+          .filter(File::isFile)
+          .map(
+              file ->
+                  new FileInfo(Frozen.location(file.toPath()), file.length(), file.lastModified()))
+          .toList();
+    }
+  }
+
+  @Override
+  public void deletePrefix(String prefix) {
+    throw new UnsupportedOperationException();
+  }
+
+  private static boolean isCommit(String location, String table) {
+    return table != null && location.startsWith(table + "/") && location.endsWith(".metadata.json");
   }
 
   private record Input(String location) implements InputFile {

@@ -1,7 +1,9 @@
 package dev.calve.e2e.upgrade;
 
+import static dev.calve.testing.Exec.args;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
+import static java.util.stream.Collectors.joining;
 
 import dev.calve.Events;
 import dev.calve.e2e.LineSource;
@@ -13,18 +15,28 @@ import dev.calve.internal.launcher.job.Job;
 import dev.calve.internal.launcher.job.Sources;
 import dev.calve.internal.launcher.options.FilesOptions;
 import dev.calve.internal.launcher.options.SinkOptions;
+import dev.calve.internal.ledger.History;
+import dev.calve.internal.ledger.Ledger;
 import dev.calve.testing.EmbeddedRun;
 import dev.calve.testing.Scenario;
+import dev.calve.testing.servers.Daemon;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.beam.sdk.io.Read;
 import org.apache.beam.sdk.transforms.PTransform;
 import org.apache.beam.sdk.values.PBegin;
 import org.apache.commons.lang3.ArrayUtils;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -52,6 +64,15 @@ abstract class FrozenScenario extends Scenario {
       GROUP BY region, DATE_TRUNC('hour', ts)\
       """;
 
+  static final String SINCE_TWO = "dev.calve.e2e.upgrade.Frozen#sinceVersionTwo";
+  private static final String ITEMS = " FROM events e CROSS JOIN UNNEST(e.items) AS i";
+
+  private static final Map<String, String> QUERIES =
+      Map.of(
+          "db.items", "SELECT e.id, i.sku, u.tier" + ITEMS + " JOIN db.users u ON u.id = e.who",
+          "db.sold",
+              "SELECT i.sku, APPROX_COUNT_DISTINCT(e.who) AS buyers" + ITEMS + " GROUP BY i.sku");
+
   @TempDir Path store;
 
   @RegisterExtension
@@ -77,6 +98,73 @@ abstract class FrozenScenario extends Scenario {
   EmbeddedRun loadLines(String... flags) {
     return start(
         Job.of(options(SinkOptions.class, flags(), flags), any -> new ReadLines()).build());
+  }
+
+  /** Loads orders into some of the tables that have a query, and into db.raw. */
+  void loadList(String... tables) throws Exception {
+    Map<String, Map<String, String>> settings = new TreeMap<>();
+    Stream.of(tables).forEach(name -> settings.put(name, Map.of("sql", QUERIES.get(name))));
+    loadFiles(
+            DIRECT,
+            "--table=db.raw," + String.join(",", tables),
+            "--tables=" + PlainJson.write(settings))
+        .awaitEnd();
+  }
+
+  static String order(int id, int who, String sku) {
+    return "{'id':%d,'who':%d,'items':[{'sku':'%s'}]}".formatted(id, who, sku);
+  }
+
+  /** Starts the launcher in a process of its own, with the flags for {@link #table}. */
+  Daemon launch(String command, Object... more) throws IOException {
+    return launch(List.of(), command, more);
+  }
+
+  /** Runs a job to the first commit to a table before which a condition holds, and kills it. */
+  void killWhen(String name, Callable<Boolean> condition, String command, Object... more)
+      throws IOException {
+    Path paused = Frozen.path(FrozenFileIO.PAUSED);
+    String location = Frozen.ROOT + "lake/" + name.replace('.', '/');
+    try (Daemon run =
+        launch(List.of("-D" + FrozenFileIO.PAUSES_IN + "=" + location), command, more)) {
+      run.until(
+          "the commit to stop at",
+          () -> Files.exists(paused) && (condition.call() || !Files.deleteIfExists(paused)));
+    }
+    Files.delete(paused);
+  }
+
+  Ledger ledger(String anchor, String pipelineId) {
+    return table
+        .handle(anchor)
+        .find()
+        .map(found -> History.read(found, pipelineId).ledger())
+        .orElse(Ledger.EMPTY);
+  }
+
+  Table load(String name) {
+    return table.catalog().get().loadTable(TableIdentifier.parse(name));
+  }
+
+  List<String> rows(String name, String... columns) throws IOException {
+    return table.rows(name).stream()
+        .map(
+            row ->
+                Stream.of(columns).map(c -> String.valueOf(row.getField(c))).collect(joining(" ")))
+        .sorted()
+        .toList();
+  }
+
+  private Daemon launch(List<String> properties, String command, Object... more)
+      throws IOException {
+    Map<String, String> byName = new LinkedHashMap<>();
+    args(flags(), args(more)).forEach(flag -> byName.put(flag.replaceAll("^--|=.*", ""), flag));
+    return track(
+        Release.start(
+            Files.createTempFile(folder, "job", ".txt"),
+            args(properties, "-D" + Frozen.MOUNT + "=" + store),
+            args(
+                command, byName.values().stream().filter(flag -> flag.startsWith("--")).toList())));
   }
 
   /** The flags of a job that writes to {@link #table}. */

@@ -55,6 +55,31 @@ class StoredJobsIT extends FrozenScenario {
     assertThat(table.rejectReasons()).containsExactly("malformed");
   }
 
+  @ParameterizedTest
+  @MethodSource(SINCE_TWO)
+  void listGoesOnFromEachOfItsLedgers(String version) throws Exception {
+    Frozen.thaw(version, "list");
+    append(INPUT + "a.jsonl", order(3, 1, "a"), order(4, 2, "b"));
+
+    loadList("db.items", "db.sold");
+
+    assertThat(table.ids("db.raw")).containsExactly(0L, 1L, 2L, 3L, 4L);
+    assertThat(rows("db.items", "id", "sku", "tier"))
+        .containsExactly("0 a pro", "1 a free", "2 b pro", "3 a pro", "4 b free");
+    assertThat(rows("db.sold", "sku", "buyers")).containsExactly("a 2", "b 2");
+  }
+
+  @ParameterizedTest
+  @MethodSource(SINCE_TWO)
+  void fileGoesOnInsideItsArrayAndTheRejectedElementIsReplayed(String version) throws Exception {
+    Frozen.thaw(version, "array");
+
+    loadFiles(DIRECT, "--recordPath=data").awaitEnd();
+
+    assertThat(job.replay().moved()).isEqualTo(1);
+    assertThat(table.ids(TABLE)).isEqualTo(LongStream.range(0, 40).boxed().toList());
+  }
+
   @Test
   void localFileGoesOnFromItsPosition() throws Exception {
     Path file = Files.write(folder.resolve("a.jsonl"), Json.bytes("{'id':0}\n{'id':1}\n"));

@@ -1,14 +1,16 @@
 package dev.calve.e2e.upgrade;
 
-import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.calve.internal.command.publish.Publication;
 import dev.calve.internal.command.replay.ReplayCounts;
 import dev.calve.internal.config.RefusedException;
+import dev.calve.internal.fixtures.Envelopes;
 import dev.calve.internal.fixtures.ScratchCopy;
 import dev.calve.internal.fixtures.ScratchJob;
+import dev.calve.internal.ledger.Ledger;
+import dev.calve.internal.ledger.LedgerCopy;
 import dev.calve.internal.source.Subscriber;
 import dev.calve.internal.table.Branch;
 import dev.calve.internal.table.Records;
@@ -154,6 +156,57 @@ class StoredTablesTest extends FrozenScenario {
     assertThat(table.ids(TABLE)).isEqualTo(LongStream.rangeClosed(0, 20).boxed().toList());
   }
 
+  @ParameterizedTest
+  @MethodSource(SINCE_TWO)
+  void ledgerInAFileCountsAfterARollback(String version) throws IOException {
+    Frozen.thaw(version, "files");
+    Ledger before = ledger(TABLE, TABLE);
+    job.send("{'id':999}").run();
+    Table events = load(TABLE);
+    events.manageSnapshots().rollbackTo(before.snapshot().id()).commit();
+
+    assertThat(LedgerCopy.files(events.currentSnapshot())).isNotEmpty();
+    assertThat(ledger(TABLE, TABLE).streams()).isEqualTo(before.streams());
+    job.run();
+    assertThat(table.ids(TABLE)).hasSize(174).endsWith(999L);
+  }
+
+  @ParameterizedTest
+  @MethodSource(SINCE_TWO)
+  void changeOfTypeIsFinishedWithEveryValue(String version) throws IOException {
+    Frozen.thaw(version, "retyping");
+
+    skip(2).send("{'id':2,'price':3.5}").run();
+    table.finishTypeChanges();
+
+    assertThat(load(TABLE).schema().columns()).hasSize(2);
+    assertThat(rows(TABLE, "id", "price")).containsExactly("0 1.0", "1 2.5", "2 3.5");
+  }
+
+  @ParameterizedTest
+  @MethodSource(SINCE_TWO)
+  void deletedVersionAndOriginsStillGuardTheRows(String version) throws IOException {
+    thawWithFlags(version, "changes");
+    Envelopes events = new Envelopes("events");
+
+    skip(3).send(new Envelopes("other").truncate(), events.insert("{'id':1,'v':4}"));
+    job.send(events.insert("{'id':3,'v':1}")).run();
+
+    assertThat(rows(TABLE, "id", "v")).containsExactly("2 5", "3 1");
+    assertThat(table.rejectRows()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @MethodSource(SINCE_TWO)
+  void copyCrossesAPurgeAndKeepsWhatRetentionTook(String version) throws IOException {
+    Frozen.thaw(version, "purged");
+    source.load("{'id':2}");
+
+    new ScratchCopy(source, table).run();
+
+    assertThat(table.ids(TABLE)).containsExactly(0L, 1L, 2L);
+  }
+
   /** A state folder and a subscription's label hold this id. */
   @ParameterizedTest
   @MethodSource(VERSIONS)
@@ -180,12 +233,33 @@ class StoredTablesTest extends FrozenScenario {
   void propertyOfANewerVersionIsRefusedAtLaunch(String archive, String name, String key)
       throws IOException {
     thawWithFlags("v1", archive);
-    Table stored = load(name);
-    assertThat(stored.properties()).containsKey(key);
-    String value = key.endsWith(".version") ? NEWER : "{\"version\":" + NEWER + "}";
-    stored.updateProperties().set(key, value).commit();
+    makeNewer(name, key);
 
     assertRefusedAsNewer(table::start);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "retyping, calve.replaces.3",
+    "changes, calve.deleted-versions",
+    "changes, calve.origins"
+  })
+  void propertyOfANewerVersionIsRefusedBeforeARowChanges(String archive, String key)
+      throws IOException {
+    thawWithFlags("v2", archive);
+    List<Long> before = table.ids(TABLE);
+    makeNewer(TABLE, key);
+
+    assertRefusedAsNewer(skip(3).send(new Envelopes("events").insert("{'id':3,'v':1}"))::run);
+    assertThat(table.ids(TABLE)).isEqualTo(before);
+  }
+
+  @Test
+  void columnsOfASourceTableInANewerVersionAreRefused() throws IOException {
+    Frozen.thaw("v2", "purged");
+    makeNewer(TABLE, "calve.source-columns.db.events");
+
+    assertRefusedAsNewer(new ScratchCopy(source, table)::run);
   }
 
   @Test
@@ -222,6 +296,13 @@ class StoredTablesTest extends FrozenScenario {
     assertThat(table.rejectRows()).hasSize(6);
   }
 
+  private void makeNewer(String name, String key) {
+    Table stored = load(name);
+    assertThat(stored.properties()).containsKey(key);
+    String value = key.endsWith(".version") ? NEWER : "{\"version\":" + NEWER + "}";
+    stored.updateProperties().set(key, value).commit();
+  }
+
   private static AbstractThrowableAssert<?, ?> assertRefusedAsNewer(ThrowingCallable action) {
     return assertThatThrownBy(action)
         .isInstanceOf(RefusedException.class)
@@ -235,6 +316,7 @@ class StoredTablesTest extends FrozenScenario {
       case "totals" -> table.eventTime("ts").sql(TOTALS, "");
       case "routed" -> table.routeTo("db.{kind}").primaryKey("id").versionColumn("v");
       case "branch" -> table.branch("audit");
+      case "changes" -> table.format(Envelopes.FORMAT).primaryKey("id").versionColumn("v");
       default -> {}
     }
   }
@@ -245,18 +327,5 @@ class StoredTablesTest extends FrozenScenario {
       job.send("read again");
     }
     return job;
-  }
-
-  private Table load(String name) {
-    return table.catalog().get().loadTable(TableIdentifier.parse(name));
-  }
-
-  private List<String> rows(String name, String... columns) throws IOException {
-    return table.rows(name).stream()
-        .map(
-            row ->
-                Stream.of(columns).map(c -> String.valueOf(row.getField(c))).collect(joining(" ")))
-        .sorted()
-        .toList();
   }
 }
