@@ -232,6 +232,7 @@ class FreezeFormats extends FrozenScenario {
             .mapToObj(id -> "{'id':%d,'padding':'%s'}".formatted(id, "x".repeat(100_000)))
             .collect(joining(","));
     append(INPUT + "a.json", "{'data':[{'id':0,'amount':1.5}," + elements + "]}");
+    table.create("id:long,padding:string");
 
     killWhen(
         TABLE,
@@ -239,7 +240,6 @@ class FreezeFormats extends FrozenScenario {
         "files-to-iceberg",
         "--input=" + INPUT,
         "--recordPath=data",
-        "--columnTypes=id:long,padding:string",
         "--schemaChanges=reject",
         "--commitBytes=1KB");
 
@@ -248,11 +248,12 @@ class FreezeFormats extends FrozenScenario {
     Frozen.freeze(version, "array");
   }
 
-  /** A copy of a table that has since lost a row to retention, and its history to a purge. */
+  /** A copy of a table that has since lost rows to retention, before a purge and after it. */
   @Test
   void purged() throws Exception {
     source.columnTypes("id:long,ts:timestamptz");
-    new ScratchJob(source)
+    ScratchJob writer = new ScratchJob(source);
+    writer
         .send("{'id':0,'ts':'2000-01-01T00:00:00Z'}", "{'id':1,'ts':'2200-01-01T00:00:00Z'}")
         .run();
     new ScratchCopy(source, table).run();
@@ -260,11 +261,14 @@ class FreezeFormats extends FrozenScenario {
         "--catalogProperties=" + PlainJson.write(source.destination().catalog().properties());
     launch("maintain", catalog, "jobName", "--eventTime=ts", "--retention=30d").awaitEnd();
     launch("delete", catalog, "jobName", "--where=FALSE", "--purge").awaitEnd();
+    writer.send("{'id':2,'ts':'2000-01-01T00:00:00Z'}").run();
+    launch("maintain", catalog, "jobName", "--eventTime=ts", "--retention=30d").awaitEnd();
 
     assertThat(source.ids(TABLE)).containsExactly(1L);
     assertThat(source.iceberg().properties()).containsKey("calve.purge");
     assertThat(source.iceberg().snapshots())
-        .anyMatch(snapshot -> snapshot.summary().containsKey("calve.unchanged-since"));
+        .anyMatch(snapshot -> snapshot.summary().containsKey("calve.unchanged-since"))
+        .anyMatch(snapshot -> snapshot.summary().containsValue("retention"));
     Frozen.freeze(version, "purged");
   }
 

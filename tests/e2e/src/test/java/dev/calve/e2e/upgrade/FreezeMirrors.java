@@ -49,6 +49,7 @@ class FreezeMirrors extends MirrorScenario {
     db = new FrozenDatabase(system);
     createTables();
     db.shrink();
+    db.execute("INSERT INTO visits VALUES (1)");
 
     runToEnd(STOPPED);
     db.execute(
@@ -80,7 +81,6 @@ class FreezeMirrors extends MirrorScenario {
         "CREATE TABLE orders (id int PRIMARY KEY, item varchar(20), price decimal(9,2))",
         "INSERT INTO orders VALUES (1, 'tea', 1.25), (2, 'café', 2.51), (3, 'ice', 3.75)",
         "CREATE TABLE visits (id int)",
-        "INSERT INTO visits VALUES (1)",
         db.isPostgres ? POSTGRES_KINDS : MYSQL_KINDS,
         "INSERT INTO kinds (id) VALUES (1)",
         "CREATE TABLE trimmed (id int PRIMARY KEY, a int, b int)",

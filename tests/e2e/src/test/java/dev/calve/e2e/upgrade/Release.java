@@ -2,6 +2,7 @@ package dev.calve.e2e.upgrade;
 
 import static dev.calve.testing.Exec.args;
 
+import dev.calve.sandbox.Checkout;
 import dev.calve.internal.faults.Faults;
 import dev.calve.internal.launcher.Main;
 import dev.calve.testing.servers.Daemon;
@@ -40,10 +41,7 @@ final class Release {
   }
 
   private static String classPath() throws IOException {
-    String home = System.getProperty("calve.release");
-    if (home == null) {
-      return System.getProperty("java.class.path");
-    }
+    String home = System.getProperty("calve.release", Checkout.root().toString());
     List<String> entries = new ArrayList<>();
     for (String jar :
         List.of(

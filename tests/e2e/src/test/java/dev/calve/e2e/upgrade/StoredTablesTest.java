@@ -200,11 +200,11 @@ class StoredTablesTest extends FrozenScenario {
   @MethodSource(SINCE_TWO)
   void copyCrossesAPurgeAndKeepsWhatRetentionTook(String version) throws IOException {
     Frozen.thaw(version, "purged");
-    source.load("{'id':2}");
+    source.load("{'id':3}");
 
     new ScratchCopy(source, table).run();
 
-    assertThat(table.ids(TABLE)).containsExactly(0L, 1L, 2L);
+    assertThat(table.ids(TABLE)).containsExactly(0L, 1L, 2L, 3L);
   }
 
   /** A state folder and a subscription's label hold this id. */
