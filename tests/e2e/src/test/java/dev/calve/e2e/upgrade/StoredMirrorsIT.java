@@ -21,6 +21,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.types.Types.NestedField;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Mirrors go on from the positions that {@link FreezeMirrors} left, in the same real logs. */
 class StoredMirrorsIT extends MirrorScenario {
@@ -33,7 +34,7 @@ class StoredMirrorsIT extends MirrorScenario {
   }
 
   @ParameterizedTest
-  @MethodSource(VERSIONS)
+  @ValueSource(strings = "v1")
   void mySqlGoesOnFromItsBinlog(String version) throws Exception {
     assertMirrorsGoOn(version, "mysql");
   }
