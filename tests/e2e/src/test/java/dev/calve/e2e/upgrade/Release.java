@@ -2,9 +2,9 @@ package dev.calve.e2e.upgrade;
 
 import static dev.calve.testing.Exec.args;
 
-import dev.calve.sandbox.Checkout;
 import dev.calve.internal.faults.Faults;
 import dev.calve.internal.launcher.Main;
+import dev.calve.sandbox.Checkout;
 import dev.calve.testing.servers.Daemon;
 import java.io.File;
 import java.io.IOException;

@@ -189,7 +189,7 @@ class StoredTablesTest extends FrozenScenario {
     thawWithFlags(version, "changes");
     Envelopes events = new Envelopes("events");
 
-    skip(3).send(new Envelopes("other").truncate(), events.insert("{'id':1,'v':4}"));
+    skip(3).send(new Envelopes("other").truncate(), events.update(null, "{'id':1,'v':4}"));
     job.send(events.insert("{'id':3,'v':1}")).run();
 
     assertThat(rows(TABLE, "id", "v")).containsExactly("2 5", "3 1");

@@ -2,7 +2,9 @@ package dev.calve.internal.source.cdc.mysql;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.ledger.LogPoint;
+import dev.calve.internal.source.cdc.database.Database;
 import dev.calve.internal.source.cdc.database.Log;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -36,12 +38,12 @@ final class BinlogReader implements Log {
   private static final Pattern XA = Pattern.compile("(?s)XA (START|END|COMMIT|ROLLBACK) (.*)");
 
   private final Function<LogPoint, BinlogEvents> streams;
-  private final BinlogEvents binlog;
   private final RowEvents rows;
   private final Runnable awaitCommits;
   private final Queue<Event> queued = new ArrayDeque<>();
   private final Map<String, LogPoint> prepared = new TreeMap<>();
   private final Map<String, List<BinlogEvent>> kept = new HashMap<>();
+  private BinlogEvents binlog;
   private long keptBytes;
   private @Nullable GtidSet gtids;
 
@@ -61,6 +63,8 @@ final class BinlogReader implements Log {
 
   private enum State {
     BETWEEN,
+    /** The file is read from its beginning, for the GTID's event that ends at the first point. */
+    SEEKING,
     /** Its first statement tells whether it has more. */
     BEGUN,
     OPEN,
@@ -112,10 +116,15 @@ final class BinlogReader implements Log {
 
   private void take(BinlogEvent event) {
     int type = event.type();
-    if (type == BinlogEvent.GTID
-        || type == BinlogEvent.ANONYMOUS_GTID
-        || type == BinlogEvent.TAGGED_GTID) {
+    if (state == State.SEEKING) {
+      seek(event);
+    } else if (isGtid(event)) {
       begin(event);
+    } else if (state == State.BETWEEN && type == BinlogEvent.QUERY) {
+      // Release 0.1.0 stored a transaction's place as that of its first statement, after its GTID.
+      binlog.close();
+      binlog = streams.apply(LogPoint.inFile(at.file(), BinlogStream.FIRST_OFFSET));
+      state = State.SEEKING;
     } else if (state == State.PREPARING) {
       prepare(event);
     } else if (type == BinlogEvent.INCIDENT) {
@@ -134,6 +143,25 @@ final class BinlogReader implements Log {
     } else {
       change(event);
     }
+  }
+
+  private static boolean isGtid(BinlogEvent event) {
+    return event.type() == BinlogEvent.GTID
+        || event.type() == BinlogEvent.ANONYMOUS_GTID
+        || event.type() == BinlogEvent.TAGGED_GTID;
+  }
+
+  private void seek(BinlogEvent event) {
+    if (event.end().isBefore(at)) {
+      return;
+    }
+    if (!isGtid(event)) {
+      throw new RefusedException(
+          "Cannot read the binlog from %s: no transaction begins there. %s"
+              .formatted(at, Database.START_AFRESH));
+    }
+    begin(event);
+    isRepeated = false;
   }
 
   private void begin(BinlogEvent event) {
