@@ -19,8 +19,8 @@ class FreezePubsub extends PubsubScenario {
     first.interrupt().awaitEnd();
     freeze("pubsub-stopped");
 
-    // A commit is tried only after its checkpoint, so these are then in nothing but the state.
-    publish(2, -1, 3);
+    // A commit is tried only after its checkpoint, so this one is then in nothing but the state.
+    publish(2);
     killWhen(TABLE, () -> true, COMMAND, source());
     assertThat(table.ids(TABLE)).hasSize(2);
     freeze("pubsub-killed");

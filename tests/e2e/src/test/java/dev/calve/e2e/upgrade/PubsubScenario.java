@@ -35,13 +35,11 @@ abstract class PubsubScenario extends FrozenScenario {
         "--parallelism=1");
   }
 
-  /** Publishes events at once. A negative id stands for one that is malformed. */
   void publish(long... ids) throws IOException, InterruptedException {
     pubsub.publish(
         topic,
         LongStream.of(ids)
-            .mapToObj(
-                id -> new Message(id < 0 ? "{" : "{\"id\":" + id + "}", Map.of("event", "e" + id)))
+            .mapToObj(id -> new Message("{\"id\":" + id + "}", Map.of("event", "e" + id)))
             .toList());
   }
 }

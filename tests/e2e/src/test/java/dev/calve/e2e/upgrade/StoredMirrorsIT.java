@@ -31,12 +31,22 @@ class StoredMirrorsIT extends MirrorScenario {
   @MethodSource(VERSIONS)
   void postgresGoesOnFromItsSlots(String version) throws Exception {
     assertMirrorsGoOn(version, "postgresql");
+
+    assertVerified();
   }
 
   @ParameterizedTest
   @ValueSource(strings = "v1")
   void mySqlGoesOnFromItsBinlog(String version) throws Exception {
     assertMirrorsGoOn(version, "mysql");
+
+    // Release 0.1.0 dropped the spaces from JSON in the binlog. This is the changelog's remedy.
+    List<String> differences = new ArrayList<>();
+    job(STOPPED).database().verify(differences::add);
+    assertThat(differences).containsExactly("stopped.kinds {\"id\":2}: has other values");
+    job(new MirrorJob(STOPPED.name(), List.of("kinds"))).database().resync();
+    start(job(STOPPED).build()).awaitEnd();
+    assertVerified();
   }
 
   private void assertMirrorsGoOn(String version, String system) throws Exception {
@@ -66,15 +76,6 @@ class StoredMirrorsIT extends MirrorScenario {
     assertThat(load("stopped.trimmed").schema().columns())
         .extracting(NestedField::name)
         .containsExactly("id", "b");
-    for (MirrorJob each : JOBS) {
-      List<String> differences = new ArrayList<>();
-      assertThat(job(each).database().verify(differences::add))
-          .hasSameSizeAs(each.tables())
-          .allMatch(verdict -> verdict.unchecked() == null && verdict.equalRows() > 0);
-      assertThat(differences).isEmpty();
-      assertThat(table.rows(each.anchor())).isEmpty();
-      assertThat(Request.pending(table.handle(each.anchor()).load(), each.pipelineId())).isEmpty();
-    }
 
     // A new copy would have replaced all files. Version 1 could not resume a copy.
     List<String> resumed = args("stopped.orders", "stopped.visits", "stopped.kinds", "cut.pages");
@@ -83,6 +84,18 @@ class StoredMirrorsIT extends MirrorScenario {
           .as(name)
           .extracting(DataFile::location)
           .containsAnyElementsOf(frozen);
+    }
+  }
+
+  private void assertVerified() throws IOException {
+    for (MirrorJob each : JOBS) {
+      List<String> differences = new ArrayList<>();
+      assertThat(job(each).database().verify(differences::add))
+          .hasSameSizeAs(each.tables())
+          .allMatch(verdict -> verdict.unchecked() == null && verdict.equalRows() > 0);
+      assertThat(differences).isEmpty();
+      assertThat(table.rows(each.anchor())).isEmpty();
+      assertThat(Request.pending(table.handle(each.anchor()).load(), each.pipelineId())).isEmpty();
     }
   }
 

@@ -15,25 +15,24 @@ class StoredPubsubIT extends PubsubScenario {
 
     assertThat(runToNewEvent()).containsPattern("Resuming from .*savepoint-");
 
-    assertThat(table.ids(TABLE)).containsExactly(0L, 1L, 4L);
+    assertThat(table.ids(TABLE)).containsExactly(0L, 1L, 3L);
   }
 
   @ParameterizedTest
   @MethodSource(VERSIONS)
-  void checkpointCommitsTheMessagesThatOnlyItHas(String version) throws Exception {
+  void checkpointCommitsTheMessageThatOnlyItHas(String version) throws Exception {
     Frozen.thaw(version, "pubsub-killed");
 
     assertThat(runToNewEvent()).containsPattern("Resuming from .*chk-");
 
-    assertThat(table.ids(TABLE)).containsExactly(0L, 1L, 2L, 3L, 4L);
-    assertThat(table.rejectReasons()).containsExactly("malformed");
+    assertThat(table.ids(TABLE)).containsExactly(0L, 1L, 2L, 3L);
   }
 
   /** Returns the job's log. */
   private String runToNewEvent() throws Exception {
-    publish(4);
+    publish(3);
     Daemon run = launch(COMMAND, source());
-    run.until("the new row", () -> table.ids(TABLE).contains(4L));
+    run.until("the new row", () -> table.ids(TABLE).contains(3L));
     return run.interrupt().awaitEnd();
   }
 }

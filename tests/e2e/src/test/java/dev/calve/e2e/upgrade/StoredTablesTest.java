@@ -9,6 +9,7 @@ import dev.calve.internal.config.RefusedException;
 import dev.calve.internal.fixtures.Envelopes;
 import dev.calve.internal.fixtures.ScratchCopy;
 import dev.calve.internal.fixtures.ScratchJob;
+import dev.calve.internal.format.FormatSettings;
 import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.LedgerCopy;
 import dev.calve.internal.source.Subscriber;
@@ -187,10 +188,10 @@ class StoredTablesTest extends FrozenScenario {
   @MethodSource(SINCE_TWO)
   void deletedVersionAndOriginsStillGuardTheRows(String version) throws IOException {
     thawWithFlags(version, "changes");
-    Envelopes events = new Envelopes("events");
 
-    skip(3).send(new Envelopes("other").truncate(), events.update(null, "{'id':1,'v':4}"));
-    job.send(events.insert("{'id':3,'v':1}")).run();
+    skip(3).send(new Envelopes("other").truncate()).run();
+    table.format(FormatSettings.DEFAULT);
+    job.send("{'id':1,'v':4}", "{'id':3,'v':1}").run();
 
     assertThat(rows(TABLE, "id", "v")).containsExactly("2 5", "3 1");
     assertThat(table.rejectRows()).hasSize(1);
