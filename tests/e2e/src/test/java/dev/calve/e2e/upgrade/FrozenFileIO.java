@@ -4,9 +4,10 @@ import dev.calve.internal.faults.Faults;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.Stream;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
@@ -63,16 +64,15 @@ public final class FrozenFileIO implements SupportsPrefixOperations {
 
   @Override
   public Iterable<FileInfo> listPrefix(String prefix) {
-    Path folder = Frozen.path(prefix);
-    try (Stream<Path> all =
-        Files.exists(folder) ? Uncheck.get(() -> Files.walk(folder)) : Stream.empty()) {
-      return all.map(Path::toFile)
-          .filter(File::isFile)
-          .map(
-              file ->
-                  new FileInfo(Frozen.location(file.toPath()), file.length(), file.lastModified()))
-          .toList();
+    File folder = Frozen.path(prefix).toFile();
+    if (!folder.exists()) {
+      return List.of();
     }
+    return FileUtils.listFiles(folder, null, true).stream()
+        .map(
+            file ->
+                new FileInfo(Frozen.location(file.toPath()), file.length(), file.lastModified()))
+        .toList();
   }
 
   @Override

@@ -38,6 +38,7 @@ final class BinlogReader implements Log {
   private static final Pattern XA = Pattern.compile("(?s)XA (START|END|COMMIT|ROLLBACK) (.*)");
 
   private final Function<LogPoint, BinlogEvents> streams;
+  private final LogPoint from;
   private final RowEvents rows;
   private final Runnable awaitCommits;
   private final Queue<Event> queued = new ArrayDeque<>();
@@ -79,6 +80,7 @@ final class BinlogReader implements Log {
     this.streams = streams;
     this.rows = rows;
     this.awaitCommits = awaitCommits;
+    this.from = from;
     this.at = from;
     this.gtids = from.gtids() == null ? null : GtidSet.parse(from.gtids()).orElse(null);
     this.prepared.putAll(requireNonNullElse(from.prepared(), Map.of()));
@@ -120,7 +122,7 @@ final class BinlogReader implements Log {
       seek(event);
     } else if (isGtid(event)) {
       begin(event);
-    } else if (state == State.BETWEEN && type == BinlogEvent.QUERY) {
+    } else if (state == State.BETWEEN && type == BinlogEvent.QUERY && !from.isBefore(at)) {
       // Release 0.1.0 stored a transaction's place as that of its first statement, after its GTID.
       binlog.close();
       binlog = streams.apply(LogPoint.inFile(at.file(), BinlogStream.FIRST_OFFSET));
@@ -257,11 +259,11 @@ final class BinlogReader implements Log {
     return events;
   }
 
-  private void replay(BinlogEvent event, Map.Entry<BinlogEvents, LogPoint> from) {
+  private void replay(BinlogEvent event, Map.Entry<BinlogEvents, LogPoint> committed) {
     if (event.type() == BinlogEvent.XA_PREPARE) {
       replay = null;
-      from.getKey().close();
-      commit(from.getValue());
+      committed.getKey().close();
+      commit(committed.getValue());
     } else {
       change(event);
     }
