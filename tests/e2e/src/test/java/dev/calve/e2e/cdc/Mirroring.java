@@ -63,6 +63,10 @@ abstract class Mirroring extends Scenario {
 
   /** A query for the numbers from 1 to {@code last}, as the column {@code n}. */
   static String numbers(int last) {
+    return numbers(server, last);
+  }
+
+  static String numbers(DatabaseServer server, int last) {
     String hundred =
         "(WITH RECURSIVE s (n) AS (SELECT 0 UNION ALL SELECT n + 1 FROM s WHERE n < 99) SELECT n"
             + " FROM s)";
@@ -74,6 +78,10 @@ abstract class Mirroring extends Scenario {
 
   /** The statements that create a table with no key, which can be mirrored. */
   static String keyless(String table, String columns) {
+    return keyless(server, table, columns);
+  }
+
+  static String keyless(DatabaseServer server, String table, String columns) {
     return "CREATE TABLE %s (%s)".formatted(table, columns)
         + (server.isPostgres ? "; ALTER TABLE " + table + " REPLICA IDENTITY FULL" : "");
   }

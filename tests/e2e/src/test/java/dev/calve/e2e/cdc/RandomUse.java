@@ -17,36 +17,38 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.iceberg.relocated.com.google.common.collect.Maps;
 
 /** Writes random values to some tables and migrates them, from one seed, until it is closed. */
-final class RandomUse implements AutoCloseable {
+public final class RandomUse implements AutoCloseable {
   /** Its copy takes several commits. */
   static final String LARGE = "large";
 
   private static final String KEYLESS = "bare";
   private static final int KEYS = 200;
 
+  private final SourceDatabase database;
   private final boolean isPostgres;
   private final List<RandomType> types;
   private final Random random;
-  private final Connection connection;
 
   /** Each table's columns, but for {@code id}. */
   private final Map<String, Map<String, RandomType>> tables = new LinkedHashMap<>();
 
   private final AtomicLong migrations = new AtomicLong();
-  private final FutureTask<Void> writer = new FutureTask<>(this::write);
+  private Connection connection;
+  private FutureTask<Void> writer;
   private int names;
   private volatile boolean isStopped;
 
-  RandomUse(SourceDatabase database, long seed) throws SQLException {
+  public RandomUse(SourceDatabase database, long seed) throws SQLException {
+    this.database = database;
     isPostgres = database.server.isPostgres;
     types = isPostgres ? RandomType.POSTGRES : RandomType.MYSQL;
     random = new Random(seed);
-    connection = database.connect();
-    run(
-        isPostgres
-            ? "CREATE TYPE mood AS ENUM ('ok', 'it''s sad'); CREATE TYPE pair AS (n int, s text);"
-                + " CREATE DOMAIN price AS numeric(21,2)"
-            : "SET sql_mode = 'NO_BACKSLASH_ESCAPES'");
+    connect();
+    if (isPostgres) {
+      run(
+          "CREATE TYPE mood AS ENUM ('ok', 'it''s sad'); CREATE TYPE pair AS (n int, s text);"
+              + " CREATE DOMAIN price AS numeric(21,2)");
+    }
     create("every", types);
     create("steady", types);
     create("few", List.of(pick(types), pick(types)));
@@ -55,14 +57,20 @@ final class RandomUse implements AutoCloseable {
     run(
         "ALTER TABLE large ADD filler text; INSERT INTO large (id, filler) SELECT -n, repeat('x',"
             + " 400) FROM "
-            + Mirroring.numbers(20_000));
+            + Mirroring.numbers(database.server, 20_000));
     for (int i = 0; i < 500; i++) {
       transaction();
     }
-    new Thread(writer).start();
+    startWriter();
   }
 
-  long migrations() throws Exception {
+  /** Goes on after {@link #close}, on a new connection. */
+  public void reopen() throws SQLException {
+    connect();
+    startWriter();
+  }
+
+  public long migrations() throws Exception {
     if (writer.isDone()) {
       writer.get();
     }
@@ -70,7 +78,7 @@ final class RandomUse implements AutoCloseable {
   }
 
   /** For each table, a query for what its mirror should hold. */
-  Map<String, String> queries() {
+  public Map<String, String> queries() {
     return Maps.transformEntries(
         tables,
         (table, columns) ->
@@ -91,9 +99,24 @@ final class RandomUse implements AutoCloseable {
   @Override
   public void close() throws InterruptedException, ExecutionException, SQLException {
     isStopped = true;
-    try (connection) {
+    try {
       writer.get();
+    } finally {
+      connection.close();
     }
+  }
+
+  private void connect() throws SQLException {
+    connection = database.connect();
+    if (!isPostgres) {
+      run("SET sql_mode = 'NO_BACKSLASH_ESCAPES'");
+    }
+  }
+
+  private void startWriter() {
+    isStopped = false;
+    writer = new FutureTask<>(this::write);
+    new Thread(writer).start();
   }
 
   private Void write() throws Exception {
@@ -120,7 +143,7 @@ final class RandomUse implements AutoCloseable {
             .collect(joining());
     run(
         table.equals(KEYLESS)
-            ? Mirroring.keyless(table, "id int" + declared)
+            ? Mirroring.keyless(database.server, table, "id int" + declared)
             : "CREATE TABLE " + table + " (id int PRIMARY KEY" + declared + ")");
   }
 

@@ -14,24 +14,32 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Writers whose transactions overlap, and change a table with a key and one without. */
-final class WriteLoad implements AutoCloseable {
+public final class WriteLoad implements AutoCloseable {
   private static final int WRITERS = 3;
   private static final int KEYS = 300;
 
   private final SourceDatabase database;
   private final List<String> suffixes = new java.util.concurrent.CopyOnWriteArrayList<>();
-  private final ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
   private final List<Future<?>> writers = new ArrayList<>();
   private final AtomicInteger commits = new AtomicInteger();
   private volatile boolean stopped;
 
-  WriteLoad(SourceDatabase database) throws SQLException {
+  public WriteLoad(SourceDatabase database) throws SQLException {
     this.database = database;
     addTables("");
+    reopen();
+  }
+
+  /** Goes on after {@link #close}, on new connections. */
+  public void reopen() {
+    stopped = false;
+    ExecutorService threads = Executors.newFixedThreadPool(WRITERS);
     for (int i = 0; i < WRITERS; i++) {
       int writer = i;
-      writers.add(threads.submit(() -> write(writer)));
+      Random random = new Random(writers.size());
+      writers.add(threads.submit(() -> write(writer, random)));
     }
+    threads.shutdown();
   }
 
   /** Creates {@code orders} and {@code visits} with this suffix, and writes to them too. */
@@ -51,21 +59,19 @@ final class WriteLoad implements AutoCloseable {
     suffixes.add(suffix);
   }
 
-  int commits() {
+  public int commits() {
     return commits.get();
   }
 
   @Override
   public void close() throws InterruptedException, ExecutionException {
     stopped = true;
-    threads.shutdown();
     for (Future<?> writer : writers) {
       writer.get();
     }
   }
 
-  private Void write(int writer) throws Exception {
-    Random random = new Random(writer);
+  private Void write(int writer, Random random) throws Exception {
     try (Connection connection = database.connect();
         Statement statement = connection.createStatement()) {
       connection.setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);

@@ -1,149 +1,156 @@
 package dev.calve.e2e.chaos;
 
+import java.util.List;
+import java.util.Random;
+import java.util.Comparator;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.nio.file.Files;
+import java.time.Duration;
+import dev.calve.testing.Cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+/** One pipeline through its restarts: its processes, and the faults that any of them can have. */
+abstract class ChaosJob implements AutoCloseable {
+  final Rig rig;
+  final Workload workload;
+  final Path folder;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.calve.internal.column.PlainJson;
-import dev.calve.testing.Cli;
-import dev.calve.testing.Programs;
-import dev.calve.testing.Run;
-import dev.calve.testing.servers.Loopback;
-import java.io.IOException;
-import java.net.URI;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
-
-/** One pipeline through its restarts: its running {@code ./calve} processes and its savepoints. */
-final class ChaosJob implements AutoCloseable {
-
-  /** Oldest first. */
-  final List<Path> savepoints = new ArrayList<>();
-
-  private final Path folder;
-  private final Map<String, String> environment;
-  private final List<String> arguments;
-  private final List<Copy> copies = new ArrayList<>();
+  private final List<Copy> copies = new CopyOnWriteArrayList<>();
   private int starts;
 
-  /**
-   * One process. {@code port} has its Flink's REST API, and {@code from} is the state it began
-   * with.
-   */
-  private record Copy(Cli cli, Path state, int port, Path from) {}
+  /** One process. {@code from} is the state that it began with, or null. */
+  record Copy(Cli cli, Path folder, int port, Path from) {}
 
-  ChaosJob(Path folder, Map<String, String> environment, List<String> arguments) {
-    this.folder = folder;
-    this.environment = environment;
-    this.arguments = arguments;
+  ChaosJob(Rig rig, Workload workload) {
+    this.rig = rig;
+    this.workload = workload;
+    folder = rig.folder.resolve("job-" + workload.tables().get(0));
+  }
+
+  abstract Cli launch(Path own, int port, Path from) throws IOException;
+
+  /** Whether the process has got as far as reading. */
+  abstract boolean isReading(Copy copy) throws IOException, InterruptedException;
+
+  /** Takes the faults that every kind of job can have. */
+  void suffer(Fault fault, Random random) throws Exception {
+    switch (fault) {
+      case KILL -> start(kill(newest()));
+      case LOST_STATE -> {
+        kill(newest());
+        start(null);
+      }
+      case SECOND_COPY -> runSecondCopy(random);
+      default -> throw new IllegalArgumentException(fault + " does not apply to this job");
+    }
+  }
+
+  /** Whether it has yet to be upgraded. */
+  boolean isOfRelease() {
+    return false;
+  }
+
+  void upgrade(Random random) throws Exception {
+    throw new IllegalStateException("This job is of no release.");
   }
 
   /** Starts one more copy, with no state if {@code from} is null. */
-  void start(Path from) throws IOException {
+  final void start(Path from) throws IOException {
     Path own = Files.createDirectories(folder.resolve("start-" + ++starts));
-    int port = Programs.freePort();
-    Files.writeString(own.resolve("config.yaml"), "rest.bind-port: '" + port + "'\n");
-    List<String> all = new ArrayList<>(arguments);
-    all.addAll(List.of("--stateDir=" + own.resolve("state"), "--flinkConfDir=" + own));
-    if (from != null) {
-      all.add("--savepointPath=" + from);
-    }
-    copies.add(new Copy(new Cli(own, environment, all), own.resolve("state"), port, from));
+    int port = rig.ports.next();
+    copies.add(new Copy(launch(own, port, from), own, port, from));
   }
 
-  Cli copy(int index) {
-    return copies.get(index).cli;
+  final Copy newest() {
+    return copies.get(copies.size() - 1);
   }
 
   /** Kills a copy, and returns its newest checkpoint, or else what it started from. */
-  Path kill(int index) throws IOException {
-    Copy killed = copies.remove(index);
-    killed.cli.close();
-    try (Stream<Path> files =
-        Files.exists(killed.state) ? Files.walk(killed.state) : Stream.empty()) {
+  final Path kill(Copy copy) throws IOException {
+    copy.cli.close();
+    copies.remove(copy);
+    try (Stream<Path> files = Files.walk(copy.folder)) {
       return files
           .filter(file -> file.endsWith("_metadata"))
           .max(Comparator.comparingLong(file -> file.toFile().lastModified()))
           .map(Path::getParent)
-          .orElse(killed.from);
+          .orElse(copy.from);
     }
   }
 
-  /** Waits until the newest copy has taken a checkpoint. */
-  void awaitRunning() {
-    await("a checkpoint")
-        .atMost(Run.TIMEOUT)
+  /** Waits, and meanwhile supervises. A condition that cannot reach the job does not hold. */
+  final void until(String what, Callable<Boolean> condition) {
+    await(what + " in " + folder)
+        .atMost(ChaosRun.PATIENCE)
         .pollInSameThread()
         .pollInterval(Duration.ofMillis(300))
         .ignoreExceptionsInstanceOf(IOException.class)
         .until(
             () -> {
               supervise();
-              return flink(job() + "/checkpoints", null).at("/counts/completed").asInt() > 0;
+              return condition.call();
             });
   }
 
-  void takeSavepoint() {
-    await("a savepoint")
-        .atMost(Run.TIMEOUT)
-        .pollInSameThread()
-        .ignoreExceptionsInstanceOf(IOException.class)
-        .until(this::trySavepoint);
+  final void awaitReading() {
+    until("a job that reads", () -> isReading(newest()));
   }
 
-  private boolean trySavepoint() throws IOException, InterruptedException {
-    supervise();
-    String path = job() + "/savepoints";
-    String request = PlainJson.write(Map.of("target-directory", folder.toUri().toString()));
-    String status = path + "/" + flink(path, request).path("request-id").asText();
-    String location =
-        await()
-            .atMost(Run.TIMEOUT)
-            .pollInSameThread()
-            .until(() -> flink(status, null), answer -> answer.hasNonNull("operation"))
-            .at("/operation/location")
-            .asText();
-    return !location.isEmpty() && savepoints.add(Path.of(URI.create(location)));
+  /** Waits for the next commit of its records. */
+  final void awaitCommit() {
+    long before = commits();
+    until("a commit", () -> commits() > before);
   }
 
   /**
    * A job that has begun must outlast every fault. One that was refused at launch is started again.
    */
-  void supervise() throws IOException {
-    for (int i = copies.size() - 1; i >= 0; i--) {
-      Cli cli = copy(i);
-      if (!cli.isAlive()) {
-        assertThat(cli.err()).as("a job that ended by itself").doesNotContain("Writing to");
-        System.out.println("A launch failed: " + cli.err().strip());
-        start(kill(i));
+  final void supervise() throws IOException {
+    for (Copy copy : copies) {
+      if (!copy.cli.isAlive()) {
+        String log = copy.cli.err();
+        assertThat(log).as("a job that ended by itself in " + copy.folder).doesNotContain("Writing to");
+        System.out.println("A launch failed: " + log.strip());
+        start(kill(copy));
       }
     }
   }
 
-  int starts() {
+  final int starts() {
     return starts;
   }
 
   @Override
-  public void close() {
+  public final void close() {
     copies.forEach(copy -> copy.cli.close());
   }
 
-  private String job() throws IOException, InterruptedException {
-    return "/jobs/" + flink("/jobs", null).at("/jobs/0/id").asText();
+  private long commits() {
+    return rig.catalog
+        .commits()
+        .filter(commit -> commit.table().equals(workload.anchor()) && !commit.isMaintenance())
+        .count();
   }
 
-  private JsonNode flink(String path, String body) throws IOException, InterruptedException {
-    int port = copies.get(copies.size() - 1).port;
-    return body == null
-        ? Loopback.json(port, path)
-        : new ObjectMapper().readTree(Loopback.send(port, "POST", path, body));
+  /**
+   * Half the time the first copy is paused meanwhile, and resumes with work that is out of date.
+   */
+  private void runSecondCopy(Random random) throws Exception {
+    awaitReading();
+    Cli first = newest().cli;
+    if (random.nextBoolean()) {
+      first.signal("STOP");
+    }
+    start(null);
+    awaitReading();
+    Thread.sleep(1_000);
+    first.signal("CONT");
+    Thread.sleep(2_000 + random.nextInt(3_000));
+    supervise();
+    kill(copies.get(random.nextInt(2)));
   }
 }

@@ -7,10 +7,12 @@ import java.net.Socket;
 import java.util.Random;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A TCP proxy on the loopback interface. While it is broken, it cuts most transfers part way. */
 final class CuttingProxy implements AutoCloseable {
   volatile boolean isBroken;
+  final AtomicInteger cutTransfers = new AtomicInteger();
 
   private final InetAddress loopback = InetAddress.getLoopbackAddress();
   private final ServerSocket listener = new ServerSocket(0, 100, loopback);
@@ -54,6 +56,7 @@ final class CuttingProxy implements AutoCloseable {
         boolean cuts = isBroken && random.nextInt(3) > 0;
         to.getOutputStream().write(buffer, 0, cuts ? random.nextInt(count) : count);
         if (cuts) {
+          cutTransfers.incrementAndGet();
           return;
         }
       }

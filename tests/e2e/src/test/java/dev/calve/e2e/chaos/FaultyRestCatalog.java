@@ -1,6 +1,14 @@
 package dev.calve.e2e.chaos;
 
-import dev.calve.internal.faults.FaultyOperations;
+import java.util.HashMap;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import org.apache.commons.io.function.Uncheck;
+import dev.calve.internal.ledger.Ledger;
+import dev.calve.internal.table.SummaryKeys;
 import dev.calve.testing.servers.RestServer;
 import java.util.Map;
 import java.util.Random;
@@ -27,10 +35,24 @@ final class FaultyRestCatalog implements AutoCloseable {
     COMMITS_LATE
   }
 
-  volatile State state = State.HEALTHY;
-  final AtomicInteger commits = new AtomicInteger();
-  final AtomicInteger maintenanceCommits = new AtomicInteger();
+  /** A snapshot that has landed, and the properties that were set with it. */
+  record Commit(String table, Map<String, String> summary, Map<String, String> properties) {
+    boolean isMaintenance() {
+      return summary.containsKey(SummaryKeys.MAINTENANCE);
+    }
 
+    Stream<JsonNode> ledgers() {
+      return Ledger.pipelines(properties).stream()
+          .map(id -> Uncheck.get(() -> JSON.readTree(properties.get(Ledger.key(id)))));
+    }
+  }
+
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  volatile State state = State.HEALTHY;
+  final AtomicInteger failedRequests = new AtomicInteger();
+
+  private final Queue<Commit> commits = new ConcurrentLinkedQueue<>();
   private final ScheduledExecutorService later = Executors.newSingleThreadScheduledExecutor();
   private final Random random;
   private final RestServer server;
@@ -51,16 +73,17 @@ final class FaultyRestCatalog implements AutoCloseable {
                   return super.execute(request, type, onError, onHeaders);
                 }
                 if (now == State.HEALTHY) {
-                  return count(request, super.execute(request, type, onError, onHeaders));
+                  return note(request, super.execute(request, type, onError, onHeaders));
                 }
                 Runnable land =
                     () ->
-                        count(request, super.execute(request, type, conflict -> {}, headers -> {}));
+                        note(request, super.execute(request, type, conflict -> {}, headers -> {}));
                 if (now == State.COMMITS_LATE) {
                   var unused = later.schedule(land, random.nextInt(3_000), TimeUnit.MILLISECONDS);
                 } else if (now == State.LOSES_ANSWERS) {
                   land.run();
                 }
+                failedRequests.incrementAndGet();
                 throw new RESTException("injected failure");
               }
             });
@@ -70,17 +93,30 @@ final class FaultyRestCatalog implements AutoCloseable {
     return server.uri();
   }
 
+  Stream<Commit> commits() {
+    return commits.stream();
+  }
+
   @Override
   public void close() {
     server.close();
     later.shutdownNow();
   }
 
-  private <T> T count(HTTPRequest request, T response) {
+  /** {@code response} is null if the commit was refused. */
+  private <T> T note(HTTPRequest request, T response) {
+    Map<String, String> summary = new HashMap<>();
+    Map<String, String> properties = new HashMap<>();
     for (MetadataUpdate update : ((UpdateTableRequest) request.body()).updates()) {
-      if (update instanceof MetadataUpdate.AddSnapshot) {
-        (FaultyOperations.isMaintenance(update) ? maintenanceCommits : commits).incrementAndGet();
+      if (update instanceof MetadataUpdate.AddSnapshot added) {
+        summary.putAll(added.snapshot().summary());
+      } else if (update instanceof MetadataUpdate.SetProperties set) {
+        properties.putAll(set.updated());
       }
+    }
+    if (response != null && !summary.isEmpty()) {
+      String table = request.path().replaceFirst(".*namespaces/(.*)/tables/", "$1.");
+      commits.add(new Commit(table, summary, properties));
     }
     return response;
   }

@@ -33,6 +33,10 @@ final class CachedReaders {
         });
   }
 
+  static int count() throws ReflectiveOperationException {
+    return newestCache().size();
+  }
+
   /** Beam leaves them open when a job fails, and their clients would go on in this process. */
   static void closeLeftovers() throws Exception {
     lose(new HashSet<>());
