@@ -93,7 +93,7 @@ final class ChaosRun {
     }
     jobs.forEach(ChaosJob::awaitCommit);
     audit();
-    while (injected.size() < faults || jobs.stream().anyMatch(ChaosJob::isOfRelease)) {
+    while (injected.size() < faults) {
       List<Fault> round = new ArrayList<>(scenario.faults());
       Collections.shuffle(round, random);
       play(

@@ -12,6 +12,7 @@ import java.sql.SQLException;
 import java.time.Instant;
 import org.apache.iceberg.util.PropertyUtil;
 import dev.calve.internal.ledger.Ledger;
+import dev.calve.internal.ledger.mirror.Mirror;
 import dev.calve.internal.ledger.Bookmark;
 import dev.calve.internal.ledger.mirror.MirrorState;
 import dev.calve.internal.ledger.mirror.SourceDocuments;
@@ -25,7 +26,7 @@ final class Mirrors implements Workload {
 
   private final Rig rig;
   private final CrashingDatabase database;
-  private Instant pausedAt;
+  private int pauses;
 
   Mirrors(Rig rig) throws Exception {
     this.rig = rig;
@@ -35,10 +36,7 @@ final class Mirrors implements Workload {
   @Override
   public List<String> arguments() {
     return List.of(
-        "cdc-to-iceberg",
-        "--sourceUrl=" + database.source.url(),
-        "--table=db.{table}",
-        "--formatVersion=2");
+        "cdc-to-iceberg", "--sourceUrl=" + database.source.url(), "--table=db.{table}");
   }
 
   @Override
@@ -52,10 +50,13 @@ final class Mirrors implements Workload {
     return List.of("db.steady", "db.orders", "db.visits");
   }
 
+  /** A job that has copied the new table has seen all that came before, in the log and the catalog. */
   @Override
   public void pause() throws Exception {
     database.pause();
-    pausedAt = Instant.now();
+    database.source.execute("DROP TABLE IF EXISTS " + mark());
+    pauses++;
+    database.source.execute("CREATE TABLE " + mark() + " AS SELECT 1 AS id; ALTER TABLE " + mark() + " ADD PRIMARY KEY (id)");
   }
 
   @Override
@@ -63,21 +64,18 @@ final class Mirrors implements Workload {
     database.resume();
   }
 
-  /** Each call writes, as progress with no rows would wait for a heartbeat. */
   @Override
-  public Optional<String> awaited() throws SQLException {
-    database.source.execute(
-        "CREATE TABLE IF NOT EXISTS ticks (id serial PRIMARY KEY)",
-        "INSERT INTO ticks DEFAULT VALUES");
+  public Optional<String> awaited() {
     Ledger ledger = rig.ledger(ANCHOR);
-    Bookmark at = Bookmark.in(ledger).orElse(null);
-    if (at == null || at.notes() == null || at.notes().asOf() <= pausedAt.toEpochMilli()) {
-      return Optional.of("the end of the log");
-    }
     SourceDocuments documents =
         new SourceDocuments(
             rig.warehouse::catalog, ANCHOR + Destination.SOURCE_SUFFIX, Retry.LAUNCH);
-    return MirrorState.load(documents, at.state()).tables().stream()
+    List<Mirror> mirrors =
+        MirrorState.load(documents, Bookmark.in(ledger).map(Bookmark::state).orElse("")).tables();
+    if (mirrors.stream().noneMatch(mirror -> mirror.name().name().equals(mark()))) {
+      return Optional.of("the table " + mark());
+    }
+    return mirrors.stream()
         .filter(mirror -> !mirror.followsLog())
         .map(mirror -> "a copy of " + mirror)
         .findFirst()
@@ -122,5 +120,9 @@ final class Mirrors implements Workload {
                 .sum(),
         "migrations", database.use.migrations(),
         "new copies", copies.values().stream().mapToLong(ids -> ids.size() - 1).sum());
+  }
+
+  private String mark() {
+    return "mark" + pauses;
   }
 }

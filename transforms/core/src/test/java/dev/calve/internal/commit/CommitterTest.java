@@ -17,6 +17,7 @@ import dev.calve.internal.ledger.ReadersProgress;
 import dev.calve.internal.table.Destination;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -230,6 +231,27 @@ class CommitterTest {
     table().manageSnapshots().rollbackTo(early).commit();
     committer.commit(pending(world.bundle("a", 1, 3, 2)));
     assertThat(world.records()).containsExactlyInAnyOrderElementsOf(upTo("a", 3));
+  }
+
+  @Test
+  void lateFirstCommitThatUndoesAReplacementIsRefusedUntilThatIsRedone() {
+    List<Runnable> late = new ArrayList<>();
+    onFirstCommitTo(
+        World.TABLE,
+        land -> {
+          late.add(land);
+          throw Faults.unknown();
+        });
+    committer.commit(pending(world.bundle("a", 0, 2, 1)));
+    world.asOtherEngine(catalog -> OtherEngine.replace(catalog, World.TABLE));
+    committer.commit(pending());
+    late.get(0).run();
+
+    assertThatThrownBy(() -> committer.commit(pending()))
+        .hasMessageContaining("Roll it back again");
+    world.asOtherEngine(catalog -> OtherEngine.replace(catalog, World.TABLE));
+    committer.commit(pending(world.bundle("a", 0, 2, 1)));
+    assertThat(world.records()).containsExactlyInAnyOrderElementsOf(upTo("a", 2));
   }
 
   @ParameterizedTest

@@ -89,6 +89,8 @@ class LedgerSimulationTest {
 
     Simulation(int seed) {
       random = new Random(new SplittableRandom(seed).nextLong());
+      // Such a commit would undo a replacement, which is refused: CommitterTest has that case.
+      world.checksFirstSnapshots = true;
       hasFiles = seed % 4 == 3;
       chaos = new Chaos(random, this::step);
       for (int lanes = 1; lanes <= 2; lanes++) {

@@ -83,6 +83,12 @@ final class World extends Clock {
 
   boolean refusesNewTables;
 
+  /**
+   * Iceberg checks the sequence number of every snapshot but one with no parent. So a commit that
+   * was made for an empty table can land after the table has been filled and emptied again.
+   */
+  boolean checksFirstSnapshots;
+
   private final Map<String, List<String>> contents = new HashMap<>();
   private final Tables tables = new Tables();
   private Instant now = Instant.parse("2025-01-01T00:00:00Z");
@@ -295,6 +301,13 @@ final class World extends Clock {
       return new FaultyOperations(id, () -> plain(id), () -> faults) {
         @Override
         protected void land(TableOperations server, TableMetadata base, TableMetadata next) {
+          TableMetadata current = server.current();
+          if (checksFirstSnapshots
+              && current != null
+              && current.currentSnapshot() == null
+              && current.lastSequenceNumber() > base.lastSequenceNumber()) {
+            throw new CommitFailedException("The table has been emptied meanwhile");
+          }
           try {
             super.land(server, base, next);
           } catch (CommitFailedException conflict) {
