@@ -28,12 +28,12 @@ import org.apache.commons.lang3.function.Failable;
 import org.apache.commons.io.file.PathUtils;
 import static org.assertj.core.api.Assertions.assertThat;
 /**
- * One scenario under a seeded run of faults. Each round has one fault of each kind, and ends with
+ * One scenario under a seeded run of faults. Each round has every kind of fault, and ends with
  * an audit. The faults of one job, or of one other target, come in turn, and beside all others. The
  * seed fixes the faults and the records, and not the timing.
  */
 final class ChaosRun {
-  static final Duration PATIENCE = Duration.ofMinutes(6);
+  static final Duration PATIENCE = Duration.ofMinutes(10);
 
   private final Rig rig;
   private final ChaosScenario scenario;
@@ -94,8 +94,7 @@ final class ChaosRun {
     jobs.forEach(ChaosJob::awaitCommit);
     audit();
     while (injected.size() < faults) {
-      List<Fault> round = new ArrayList<>(scenario.faults());
-      Collections.shuffle(round, random);
+      List<Fault> round = draw();
       play(
           round.subList(0, Math.min(round.size(), faults - injected.size())),
           injected.size() + round.size() / 2 >= faults / 2);
@@ -113,6 +112,17 @@ final class ChaosRun {
         Duration.between(began, Instant.now()).toSeconds(),
         new TreeMap<>(Maps.asMap(injected.elementSet(), injected::count)),
         counts);
+  }
+
+  /** Short outages come twice, so that they go on for about as long as the jobs' restarts. */
+  private List<Fault> draw() {
+    List<Fault> round = new ArrayList<>(scenario.faults());
+    Collections.shuffle(round, random);
+    round.addAll(
+        round.stream()
+            .filter(fault -> fault.target == Fault.Target.CATALOG || fault == Fault.STORE_CUT)
+            .toList());
+    return round;
   }
 
   private void play(List<Fault> round, boolean isPastHalf) throws Exception {

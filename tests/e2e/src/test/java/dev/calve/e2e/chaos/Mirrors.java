@@ -77,7 +77,7 @@ final class Mirrors implements Workload {
     }
     return mirrors.stream()
         .filter(mirror -> !mirror.followsLog())
-        .map(mirror -> "a copy of " + mirror)
+        .map(mirror -> "a copy of " + mirror.name())
         .findFirst()
         .or(() -> rig.isPaid(ledger) ? Optional.empty() : Optional.of("the mirrors' files"));
   }

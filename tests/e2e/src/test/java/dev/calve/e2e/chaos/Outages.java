@@ -11,7 +11,7 @@ import dev.calve.internal.faults.OtherEngine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 /**
- * The faults around the jobs. Each begins just after a job's commit, so that it meets one that
+ * The faults around the jobs. Each begins soon after a job's commit, so that it meets one that
  * works, and a fault of the catalog or the store lasts until it has hit something.
  */
 final class Outages {
@@ -26,7 +26,7 @@ final class Outages {
   /** False if another engine could not get its commit in. */
   boolean inject(Fault fault, Random random) throws Exception {
     awaitRise("a commit", () -> rig.catalog.commits().count());
-    Thread.sleep(random.nextInt(1_000));
+    Thread.sleep(random.nextInt(3_000));
     int millis = 500 + random.nextInt(4_000);
     String table = tables.get(random.nextInt(tables.size()));
     switch (fault) {
