@@ -20,6 +20,7 @@ import java.sql.Statement;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.apache.beam.sdk.Pipeline;
 import org.apache.iceberg.types.Type.TypeID;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -36,6 +37,21 @@ class PostgresIT extends CdcContract {
   @BeforeAll
   static void startServer() throws Exception {
     server = DatabaseServer.postgres("logical");
+  }
+
+  @Test
+  void typeThatChangesBetweenTheLaunchAndTheFirstCopyIsFollowed() throws Exception {
+    db.execute(
+        "CREATE TABLE t (id int PRIMARY KEY, n text, bits bytea)",
+        "INSERT INTO t VALUES (1, '7', NULL)");
+    Pipeline launched = job("--stopAtEnd").build();
+    db.execute("ALTER TABLE t ALTER n TYPE int USING n::int, ALTER bits TYPE varbit USING B'001'");
+    start(launched).awaitEnd();
+
+    assertThat(warehouse.rows("db.t"))
+        .singleElement()
+        .extracting(row -> row.getField("n"), row -> row.getField("bits"))
+        .containsExactly(7, "001");
   }
 
   @Test

@@ -120,7 +120,8 @@ public final class WriteLoad implements AutoCloseable {
           "INSERT INTO visits%1$s VALUES (%2$d, 0), (%2$d, 0), (%2$d, NULL)"
               .formatted(suffix, page);
       case 7 -> "UPDATE visits%s SET n = n + 1 WHERE page = %d".formatted(suffix, page);
-      default -> "DELETE FROM visits%s WHERE page = %d AND (n > 1 OR n IS NULL)".formatted(suffix, page);
+      default ->
+          "DELETE FROM visits%s WHERE page = %d AND (n > 1 OR n IS NULL)".formatted(suffix, page);
     };
   }
 }

@@ -1,9 +1,10 @@
 package dev.calve.e2e.chaos;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.ArrayList;
 import java.util.Random;
+
 /** Events for one table, of which some are broken. An odd seed routes them there. */
 final class Appends extends KafkaWorkload {
   private static final String TABLE = "db.events";

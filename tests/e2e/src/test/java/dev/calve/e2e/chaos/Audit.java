@@ -1,23 +1,25 @@
 package dev.calve.e2e.chaos;
 
-import java.util.List;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.TreeMap;
-import java.util.Comparator;
-import java.util.function.Consumer;
-import java.io.IOException;
-import java.time.Duration;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.OverwriteFiles;
-import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.data.Record;
-import org.apache.iceberg.io.CloseableIterable;
-import dev.calve.internal.faults.OtherEngine;
-import dev.calve.internal.table.Records;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
+
+import dev.calve.internal.faults.OtherEngine;
+import dev.calve.internal.table.Records;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.OverwriteFiles;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+
 /** Holds the jobs' tables against what was sent. */
 final class Audit {
   /** A row that is picked from one file may be one that its table need not have. */

@@ -1,19 +1,20 @@
 package dev.calve.e2e.chaos;
 
-import java.util.List;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.TreeMap;
-import java.util.stream.Collectors;
+import com.google.common.collect.Maps;
+import dev.calve.internal.table.Replacements;
 import java.math.BigDecimal;
 import java.time.LocalDate;
-import java.time.ZoneOffset;
 import java.time.OffsetDateTime;
-import com.google.common.collect.Maps;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.types.Types.NestedField;
-import dev.calve.internal.table.Replacements;
+
 /**
  * Fields whose type changes, for numbered records. Each step gives the newest field values that its
  * column cannot hold, and begins another.

@@ -2,6 +2,7 @@ package dev.calve.e2e.chaos;
 
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+
 /**
  * A short run of each scenario but the upgrade, which needs release 0.1.0 from the repository's
  * history. {@code tests/chaos} makes long runs of them all.

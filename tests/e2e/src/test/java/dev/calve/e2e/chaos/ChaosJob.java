@@ -1,18 +1,20 @@
 package dev.calve.e2e.chaos;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.calve.testing.Cli;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
-import java.util.Comparator;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.time.Duration;
-import dev.calve.testing.Cli;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+
 /** One pipeline through its restarts: its processes, and the faults that any of them can have. */
 abstract class ChaosJob implements AutoCloseable {
   final Rig rig;
@@ -113,7 +115,9 @@ abstract class ChaosJob implements AutoCloseable {
     for (Copy copy : copies) {
       if (!copy.cli.isAlive()) {
         String log = copy.cli.err();
-        assertThat(log).as("a job that ended by itself in " + copy.folder).doesNotContain("Writing to");
+        assertThat(log)
+            .as("a job that ended by itself in " + copy.folder)
+            .doesNotContain("Writing to");
         System.out.println("A launch failed: " + log.strip());
         start(kill(copy));
       }

@@ -1,35 +1,37 @@
 package dev.calve.e2e.chaos;
 
-import java.util.List;
-import java.util.Map;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.common.base.Throwables;
+import com.google.common.collect.ConcurrentHashMultiset;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Multiset;
+import com.google.common.util.concurrent.MoreExecutors;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
-import java.util.TreeMap;
 import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.Random;
 import java.util.SplittableRandom;
-import java.util.Collections;
-import java.util.Locale;
-import java.util.concurrent.Executors;
+import java.util.TreeMap;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import java.time.Duration;
-import java.time.Instant;
-import com.google.common.collect.Multiset;
-import com.google.common.collect.ConcurrentHashMultiset;
-import com.google.common.collect.Maps;
-import com.google.common.base.Throwables;
-import com.google.common.util.concurrent.MoreExecutors;
-import org.apache.commons.lang3.function.Failable;
 import org.apache.commons.io.file.PathUtils;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.apache.commons.lang3.function.Failable;
+
 /**
- * One scenario under a seeded run of faults. Each round has every kind of fault, and ends with
- * an audit. The faults of one job, or of one other target, come in turn, and beside all others. The
+ * One scenario under a seeded run of faults. Each round has every kind of fault, and ends with an
+ * audit. The faults of one job, or of one other target, come in turn, and beside all others. The
  * seed fixes the faults and the records, and not the timing.
  */
 final class ChaosRun {
@@ -75,7 +77,8 @@ final class ChaosRun {
   static void run(ChaosScenario scenario, int faults, long seed) throws Exception {
     Path folder = Files.createTempDirectory("calve-chaos-");
     System.out.printf(
-        "%s, seed %d: %d faults. If it fails, its logs stay in %s%n", scenario, seed, faults, folder);
+        "%s, seed %d: %d faults. If it fails, its logs stay in %s%n",
+        scenario, seed, faults, folder);
     try (Rig rig = new Rig(folder, seed)) {
       Thread closer = new Thread(Failable.asRunnable(rig::close));
       Runtime.getRuntime().addShutdownHook(closer);
@@ -130,7 +133,8 @@ final class ChaosRun {
     jobs.forEach(job -> byTarget.put(job, new ArrayList<>()));
     int turn = random.nextInt(jobs.size());
     for (Fault fault : round) {
-      Object target = fault.target == Fault.Target.JOB ? jobs.get(turn++ % jobs.size()) : fault.target;
+      Object target =
+          fault.target == Fault.Target.JOB ? jobs.get(turn++ % jobs.size()) : fault.target;
       byTarget.computeIfAbsent(target, any -> new ArrayList<>()).add(fault);
     }
     for (ChaosJob job : jobs) {
@@ -213,7 +217,8 @@ final class ChaosRun {
       counts.merge("starts", (long) job.starts(), Long::sum);
       job.workload
           .counts()
-          .forEach((what, count) -> counts.put(what + " of " + job.workload.tables().get(0), count));
+          .forEach(
+              (what, count) -> counts.put(what + " of " + job.workload.tables().get(0), count));
     }
     Predicate<FaultyRestCatalog.Commit> isMaintenance = FaultyRestCatalog.Commit::isMaintenance;
     counts.put("commits", rig.catalog.commits().filter(isMaintenance.negate()).count());

@@ -1,9 +1,11 @@
 package dev.calve.e2e.chaos;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
+
 /** A few workloads that run together, each with its job. */
 enum ChaosScenario {
   /** With an odd seed the appends are routed, and the upserts have deletion vectors. */

@@ -1,12 +1,13 @@
 package dev.calve.e2e.chaos;
 
-import java.util.Optional;
-import java.util.Collection;
-import java.util.stream.Collectors;
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
-import com.google.common.collect.HashMultiset;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.stream.Collectors;
 import org.apache.commons.lang3.StringUtils;
+
 /** The rows that a table must have and those that it has, in any order. */
 record Comparison(String table, Collection<?> expected, Collection<?> found) {
   private static final int EXAMPLES = 5;
@@ -35,7 +36,10 @@ record Comparison(String table, Collection<?> expected, Collection<?> found) {
 
   private static String examples(Multiset<Object> rows) {
     return rows.stream()
-        .map(row -> "\n  " + StringUtils.abbreviate(row.toString(), EXAMPLE_LENGTH))
+        .map(
+            row ->
+                "\n  "
+                    + StringUtils.abbreviate(row.toString().replace("\n", "\\n"), EXAMPLE_LENGTH))
         .sorted()
         .limit(EXAMPLES)
         .collect(Collectors.joining());

@@ -1,13 +1,15 @@
 package dev.calve.e2e.chaos;
 
-import java.util.concurrent.ExecutionException;
-import java.sql.SQLException;
-import java.sql.Connection;
-import java.sql.Statement;
-import dev.calve.testing.servers.SourceDatabase;
+import static org.awaitility.Awaitility.await;
+
 import dev.calve.e2e.cdc.RandomUse;
 import dev.calve.e2e.cdc.WriteLoad;
-import static org.awaitility.Awaitility.await;
+import dev.calve.testing.servers.SourceDatabase;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.concurrent.ExecutionException;
+
 /** A PostgreSQL database under a write load and random migrations. It begins paused. */
 final class CrashingDatabase implements AutoCloseable {
   final SourceDatabase source;

@@ -1,18 +1,19 @@
 package dev.calve.e2e.chaos;
 
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.ArrayList;
-import java.util.Optional;
-import java.util.Random;
-import java.util.stream.LongStream;
-import java.util.stream.Collectors;
+import dev.calve.internal.table.SummaryKeys;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.apache.iceberg.data.Record;
-import dev.calve.internal.table.SummaryKeys;
+
 /**
  * Events under a retention, with columns that change their type. Some come expired, some expire
  * during the run, and some outlast it. A row must stay until its retention has passed, and must go

@@ -1,21 +1,23 @@
 package dev.calve.e2e.chaos;
 
-import java.util.List;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.Random;
-import java.io.IOException;
-import java.net.URI;
-import java.nio.file.Path;
-import java.nio.file.Files;
+import static dev.calve.testing.Exec.args;
+import static org.awaitility.Awaitility.await;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.calve.internal.column.PlainJson;
 import dev.calve.sandbox.Checkout;
 import dev.calve.testing.Cli;
 import dev.calve.testing.servers.Loopback;
-import static org.awaitility.Awaitility.await;
-import static dev.calve.testing.Exec.args;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+
 /** A job of {@code ./calve} on its embedded Flink, with savepoints. It may begin as a release's. */
 final class FlinkJob extends ChaosJob {
   private static final String CURRENT = Checkout.root().resolve("calve").toString();
@@ -50,7 +52,8 @@ final class FlinkJob extends ChaosJob {
 
   @Override
   boolean isReading(Copy copy) throws IOException, InterruptedException {
-    return Loopback.json(copy.port(), job(copy) + "/checkpoints").at("/counts/completed").asInt() > 0;
+    return Loopback.json(copy.port(), job(copy) + "/checkpoints").at("/counts/completed").asInt()
+        > 0;
   }
 
   @Override

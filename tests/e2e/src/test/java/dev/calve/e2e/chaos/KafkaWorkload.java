@@ -1,27 +1,29 @@
 package dev.calve.e2e.chaos;
 
+import static dev.calve.testing.Exec.args;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.calve.internal.ledger.Ledger;
+import dev.calve.internal.ledger.StreamKind;
+import dev.calve.internal.table.Replacements;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
-import java.util.Collection;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.stream.Stream;
-import java.nio.ByteBuffer;
-import java.time.Duration;
 import org.apache.iceberg.data.Record;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import dev.calve.internal.ledger.Ledger;
-import dev.calve.internal.ledger.StreamKind;
-import dev.calve.internal.table.Replacements;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.calve.testing.Exec.args;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** A steady stream of numbered records to a topic of its own. It begins paused. */
 abstract class KafkaWorkload implements Workload {
   private static final int PARTITIONS = 3;

@@ -1,25 +1,25 @@
 package dev.calve.e2e.chaos;
 
-import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.TreeMap;
-import java.util.Optional;
-import java.sql.SQLException;
-import java.time.Instant;
-import org.apache.iceberg.util.PropertyUtil;
+import dev.calve.internal.commit.Committed;
+import dev.calve.internal.config.Retry;
+import dev.calve.internal.ledger.Bookmark;
 import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.ledger.mirror.Mirror;
-import dev.calve.internal.ledger.Bookmark;
 import dev.calve.internal.ledger.mirror.MirrorState;
 import dev.calve.internal.ledger.mirror.SourceDocuments;
 import dev.calve.internal.table.Destination;
-import dev.calve.internal.config.Retry;
-import dev.calve.internal.commit.Committed;
 import dev.calve.testing.PyIceberg;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.iceberg.util.PropertyUtil;
+
 /** The mirrors of a database. pyiceberg reads them for the audit. */
 final class Mirrors implements Workload {
   private static final String ANCHOR = "db.calve_rejects";
@@ -35,8 +35,7 @@ final class Mirrors implements Workload {
 
   @Override
   public List<String> arguments() {
-    return List.of(
-        "cdc-to-iceberg", "--sourceUrl=" + database.source.url(), "--table=db.{table}");
+    return List.of("cdc-to-iceberg", "--sourceUrl=" + database.source.url(), "--table=db.{table}");
   }
 
   @Override
@@ -50,13 +49,20 @@ final class Mirrors implements Workload {
     return List.of("db.steady", "db.orders", "db.visits");
   }
 
-  /** A job that has copied the new table has seen all that came before, in the log and the catalog. */
+  /**
+   * A job that has copied the new table has seen all that came before, in the log and the catalog.
+   */
   @Override
   public void pause() throws Exception {
     database.pause();
     database.source.execute("DROP TABLE IF EXISTS " + mark());
     pauses++;
-    database.source.execute("CREATE TABLE " + mark() + " AS SELECT 1 AS id; ALTER TABLE " + mark() + " ADD PRIMARY KEY (id)");
+    database.source.execute(
+        "CREATE TABLE "
+            + mark()
+            + " AS SELECT 1 AS id; ALTER TABLE "
+            + mark()
+            + " ADD PRIMARY KEY (id)");
   }
 
   @Override

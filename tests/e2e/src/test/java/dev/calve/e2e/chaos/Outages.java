@@ -1,15 +1,17 @@
 package dev.calve.e2e.chaos;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.calve.internal.faults.OtherEngine;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.exceptions.CommitFailedException;
-import dev.calve.internal.faults.OtherEngine;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import org.apache.iceberg.exceptions.ValidationException;
+
 /**
  * The faults around the jobs. Each begins soon after a job's commit, so that it meets one that
  * works, and a fault of the catalog or the store lasts until it has hit something.
@@ -79,6 +81,9 @@ final class Outages {
 
   private static void awaitRise(String what, LongSupplier count) {
     long before = count.getAsLong();
-    await(what).atMost(ChaosRun.PATIENCE).pollInSameThread().until(() -> count.getAsLong() > before);
+    await(what)
+        .atMost(ChaosRun.PATIENCE)
+        .pollInSameThread()
+        .until(() -> count.getAsLong() > before);
   }
 }

@@ -1,10 +1,11 @@
 package dev.calve.e2e.chaos;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import java.io.IOException;
-import java.net.ServerSocket;
-import java.net.InetAddress;
 import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.concurrent.atomic.AtomicInteger;
+
 /**
  * Ports for jobs, which take seconds to bind theirs. The system hands out none this low, and a run
  * keeps others out of its block by listening on the first.

@@ -1,27 +1,28 @@
 package dev.calve.e2e.chaos;
 
+import com.google.common.collect.MoreCollectors;
+import dev.calve.internal.column.PlainJson;
+import dev.calve.internal.ledger.History;
+import dev.calve.internal.ledger.Ledger;
+import dev.calve.internal.ledger.Receipt;
+import dev.calve.internal.table.PinnedTable;
+import dev.calve.internal.table.TableHandle;
+import dev.calve.sandbox.LocalKafka;
+import dev.calve.testing.Warehouse;
+import dev.calve.testing.servers.DatabaseServer;
+import dev.calve.testing.servers.S3Server;
+import dev.calve.testing.servers.SourceDatabase;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.HashMap;
 import java.util.Optional;
-import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.logging.Level;
 import java.util.logging.Logger;
-import java.io.IOException;
-import java.nio.file.Path;
-import com.google.common.collect.MoreCollectors;
-import dev.calve.internal.column.PlainJson;
-import dev.calve.internal.ledger.Ledger;
-import dev.calve.internal.ledger.History;
-import dev.calve.internal.ledger.Receipt;
-import dev.calve.internal.table.TableHandle;
-import dev.calve.internal.table.PinnedTable;
-import dev.calve.sandbox.LocalKafka;
-import dev.calve.testing.Warehouse;
-import dev.calve.testing.servers.S3Server;
-import dev.calve.testing.servers.DatabaseServer;
-import dev.calve.testing.servers.SourceDatabase;
+
 /** The servers of one run, and all else that it has to close. A source starts at its first use. */
 final class Rig implements AutoCloseable {
   final Path folder;

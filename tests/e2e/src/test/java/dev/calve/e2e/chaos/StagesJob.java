@@ -1,14 +1,16 @@
 package dev.calve.e2e.chaos;
 
-import java.util.List;
-import java.util.Random;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.nio.file.Files;
+import static dev.calve.testing.Exec.args;
+
+import dev.calve.e2e.runners.StagesProcess;
 import dev.calve.testing.Cli;
 import dev.calve.testing.servers.Daemon;
-import dev.calve.e2e.runners.StagesProcess;
-import static dev.calve.testing.Exec.args;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Random;
+
 /** A Kafka job with the stages that Dataflow gets. Its state goes with its process. */
 final class StagesJob extends ChaosJob {
   StagesJob(Rig rig, KafkaWorkload workload) {

@@ -1,21 +1,22 @@
 package dev.calve.e2e.chaos;
 
-import java.util.List;
-import java.util.Map;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.Random;
-import java.util.Arrays;
-import java.util.stream.LongStream;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.Schema;
-import org.apache.iceberg.types.Types;
-import org.apache.iceberg.types.Types.NestedField;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.catalog.SupportsNamespaces;
-import org.apache.iceberg.catalog.Namespace;
 import dev.calve.internal.column.PlainJson;
 import dev.calve.internal.faults.OtherEngine;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.types.Types;
+import org.apache.iceberg.types.Types.NestedField;
+
 /**
  * Orders for a list of tables: as they are, with columns that change their type; their items, with
  * a lookup in a table that grows; and totals. The items' query alone rejects a quantity of zero.
@@ -124,9 +125,13 @@ final class TableList extends KafkaWorkload {
   @Override
   public Map<String, Long> counts() {
     return Map.of(
-        "records", sent(),
-        "rejects", (long) rejects.size(),
-        "unnested rows", (long) items.size(),
-        "retypes", ChangingColumns.retypes(rig.warehouse.table(RAW)));
+        "records",
+        sent(),
+        "rejects",
+        (long) rejects.size(),
+        "unnested rows",
+        (long) items.size(),
+        "retypes",
+        ChangingColumns.retypes(rig.warehouse.table(RAW)));
   }
 }

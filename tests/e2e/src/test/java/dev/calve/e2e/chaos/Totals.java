@@ -1,12 +1,13 @@
 package dev.calve.e2e.chaos;
 
-import java.util.List;
-import java.util.Map;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.Random;
+import java.util.List;
 import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Random;
 import org.apache.iceberg.data.Record;
+
 /** Sums by group. */
 final class Totals extends KafkaWorkload {
   private static final String TABLE = "db.totals";

@@ -1,10 +1,11 @@
 package dev.calve.e2e.chaos;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.HashMap;
 import java.util.Random;
 import org.apache.iceberg.data.Record;
+
 /** Writes and deletes by key, with columns that change their type. */
 final class Upserts extends KafkaWorkload {
   private static final String TABLE = "db.changes";
@@ -65,12 +66,14 @@ final class Upserts extends KafkaWorkload {
             versions.entrySet().stream()
                 .map(row -> List.of(row.getKey(), row.getValue(), columns.expected(row.getValue())))
                 .toList(),
-            row -> List.of(row.getField("id"), row.getField("version"), ChangingColumns.found(row))),
+            row ->
+                List.of(row.getField("id"), row.getField("version"), ChangingColumns.found(row))),
         comparison(TABLE + "_rejects", List.of(), Record::toString));
   }
 
   @Override
   public Map<String, Long> counts() {
-    return Map.of("records", sent(), "retypes", ChangingColumns.retypes(rig.warehouse.table(TABLE)));
+    return Map.of(
+        "records", sent(), "retypes", ChangingColumns.retypes(rig.warehouse.table(TABLE)));
   }
 }

@@ -3,6 +3,7 @@ package dev.calve.e2e.chaos;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+
 /** One job's input, which flows until it is paused, and what its tables must hold. */
 interface Workload {
   /** The job's template and its own flags. */

@@ -1,17 +1,19 @@
 package dev.calve.e2e.runners;
 
-import java.util.List;
-import java.nio.file.Path;
-import java.nio.file.Files;
-import org.apache.beam.sdk.Pipeline;
+import static dev.calve.testing.Exec.args;
+
 import dev.calve.internal.launcher.job.Job;
 import dev.calve.internal.launcher.job.Sources;
-import dev.calve.internal.launcher.options.KafkaOptions;
 import dev.calve.internal.launcher.options.Flags;
+import dev.calve.internal.launcher.options.KafkaOptions;
 import dev.calve.internal.launcher.terminal.Logs;
 import dev.calve.testing.EmbeddedRun;
 import dev.calve.testing.Scenario;
-import static dev.calve.testing.Exec.args;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.beam.sdk.Pipeline;
+
 /**
  * Runs a Kafka job with Dataflow's stages on Beam's SDK harness, as {@link DataflowStagesIT} does,
  * in a process that can be killed. It takes the template's flags, and talks through files in its
@@ -39,7 +41,8 @@ public final class StagesProcess {
   }
 
   private static void run(String[] flags) throws Exception {
-    List<String> all = args(flags, Scenario.DIRECT, "--experiments=use_sdf_read", "--parallelism=1");
+    List<String> all =
+        args(flags, Scenario.DIRECT, "--experiments=use_sdf_read", "--parallelism=1");
     KafkaOptions options = Flags.parse(KafkaOptions.class, all.toArray(String[]::new));
     Pipeline pipeline = FewReaders.in(Job.of(options, Sources::kafka).build(), READERS);
     System.err.println("Writing to " + options.getTable());

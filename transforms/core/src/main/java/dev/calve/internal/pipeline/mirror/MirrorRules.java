@@ -34,6 +34,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
@@ -110,6 +111,30 @@ public record MirrorRules(TableRules rules, @Nullable Query query, MirrorTargets
    * @param lastId the highest field id that the table has given out
    */
   Schema next(Table table, @Nullable TableLayout last, int lastId) {
+    // The launch makes a table with the source's types of that moment, which may have changed.
+    boolean isBlank =
+        last == null
+            && table.currentSnapshot() == null
+            && table.properties().containsKey(TableHandle.CREATED);
+    return next(
+        table,
+        last,
+        lastId,
+        field ->
+            isBlank ? new MirrorSchema.Lineage(field.name(), had -> false) : lineage(field, last));
+  }
+
+  /** The schema for a mirror with no planned one, in which each type that will do stays. */
+  Schema adopted(PinnedTable table) {
+    return next(
+        table.table(), null, table.metadata().lastColumnId(), field -> lineage(field, null));
+  }
+
+  private Schema next(
+      Table table,
+      @Nullable TableLayout last,
+      int lastId,
+      Function<NestedField, MirrorSchema.Lineage> lineage) {
     Schema current = Replacements.of(table).schema();
     if (rules.changes() != SchemaChanges.EVOLVE && !current.columns().isEmpty()) {
       return current;
@@ -129,11 +154,7 @@ public record MirrorRules(TableRules rules, @Nullable Query query, MirrorTargets
             ? any -> table.properties().containsKey(TableHandle.CREATED)
             : field -> columnFor(field, last.definition()).isPresent();
     return new MirrorSchema(before, fixed, mode() != TableLayout.Mode.REPLACE)
-        .next(
-            plan().schema(),
-            field -> lineage(field, last),
-            cameFromSource,
-            new AtomicInteger(lastId)::incrementAndGet);
+        .next(plan().schema(), lineage, cameFromSource, new AtomicInteger(lastId)::incrementAndGet);
   }
 
   /** Whether the options would still give each column the type that it was planned with. */

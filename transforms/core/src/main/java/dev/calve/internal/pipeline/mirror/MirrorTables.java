@@ -97,10 +97,7 @@ public final class MirrorTables implements MirrorTargets {
     MirrorRules rules = rulesFor(wanted);
     return find(wanted.table())
         .filter(table -> !isRolledBack(table))
-        .filter(
-            table ->
-                columns(rules.next(table.table(), null, table.metadata().lastColumnId()))
-                    .equals(columns(table.table().schema())))
+        .filter(table -> columns(rules.adopted(table)).equals(columns(table.table().schema())))
         .map(table -> rules.target(table, table.table().schema()));
   }
 
