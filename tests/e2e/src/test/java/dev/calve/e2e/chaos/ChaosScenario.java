@@ -2,8 +2,8 @@ package dev.calve.e2e.chaos;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.ImmutableSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 
 /** A few workloads that run together, each with its job. */
@@ -53,10 +53,10 @@ enum ChaosScenario {
     }
   };
 
-  private final Set<Fault> inapplicable;
+  private final ImmutableSet<Fault> inapplicable;
 
   ChaosScenario(Fault... inapplicable) {
-    this.inapplicable = Set.of(inapplicable);
+    this.inapplicable = ImmutableSet.copyOf(inapplicable);
   }
 
   /** They have yet to be started. */
