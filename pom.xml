@@ -36,13 +36,16 @@
     <module>runners/flink</module>
     <module>runners/direct</module>
     <module>runners/dataflow</module>
+    <module>runners/spark</module>
     <module>templates/broker</module>
     <module>templates/sandbox</module>
     <module>templates/launcher</module>
     <module>tests/metastore</module>
     <module>tests/pulsar</module>
+    <module>tests/spark</module>
     <module>tests/fixtures</module>
     <module>tests/catalogs</module>
+    <module>tests/spark-runner</module>
     <module>tests/e2e</module>
   </modules>
 
@@ -52,6 +55,7 @@
     <beam.version>2.70.0</beam.version>
     <iceberg.version>1.12.0</iceberg.version>
     <parquet.version>1.17.1</parquet.version>
+    <spark.version>3.5.10</spark.version>
     <hadoop.version>3.4.1</hadoop.version>
     <!-- KafkaIO 2.70.0 calls poll(long), which the 4.x clients lack. -->
     <kafka.version>3.9.1</kafka.version>
@@ -153,6 +157,11 @@
       </dependency>
       <dependency>
         <groupId>dev.calve</groupId>
+        <artifactId>calve-runner-spark</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.calve</groupId>
         <artifactId>calve-runner-direct</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -172,6 +181,12 @@
         <version>2.22.2</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <!-- For Spark. It must have Jackson's minor version, and lacks the patch that Jackson's BOM names. -->
+      <dependency>
+        <groupId>com.fasterxml.jackson.module</groupId>
+        <artifactId>jackson-module-scala_2.12</artifactId>
+        <version>2.22.1</version>
       </dependency>
       <dependency>
         <groupId>org.slf4j</groupId>

@@ -63,6 +63,32 @@
     </dependency>
     <dependency>
       <groupId>dev.calve</groupId>
+      <artifactId>calve-spark-reader</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.calve</groupId>
+      <artifactId>calve-runner-spark</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.calve</groupId>
       <artifactId>calve-kinesis</artifactId>
       <scope>test</scope>
     </dependency>

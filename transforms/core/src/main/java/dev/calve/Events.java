@@ -10,6 +10,8 @@ import dev.calve.internal.pipeline.Launch;
 import dev.calve.internal.pipeline.SinkSettings;
 import dev.calve.internal.pipeline.Stages;
 import dev.calve.internal.pipeline.mirror.MirrorTables;
+import dev.calve.internal.pipeline.runner.RunnerProfile;
+import dev.calve.internal.source.BatchSource;
 import dev.calve.internal.source.Chunk;
 import dev.calve.internal.source.ChunkSource;
 import dev.calve.internal.source.ChunkingFn;
@@ -102,13 +104,25 @@ public final class Events implements PInput, POutput {
   /** For Calve's own connectors, and not promised to stay. */
   @Internal
   public static Events read(PBegin begin, Connector connector) {
+    if (connector.isBounded()
+        && RunnerProfile.of(begin.getPipeline().getOptions()).runsBatchesOnly()) {
+      Read.Bounded<Chunk> batch = Read.from(new BatchSource(new ChunkSource()));
+      return read(
+          begin.apply("Source", batch), connector, ((BatchSource) batch.getSource()).source());
+    }
     Read.Unbounded<Chunk> read = Read.from(new ChunkSource());
-    // Beam keeps a copy of the source, and it is the copy that must learn of the ledger.
+    return read(begin.apply("Source", read), connector, (ChunkSource) read.getSource());
+  }
+
+  /**
+   * Beam keeps a copy of the source, and it is that {@code copy} which must learn of the ledger.
+   */
+  private static Events read(PCollection<Chunk> chunks, Connector connector, ChunkSource copy) {
     return new Events(
-        begin.apply("Source", read),
+        chunks,
         connector.metadata(),
         connector.readsTopics(),
-        new Replayable(connector, (ChunkSource) read.getSource()),
+        new Replayable(connector, copy),
         null);
   }
 

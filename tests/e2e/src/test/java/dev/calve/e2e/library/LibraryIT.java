@@ -13,10 +13,9 @@ import dev.calve.internal.faults.Faults;
 import dev.calve.internal.launcher.options.Catalogs;
 import dev.calve.internal.launcher.options.SinkOptions;
 import dev.calve.testing.EmbeddedRun;
+import dev.calve.testing.Results;
 import dev.calve.testing.Scenario;
 import dev.calve.testing.Warehouse;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -29,15 +28,10 @@ import org.apache.beam.sdk.options.PipelineOptionsFactory;
 import org.apache.beam.sdk.schemas.Schema;
 import org.apache.beam.sdk.testing.TestStream;
 import org.apache.beam.sdk.transforms.Create;
-import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.MapElements;
-import org.apache.beam.sdk.transforms.Redistribute;
-import org.apache.beam.sdk.transforms.WithTimestamps;
 import org.apache.beam.sdk.transforms.windowing.FixedWindows;
-import org.apache.beam.sdk.transforms.windowing.Sessions;
 import org.apache.beam.sdk.transforms.windowing.Window;
 import org.apache.beam.sdk.values.PCollection;
-import org.apache.beam.sdk.values.PCollectionList;
 import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.TimestampedValue;
 import org.apache.beam.sdk.values.TypeDescriptors;
@@ -60,26 +54,6 @@ class LibraryIT extends Scenario {
   @BeforeEach
   void forgetResults() {
     SEEN.clear();
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {DIRECT, FLINK, "--streaming"})
-  void boundedRowsInSessionsMakeOneSnapshotAndReturnTheirResults(String flag) throws Exception {
-    Pipeline pipeline = pipeline(flag);
-    PCollection<Row> rows =
-        pipeline
-            .apply(Create.of(LongStream.range(0, 100).boxed().toList()))
-            .apply(WithTimestamps.of((Long id) -> Instant.ofEpochMilli(id * 1000)))
-            .apply(Window.into(Sessions.withGapDuration(Duration.millis(10))))
-            .apply(MapElements.into(TypeDescriptors.rows()).via(LibraryIT::row))
-            .setRowSchema(ROW);
-    observe(rows.apply(write(pipeline)));
-
-    start(pipeline).awaitEnd();
-
-    warehouse.assertIds(LongStream.range(0, 100).filter(id -> id != 13));
-    assertThat(SEEN).containsExactlyInAnyOrder("wrong_type", "99 rows, 1 rejects");
-    assertThat(warehouse.count(Warehouse.REJECTS)).isEqualTo(1);
   }
 
   @Test
@@ -119,18 +93,6 @@ class LibraryIT extends Scenario {
     start(pipeline).awaitEnd();
 
     warehouse.assertIds(LongStream.range(0, 3));
-  }
-
-  @ParameterizedTest
-  @ValueSource(strings = {DIRECT, FLINK})
-  void lastCommitOfASourceThatEndsReachesLaterSteps(String runner) throws Exception {
-    Path input = Files.writeString(folder.resolve("in.jsonl"), "{\"id\":0}\n{\n");
-    Pipeline pipeline = pipeline(runner, "--commitInterval=1d");
-    observe(pipeline.apply(ReadFiles.from(input.toString())).apply(writeEvents(pipeline)));
-
-    start(pipeline).awaitEnd();
-
-    assertThat(SEEN).containsExactlyInAnyOrder("malformed", "1 rows, 1 rejects");
   }
 
   @ParameterizedTest
@@ -191,17 +153,8 @@ class LibraryIT extends Scenario {
     return Row.withSchema(ROW).addValues(id, id == 13 ? "thirteen" : String.valueOf(id)).build();
   }
 
-  // Through a shuffle, which an element emitted after the end of the input would not get past.
   private static void observe(WriteResult result) {
-    MapElements<Row, String> reason =
-        MapElements.into(TypeDescriptors.strings()).via(row -> row.getString("reason"));
-    MapElements<Row, String> counts =
-        MapElements.into(TypeDescriptors.strings())
-            .via(row -> row.getInt64("rows") + " rows, " + row.getInt64("rejects") + " rejects");
-    PCollectionList.of(result.rejects().apply("Reasons", reason))
-        .and(result.commits().apply("Counts", counts))
-        .apply(Flatten.pCollections())
-        .apply(Redistribute.arbitrarily())
+    Results.describe(result)
         .apply("See", MapElements.into(TypeDescriptors.booleans()).via(text -> SEEN.add(text)));
   }
 }

@@ -76,12 +76,20 @@ public record Stages(SinkSettings settings, RunnerProfile profile, @Nullable Con
     if (!isBounded(input)) {
       profile.configureStreaming(options, settings.commitInterval());
       profile.check(options, settings.commitInterval(), problems);
+    } else {
+      profile.checkBatch(options, problems);
+    }
+    if (profile.runsBatchesOnly() && connector != null && connector.waitsForCommits()) {
+      problems.add(
+          ("Cannot read this source on %s: it holds records back until earlier ones are committed,"
+               + " and a batch commits only when all are read. Use FlinkRunner or DataflowRunner.")
+              .formatted(options.getRunner().getSimpleName()));
     }
     if (settings.commitBytes() != null
-        && connector == null
-        && (isBounded(input) || profile.endsBundlesAtCheckpoints())) {
+        && (isBounded(input) || (connector == null && profile.endsBundlesAtCheckpoints()))) {
       problems.add(
-          "Cannot commit by size: input with no positions commits "
+          "Cannot commit by size: "
+              + (connector == null ? "input with no positions commits " : "a batch commits ")
               + (isBounded(input) ? "once, when it ends" : "only with a checkpoint")
               + ". Leave out --commitBytes.");
     }
@@ -131,7 +139,7 @@ public record Stages(SinkSettings settings, RunnerProfile profile, @Nullable Con
         settings.commitInterval(),
         settings.commit().heartbeatInterval(),
         inOrder,
-        profile.endsBundlesAtCheckpoints() ? Long.MAX_VALUE : MOST_STORED_BYTES,
+        hasLargeBundles() ? Long.MAX_VALUE : MOST_STORED_BYTES,
         LoadEnd.ofNewJob());
   }
 
@@ -175,7 +183,7 @@ public record Stages(SinkSettings settings, RunnerProfile profile, @Nullable Con
     }
     boolean checkpoints = profile.endsBundlesAtCheckpoints();
     PCollectionTuple decoded =
-        (checkpoints ? input : input.apply("SizeBundles", sizing))
+        (hasLargeBundles() ? input : input.apply("SizeBundles", sizing))
             .apply(
                 "Decode",
                 ParDo.of(decode)
@@ -233,6 +241,11 @@ public record Stages(SinkSettings settings, RunnerProfile profile, @Nullable Con
                     connector == null ? isBounded(input) : connector.isBounded(),
                     checkpoints ? null : MaintainFn.leaseTerm(settings.maintenance()))));
     return new Outputs(rejects, commits);
+  }
+
+  /** If not, the runner has to store the input while it is grouped. */
+  private boolean hasLargeBundles() {
+    return profile.endsBundlesAtCheckpoints() || profile.runsBatchesOnly();
   }
 
   // One key, so that commits do not race each other. On the direct runner they still can.

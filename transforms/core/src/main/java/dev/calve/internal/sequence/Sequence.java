@@ -31,7 +31,15 @@ public final class Sequence extends PTransform<PCollection<Bundle>, PCollection<
     PCollection<KV<Integer, Bundle>> keyed = bundles.apply("OneKey", WithKeys.of(0));
     PCollection<Pending> pending;
     if (bundles.isBounded() == PCollection.IsBounded.BOUNDED) {
-      pending = keyed.apply("Group", GroupByKey.create()).apply("Gather", ParDo.of(new GatherFn()));
+      pending =
+          keyed
+              .apply("Group", GroupByKey.create())
+              .apply(
+                  "Gather",
+                  ParDo.of(
+                      settings.loadEnd() == null
+                          ? new GatherFn()
+                          : new GatherRangesFn(destination)));
     } else {
       SequenceFn sequencer =
           bundlesEndAtCheckpoints

@@ -12,6 +12,7 @@ import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.io.UnboundedSource;
@@ -71,7 +72,12 @@ public final class ChunkSource extends UnboundedSource<Chunk, Mark> {
 
   @Override
   public UnboundedReader<Chunk> createReader(PipelineOptions options, @Nullable Mark mark) {
-    return new LaneReader(SourceSettings.load(options, step, id), mark);
+    return createReader(options, mark, () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
+  }
+
+  UnboundedReader<Chunk> createReader(
+      PipelineOptions options, @Nullable Mark mark, LongSupplier millis) {
+    return new LaneReader(SourceSettings.load(options, step, id), mark, millis);
   }
 
   @Override
@@ -95,7 +101,7 @@ public final class ChunkSource extends UnboundedSource<Chunk, Mark> {
     // Flink asks for it from its metrics thread.
     private volatile long backlog = BACKLOG_UNKNOWN;
 
-    LaneReader(SourceSettings settings, @Nullable Mark mark) {
+    LaneReader(SourceSettings settings, @Nullable Mark mark, LongSupplier millis) {
       Connector connector = settings.connector();
       FollowedLedger ledger = settings.ledger();
       cursor = connector.open(Origin.parse(ledger.originJson()));
@@ -107,7 +113,7 @@ public final class ChunkSource extends UnboundedSource<Chunk, Mark> {
               ledger,
               cursor,
               new LedgerReader(catalog::get, ledger.destination()),
-              () -> TimeUnit.NANOSECONDS.toMillis(System.nanoTime()));
+              millis);
       if (mark != null) {
         lane.restore(mark);
       }

@@ -19,6 +19,11 @@ public interface Connector extends Serializable {
   /** Whether reading ends by itself. */
   boolean isBounded();
 
+  /** Whether it may hold records back until earlier ones are committed, even if it ends. */
+  default boolean waitsForCommits() {
+    return false;
+  }
+
   /** A connector that ends with the records that exist now. */
   Connector untilNow();
 

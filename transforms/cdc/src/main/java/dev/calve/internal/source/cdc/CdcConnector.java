@@ -50,6 +50,11 @@ public record CdcConnector(
   }
 
   @Override
+  public boolean waitsForCommits() {
+    return true;
+  }
+
+  @Override
   public boolean isBounded() {
     return end != null;
   }

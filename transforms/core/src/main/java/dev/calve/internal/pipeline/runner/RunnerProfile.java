@@ -24,6 +24,9 @@ public interface RunnerProfile {
    */
   default void check(PipelineOptions options, Duration commitInterval, Problems problems) {}
 
+  /** Notes the options under which a job that is one batch would not run, or never end. */
+  default void checkBatch(PipelineOptions options, Problems problems) {}
+
   /**
    * Sets or refuses options for a source whose one reader holds something, such as a database's
    * slot, that no other may take.
@@ -35,6 +38,14 @@ public interface RunnerProfile {
    * checkpoint. If not, bundles are sized by grouping, and a shuffle makes input durable.
    */
   boolean endsBundlesAtCheckpoints();
+
+  /**
+   * Whether each step gets whole partitions of its input, one step after the other. Bundles then
+   * need no sizing, and a source that ends is read in full before its one commit.
+   */
+  default boolean runsBatchesOnly() {
+    return false;
+  }
 
   /** Whether the job runs in the process that starts it. */
   boolean isInProcess(PipelineOptions options);
@@ -66,7 +77,7 @@ public interface RunnerProfile {
       known.add(profile.runner().getSimpleName());
     }
     throw new BadOptionException(
-        "Cannot run on %s: the class path has Calve's profiles for %s. Add calve-runner-flink, calve-runner-dataflow or calve-runner-direct."
+        "Cannot run on %s: the class path has Calve's profiles for %s. Add calve-runner-flink, calve-runner-dataflow, calve-runner-spark or calve-runner-direct."
             .formatted(options.getRunner().getSimpleName(), known));
   }
 }

@@ -70,6 +70,11 @@ public record TableConnector(
   }
 
   @Override
+  public boolean waitsForCommits() {
+    return true;
+  }
+
+  @Override
   public boolean isBounded() {
     return end != null;
   }

@@ -70,6 +70,11 @@ public record KinesisConnector(
   }
 
   @Override
+  public boolean waitsForCommits() {
+    return true;
+  }
+
+  @Override
   public boolean isBounded() {
     return end != null;
   }
