@@ -24,6 +24,11 @@
       <groupId>org.apache.beam</groupId>
       <artifactId>beam-runners-spark-3</artifactId>
       <exclusions>
+        <!-- Two parts of an older Spark. -->
+        <exclusion>
+          <groupId>org.apache.spark</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
         <exclusion>
           <groupId>org.apache.beam</groupId>
           <artifactId>beam-sdks-java-extensions-google-cloud-platform-core</artifactId>

@@ -21,6 +21,13 @@ import org.apache.beam.runners.direct.DirectRunner;
 import org.apache.beam.runners.spark.SparkRunner;
 import org.apache.beam.runners.spark.structuredstreaming.SparkStructuredStreamingRunner;
 import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.state.TimeDomain;
+import org.apache.beam.sdk.state.TimerSpec;
+import org.apache.beam.sdk.state.TimerSpecs;
+import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.ParDo;
+import org.apache.beam.sdk.transforms.WithKeys;
+import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.io.GenerateSequence;
 import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.values.PCollection;
@@ -115,7 +122,6 @@ class SparkRunnerIT extends RunnerContract {
 
     if (commit == Lost.LANDS_LATE) {
       // The second attempt's files begin before the ledger's positions, and end after them.
-      runner = List.of(SPARK, "--sparkMaster=local[2,2]");
       assertThatThrownBy(() -> load(writeEvents())).hasStackTraceContaining("Run the job again");
       warehouse.assertIds(LongStream.range(0, 20));
     }
@@ -198,17 +204,31 @@ class SparkRunnerIT extends RunnerContract {
 
   /** The reasons for two refusals. If this fails with a newer Beam, they may be gone. */
   @Test
-  void sparkCannotRunWhatIsRefused() throws Exception {
-    addLines(0, 1);
+  void sparkCannotRunWhatIsRefused() {
     Pipeline stream = unchecked();
-    stream.apply(readFiles().withWatch(true)).apply(writeEvents());
+    stream.apply(GenerateSequence.from(0)).apply(WithKeys.of(0)).apply(ParDo.of(new EndsOnTimer()));
     Pipeline batch = unchecked();
     rows(batch).apply(writeRows());
 
     assertThatThrownBy(() -> SparkRunner.fromOptions(stream.getOptions()).run(stream).waitUntilFinish(org.joda.time.Duration.standardSeconds(60)))
-        .hasStackTraceContaining("XXX");
+        .hasStackTraceContaining("EVENT_TIME not yet supported in streaming mode");
     assertThatThrownBy(() -> SparkStructuredStreamingRunner.fromOptions(batch.getOptions()).run(batch).waitUntilFinish())
-        .hasStackTraceContaining("XXX");
+        .hasStackTraceContaining("States and timers are not supported");
+  }
+
+  /** Has the timer by which the sequencer learns that its input has ended. */
+  private static final class EndsOnTimer extends DoFn<KV<Integer, Long>, Void> {
+    private static final long serialVersionUID = 1L;
+
+    @TimerId("end")
+    @SuppressWarnings("unused")
+    private final TimerSpec end = TimerSpecs.timer(TimeDomain.EVENT_TIME);
+
+    @ProcessElement
+    public void process() {}
+
+    @OnTimer("end")
+    public void onEnd() {}
   }
 
   /** A pipeline that gets the stages of the direct runner, which refuses nothing. */
@@ -225,9 +245,9 @@ class SparkRunnerIT extends RunnerContract {
     runner = List.of(SPARK, "--sparkMaster=local[2,4]");
   }
 
-  /** Takes away all shuffle files and cached partitions, as well as the task. */
+  /** Takes away all shuffle files as well as the task. Nothing is cached. */
   private void loseExecutorAtFirstCommit(Lost commit, Runnable meanwhile) {
-    runner = List.of(SPARK, "--sparkMaster=local[2,4]");
+    runner = List.of(SPARK, "--sparkMaster=local[2,4]", "--storageLevel=NONE");
     onCommit(
         first -> {
           onCommit(
@@ -244,10 +264,6 @@ class SparkRunnerIT extends RunnerContract {
           meanwhile.run();
           ((MapOutputTrackerMaster) SparkEnv.get().mapOutputTracker())
               .removeOutputsOnExecutor("driver");
-          new JavaSparkContext(SparkContext.getOrCreate())
-              .getPersistentRDDs()
-              .keySet()
-              .forEach(id -> SparkEnv.get().blockManager().removeRdd(id));
           throw new Faults.Crash();
         });
   }

@@ -45,6 +45,7 @@ final class MaintainFn extends DoFn<KV<Integer, CommitFn.Round>, Void> {
   private transient Shared shared;
   private transient Set<Integer> ended;
   private transient List<String> tables;
+  private transient boolean isTornDown;
 
   /** Sends each round of commits to every shard. */
   static final class Deal extends DoFn<CommitFn.Round, KV<Integer, CommitFn.Round>> {
@@ -134,6 +135,15 @@ final class MaintainFn extends DoFn<KV<Integer, CommitFn.Round>, Void> {
                           leaseTerm, () -> new Running(destination, settings), Running::close)));
       shared.users++;
     }
+    isTornDown = false;
+  }
+
+  /** Spark tears a step with state down after each key, and goes on with no new setup. */
+  @StartBundle
+  public void startBundle() {
+    if (isTornDown) {
+      setUp();
+    }
   }
 
   @ProcessElement
@@ -166,6 +176,7 @@ final class MaintainFn extends DoFn<KV<Integer, CommitFn.Round>, Void> {
 
   @Teardown
   public void tearDown() {
+    isTornDown = true;
     synchronized (RUNNING) {
       if (--shared.users > 0) {
         return;

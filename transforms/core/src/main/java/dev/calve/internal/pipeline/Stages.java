@@ -28,6 +28,7 @@ import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.VarIntCoder;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.Filter;
 import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.Redistribute;
@@ -197,10 +198,9 @@ public record Stages(SinkSettings settings, RunnerProfile profile, @Nullable Con
             connector == null || connector.isBounded(),
             handover,
             loadEnd);
+    PCollection<ColumnBatch> batches = decoded.get(DecodeFn.BATCHES).setCoder(ColumnBatch.coder());
     PCollection<Pending> pending =
-        decoded
-            .get(DecodeFn.BATCHES)
-            .setCoder(ColumnBatch.coder())
+        (profile.mixesInUnusedOutputs() ? only(ColumnBatch.class, batches) : batches)
             .apply("WriteFiles", ParDo.of(new WriteFilesFn(settings.write())))
             .setCoder(new StoredJsonCoder<>(Bundle.class, Bundle.VERSION))
             .apply("Sequence", new Sequence(settings.destination(), sequence, checkpoints));
@@ -241,6 +241,11 @@ public record Stages(SinkSettings settings, RunnerProfile profile, @Nullable Con
                     connector == null ? isBounded(input) : connector.isBounded(),
                     checkpoints ? null : MaintainFn.leaseTerm(settings.maintenance()))));
     return new Outputs(rejects, commits);
+  }
+
+  /** Generic, so that nothing casts an element before it is tested. */
+  private static <T> PCollection<T> only(Class<T> type, PCollection<T> mixed) {
+    return mixed.apply("Unmix", Filter.by((T element) -> type.isInstance(element)));
   }
 
   /** If not, the runner has to store the input while it is grouped. */

@@ -31,6 +31,7 @@ public final class Sequence extends PTransform<PCollection<Bundle>, PCollection<
     PCollection<KV<Integer, Bundle>> keyed = bundles.apply("OneKey", WithKeys.of(0));
     PCollection<Pending> pending;
     if (bundles.isBounded() == PCollection.IsBounded.BOUNDED) {
+      // Only a source with positions has a load end.
       pending =
           keyed
               .apply("Group", GroupByKey.create())

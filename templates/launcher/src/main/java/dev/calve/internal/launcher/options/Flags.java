@@ -64,6 +64,11 @@ public final class Flags {
       throw new BadOptionException(
           "Cannot use --runner=DataflowRunner. " + OptionalModule.DATAFLOW.remedy());
     }
+    if (values.get("runner").matches("(?i)Spark\\w*") && !known.containsKey("sparkMaster")) {
+      throw new BadOptionException(
+          "Cannot use --runner=%s: this build has no Spark. Leave it out to run on embedded Flink, or write a Beam pipeline with calve-runner-spark."
+              .formatted(values.get("runner")));
+    }
     return create(type, values, known, problems);
   }
 

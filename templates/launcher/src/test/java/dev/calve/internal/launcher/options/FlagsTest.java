@@ -77,7 +77,8 @@ class FlagsTest {
         "--table=db.u | twice",
         "--pipelineId=${env:NOT_SET_ANYWHERE} | not set",
         "--config=missing.yaml | --config=missing.yaml",
-        "--runner=Spark | Spark",
+        "--runner=Samza | Samza",
+        "--runner=SparkRunner | calve-runner-spark",
         "--runner=DataflowRunner | CALVE_WITH=dataflow",
         "stray | --name=value"
       })

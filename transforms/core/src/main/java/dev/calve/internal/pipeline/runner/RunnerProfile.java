@@ -47,6 +47,11 @@ public interface RunnerProfile {
     return false;
   }
 
+  /** Whether a step's main output also gets what it sends to another that no step reads. */
+  default boolean mixesInUnusedOutputs() {
+    return false;
+  }
+
   /** Whether the job runs in the process that starts it. */
   boolean isInProcess(PipelineOptions options);
 

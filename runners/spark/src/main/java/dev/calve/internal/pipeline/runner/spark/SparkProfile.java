@@ -61,6 +61,12 @@ public final class SparkProfile implements RunnerProfile {
     return true;
   }
 
+  /** A fault of Beam 2.70. Reading the rejects to avoid it would have Spark cache all the input. */
+  @Override
+  public boolean mixesInUnusedOutputs() {
+    return true;
+  }
+
   @Override
   public boolean isInProcess(PipelineOptions given) {
     SparkContextOptions options = given.as(SparkContextOptions.class);
