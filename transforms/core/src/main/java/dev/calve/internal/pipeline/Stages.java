@@ -28,6 +28,7 @@ import org.apache.beam.sdk.coders.Coder;
 import org.apache.beam.sdk.coders.KvCoder;
 import org.apache.beam.sdk.coders.VarIntCoder;
 import org.apache.beam.sdk.options.PipelineOptions;
+import org.apache.beam.sdk.transforms.Filter;
 import org.apache.beam.sdk.transforms.Flatten;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.Redistribute;
@@ -76,12 +77,20 @@ public record Stages(SinkSettings settings, RunnerProfile profile, @Nullable Con
     if (!isBounded(input)) {
       profile.configureStreaming(options, settings.commitInterval());
       profile.check(options, settings.commitInterval(), problems);
+    } else {
+      profile.checkBatch(options, problems);
+    }
+    if (profile.runsBatchesOnly() && connector != null && connector.waitsForCommits()) {
+      problems.add(
+          ("Cannot read this source on %s: it holds records back until earlier ones are committed,"
+               + " and a batch commits only when all are read. Use FlinkRunner or DataflowRunner.")
+              .formatted(options.getRunner().getSimpleName()));
     }
     if (settings.commitBytes() != null
-        && connector == null
-        && (isBounded(input) || profile.endsBundlesAtCheckpoints())) {
+        && (isBounded(input) || (connector == null && profile.endsBundlesAtCheckpoints()))) {
       problems.add(
-          "Cannot commit by size: input with no positions commits "
+          "Cannot commit by size: "
+              + (connector == null ? "input with no positions commits " : "a batch commits ")
               + (isBounded(input) ? "once, when it ends" : "only with a checkpoint")
               + ". Leave out --commitBytes.");
     }
@@ -131,7 +140,7 @@ public record Stages(SinkSettings settings, RunnerProfile profile, @Nullable Con
         settings.commitInterval(),
         settings.commit().heartbeatInterval(),
         inOrder,
-        profile.endsBundlesAtCheckpoints() ? Long.MAX_VALUE : MOST_STORED_BYTES,
+        hasLargeBundles() ? Long.MAX_VALUE : MOST_STORED_BYTES,
         LoadEnd.ofNewJob());
   }
 
@@ -190,10 +199,9 @@ public record Stages(SinkSettings settings, RunnerProfile profile, @Nullable Con
             connector == null || connector.isBounded(),
             handover,
             loadEnd);
+    PCollection<ColumnBatch> batches = decoded.get(DecodeFn.BATCHES).setCoder(ColumnBatch.coder());
     PCollection<Pending> pending =
-        decoded
-            .get(DecodeFn.BATCHES)
-            .setCoder(ColumnBatch.coder())
+        (profile.mixesInUnusedOutputs() ? only(ColumnBatch.class, batches) : batches)
             .apply("WriteFiles", ParDo.of(new WriteFilesFn(settings.write())))
             .setCoder(new StoredJsonCoder<>(Bundle.class))
             .apply("Sequence", new Sequence(settings.destination(), sequence, checkpoints));
@@ -234,6 +242,16 @@ public record Stages(SinkSettings settings, RunnerProfile profile, @Nullable Con
                     connector == null ? isBounded(input) : connector.isBounded(),
                     checkpoints ? null : MaintainFn.leaseTerm(settings.maintenance()))));
     return new Outputs(rejects, commits);
+  }
+
+  /** Generic, so that nothing casts an element before it is tested. */
+  private static <T> PCollection<T> only(Class<T> type, PCollection<T> mixed) {
+    return mixed.apply("Unmix", Filter.by((T element) -> type.isInstance(element)));
+  }
+
+  /** If not, the runner has to store the input while it is grouped. */
+  private boolean hasLargeBundles() {
+    return profile.endsBundlesAtCheckpoints() || profile.runsBatchesOnly();
   }
 
   // One key, so that commits do not race each other. On the direct runner they still can.

@@ -24,6 +24,9 @@ public interface RunnerProfile {
    */
   default void check(PipelineOptions options, Duration commitInterval, Problems problems) {}
 
+  /** Notes the options under which a job that is one batch would not run, or never end. */
+  default void checkBatch(PipelineOptions options, Problems problems) {}
+
   /**
    * Sets or refuses options for a source whose one reader holds something, such as a database's
    * slot, that no other may take.
@@ -38,6 +41,19 @@ public interface RunnerProfile {
 
   /** Whether bounded input comes in bundles that are large enough without grouping. */
   default boolean hasLargeBoundedBundles() {
+    return runsBatchesOnly();
+  }
+
+  /**
+   * Whether each step gets whole partitions of its input, one step after the other. Bundles then
+   * need no sizing, and a source that ends is read in full before its one commit.
+   */
+  default boolean runsBatchesOnly() {
+    return false;
+  }
+
+  /** Whether a step's main output also gets what it sends to another that no step reads. */
+  default boolean mixesInUnusedOutputs() {
     return false;
   }
 
@@ -76,7 +92,7 @@ public interface RunnerProfile {
       known.add(profile.runner().getSimpleName());
     }
     throw new BadOptionException(
-        "Cannot run on %s: the class path has Calve's profiles for %s. Add calve-runner-flink, calve-runner-dataflow or calve-runner-direct."
+        "Cannot run on %s: the class path has Calve's profiles for %s. Add calve-runner-flink, calve-runner-dataflow, calve-runner-spark or calve-runner-direct."
             .formatted(options.getRunner().getSimpleName(), known));
   }
 }
