@@ -6,7 +6,7 @@
 
   <groupId>dev.calve</groupId>
   <artifactId>calve-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Calve</name>
   <description>Apache Beam templates that stream events into Apache Iceberg exactly once.</description>

@@ -30,7 +30,7 @@ spec:
       containers:
         - name: calve
           # From "CALVE_WITH=aws ./package image registry.example.com/calve".
-          image: registry.example.com/calve:0.1.0
+          image: registry.example.com/calve:0.2.0
           args:
             - kafka-to-iceberg
             - --bootstrapServers=kafka.example.com:9092

@@ -5,7 +5,7 @@ metadata:
   name: clicks
 spec:
   # Built from the Dockerfile beside this file.
-  image: registry.example.com/calve-flink:0.1.0
+  image: registry.example.com/calve-flink:0.2.0
   flinkVersion: v1_20
   serviceAccount: flink
   flinkConfiguration:

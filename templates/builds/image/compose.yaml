@@ -2,7 +2,7 @@
 services:
   clicks:
     # From "CALVE_WITH=aws ./package image registry.example.com/calve".
-    image: registry.example.com/calve:0.1.0
+    image: registry.example.com/calve:0.2.0
     command:
       - kafka-to-iceberg
       - --bootstrapServers=kafka.example.com:9092
