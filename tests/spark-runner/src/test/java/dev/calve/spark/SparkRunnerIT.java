@@ -21,15 +21,15 @@ import org.apache.beam.runners.direct.DirectRunner;
 import org.apache.beam.runners.spark.SparkRunner;
 import org.apache.beam.runners.spark.structuredstreaming.SparkStructuredStreamingRunner;
 import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.io.GenerateSequence;
 import org.apache.beam.sdk.state.TimeDomain;
 import org.apache.beam.sdk.state.TimerSpec;
 import org.apache.beam.sdk.state.TimerSpecs;
 import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.WithKeys;
 import org.apache.beam.sdk.values.KV;
-import org.apache.beam.sdk.io.GenerateSequence;
-import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.TypeDescriptors;
@@ -40,7 +40,6 @@ import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -210,9 +209,17 @@ class SparkRunnerIT extends RunnerContract {
     Pipeline batch = unchecked();
     rows(batch).apply(writeRows());
 
-    assertThatThrownBy(() -> SparkRunner.fromOptions(stream.getOptions()).run(stream).waitUntilFinish(org.joda.time.Duration.standardSeconds(60)))
+    assertThatThrownBy(
+            () ->
+                SparkRunner.fromOptions(stream.getOptions())
+                    .run(stream)
+                    .waitUntilFinish(org.joda.time.Duration.standardSeconds(60)))
         .hasStackTraceContaining("EVENT_TIME not yet supported in streaming mode");
-    assertThatThrownBy(() -> SparkStructuredStreamingRunner.fromOptions(batch.getOptions()).run(batch).waitUntilFinish())
+    assertThatThrownBy(
+            () ->
+                SparkStructuredStreamingRunner.fromOptions(batch.getOptions())
+                    .run(batch)
+                    .waitUntilFinish())
         .hasStackTraceContaining("States and timers are not supported");
   }
 

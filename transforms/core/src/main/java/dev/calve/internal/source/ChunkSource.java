@@ -92,7 +92,8 @@ public final class ChunkSource extends UnboundedSource<Chunk, Mark> {
 
   UnboundedReader<Chunk> createReader(
       PipelineOptions options, @Nullable Mark mark, LongSupplier millis) {
-    return new LaneReader(carried != null ? carried : SourceSettings.load(options, step, id), mark, millis);
+    return new LaneReader(
+        carried != null ? carried : SourceSettings.load(options, step, id), mark, millis);
   }
 
   @Override
