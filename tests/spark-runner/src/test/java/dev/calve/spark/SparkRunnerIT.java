@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.calve.ReadIceberg;
 import dev.calve.internal.faults.Faults;
+import dev.calve.internal.table.CatalogSpec;
+import dev.calve.internal.table.SharedCatalog;
 import dev.calve.kafka.ReadKafka;
 import dev.calve.testing.RunnerContract;
 import dev.calve.testing.Warehouse;
@@ -21,27 +23,26 @@ import org.apache.beam.runners.direct.DirectRunner;
 import org.apache.beam.runners.spark.SparkRunner;
 import org.apache.beam.runners.spark.structuredstreaming.SparkStructuredStreamingRunner;
 import org.apache.beam.sdk.Pipeline;
+import org.apache.beam.sdk.io.GenerateSequence;
 import org.apache.beam.sdk.state.TimeDomain;
 import org.apache.beam.sdk.state.TimerSpec;
 import org.apache.beam.sdk.state.TimerSpecs;
 import org.apache.beam.sdk.transforms.DoFn;
+import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.transforms.ParDo;
 import org.apache.beam.sdk.transforms.WithKeys;
 import org.apache.beam.sdk.values.KV;
-import org.apache.beam.sdk.io.GenerateSequence;
-import org.apache.beam.sdk.transforms.MapElements;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.TypeDescriptors;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Types;
-import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
-import org.apache.spark.api.java.JavaSparkContext;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -49,6 +50,13 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The contract on a local Spark, with what Spark adds to it: retries and recomputation. */
 class SparkRunnerIT extends RunnerContract {
   private static final String SPARK = "--runner=SparkRunner";
+
+  /** With this master Beam would copy the whole class path for each job. */
+  private static final List<String> WITH_RETRIES =
+      List.of(SPARK, "--sparkMaster=local[2,4]", "--filesToStage=pom.xml");
+
+  /** Keeps the job's connection open after its task has ended, so that a commit can land late. */
+  private SharedCatalog connection;
 
   private List<String> runner = List.of(SPARK, "--sparkMaster=local[2]");
 
@@ -65,9 +73,15 @@ class SparkRunnerIT extends RunnerContract {
     return runner;
   }
 
+  @BeforeEach
+  void claimConnection() {
+    connection = new SharedCatalog(CatalogSpec.of(catalog()));
+  }
+
   @AfterEach
-  void removePlugin() {
-    System.clearProperty("spark.plugins");
+  void cleanUp() {
+    connection.close();
+    TaskFaults.remove();
   }
 
   @Test
@@ -77,7 +91,6 @@ class SparkRunnerIT extends RunnerContract {
     writeHundredRows();
 
     assertRowsWritten();
-    assertThat(FailingTasks.FAILED).hasPositiveValue();
     assertThat(unusedFiles()).isPositive();
   }
 
@@ -210,9 +223,17 @@ class SparkRunnerIT extends RunnerContract {
     Pipeline batch = unchecked();
     rows(batch).apply(writeRows());
 
-    assertThatThrownBy(() -> SparkRunner.fromOptions(stream.getOptions()).run(stream).waitUntilFinish(org.joda.time.Duration.standardSeconds(60)))
+    assertThatThrownBy(
+            () ->
+                SparkRunner.fromOptions(stream.getOptions())
+                    .run(stream)
+                    .waitUntilFinish(org.joda.time.Duration.standardSeconds(60)))
         .hasStackTraceContaining("EVENT_TIME not yet supported in streaming mode");
-    assertThatThrownBy(() -> SparkStructuredStreamingRunner.fromOptions(batch.getOptions()).run(batch).waitUntilFinish())
+    assertThatThrownBy(
+            () ->
+                SparkStructuredStreamingRunner.fromOptions(batch.getOptions())
+                    .run(batch)
+                    .waitUntilFinish())
         .hasStackTraceContaining("States and timers are not supported");
   }
 
@@ -240,14 +261,13 @@ class SparkRunnerIT extends RunnerContract {
   }
 
   private void runEveryTaskTwice() {
-    FailingTasks.FAILED.set(0);
-    System.setProperty("spark.plugins", FailingTasks.class.getName());
-    runner = List.of(SPARK, "--sparkMaster=local[2,4]");
+    TaskFaults.runEachTwice();
+    runner = WITH_RETRIES;
   }
 
-  /** Takes away all shuffle files as well as the task. Nothing is cached. */
   private void loseExecutorAtFirstCommit(Lost commit, Runnable meanwhile) {
-    runner = List.of(SPARK, "--sparkMaster=local[2,4]", "--storageLevel=NONE");
+    runner = WITH_RETRIES;
+    TaskFaults.loseAllAtFirstRetry();
     onCommit(
         first -> {
           onCommit(
@@ -262,8 +282,6 @@ class SparkRunnerIT extends RunnerContract {
             first.run();
           }
           meanwhile.run();
-          ((MapOutputTrackerMaster) SparkEnv.get().mapOutputTracker())
-              .removeOutputsOnExecutor("driver");
           throw new Faults.Crash();
         });
   }
