@@ -37,7 +37,10 @@ final class GatherFn extends DoFn<KV<Integer, Iterable<Bundle>>, Pending> {
     long bytes = 0;
     long records = 0;
     String firstReject = null;
-    for (Bundle bundle : all.getValue()) {
+    // In its batch mode, Flink lets a group be read only once.
+    List<Bundle> bundles = new ArrayList<>();
+    all.getValue().forEach(bundles::add);
+    for (Bundle bundle : bundles) {
       anchors.add(bundle.anchor());
       staged.addAll(bundle.staged());
       bundle.rejects().forEach((reason, count) -> rejects.merge(reason, count, Long::sum));
@@ -64,7 +67,7 @@ final class GatherFn extends DoFn<KV<Integer, Iterable<Bundle>>, Pending> {
             firstReject,
             latest,
             null,
-            Basis.of(List.of(), Basis.lookupsOf(all.getValue())));
+            Basis.of(List.of(), Basis.lookupsOf(bundles)));
     out.output(new Pending(List.of(whole), ReadersProgress.NONE, true));
   }
 }
