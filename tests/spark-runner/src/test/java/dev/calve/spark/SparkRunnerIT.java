@@ -11,14 +11,11 @@ import dev.calve.kafka.ReadKafka;
 import dev.calve.testing.RunnerContract;
 import dev.calve.testing.Warehouse;
 import dev.calve.testing.servers.Topic;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.beam.runners.direct.DirectRunner;
 import org.apache.beam.runners.spark.SparkRunner;
 import org.apache.beam.runners.spark.structuredstreaming.SparkStructuredStreamingRunner;
@@ -35,6 +32,7 @@ import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.TypeDescriptors;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Types;
@@ -238,7 +236,7 @@ class SparkRunnerIT extends RunnerContract {
   }
 
   /** Has the timer by which the sequencer learns that its input has ended. */
-  private static final class EndsOnTimer extends DoFn<KV<Integer, Long>, Void> {
+  static final class EndsOnTimer extends DoFn<KV<Integer, Long>, Void> {
     private static final long serialVersionUID = 1L;
 
     @TimerId("end")
@@ -292,10 +290,8 @@ class SparkRunnerIT extends RunnerContract {
     warehouse
         .snapshots()
         .forEach(each -> warehouse.filesAddedBy(each).forEach(file -> added.add(file.location())));
-    try (Stream<Path> files =
-        Uncheck.get(() -> Files.list(warehouse.folder.resolve("db/t/data")))) {
-      return files.count() - added.size();
-    }
+    return FileUtils.listFiles(warehouse.folder.resolve("db/t/data").toFile(), null, true).size()
+        - added.size();
   }
 
   private void writeHundredRows() {

@@ -115,7 +115,7 @@ final class MaintainCommand {
     problems.throwIfAny();
     Pipeline pipeline = Pipeline.create(Calve.configure(options));
     pipeline.apply("Maintain", maintain);
-    if (!profile.isInProcess(options)) {
+    if (!profile.isInProcess(options) && !profile.runsBatchesOnly()) {
       pipeline.run();
       return;
     }

@@ -16,6 +16,7 @@ public enum OptionalModule {
   PROTOBUF,
   PUBSUB,
   PULSAR,
+  SPARK,
   SQL;
 
   /** The end of an error's message, for when the class path lacks this module. */
@@ -23,7 +24,7 @@ public enum OptionalModule {
     String name = name().toLowerCase(Locale.ROOT);
     return ("This build lacks the %s connector. Set CALVE_WITH=%s for ./calve or ./package, or add"
             + " calve-%s to your own build.")
-        .formatted(name, name, this == DATAFLOW ? "runner-" + name : name);
+        .formatted(name, name, this == DATAFLOW || this == SPARK ? "runner-" + name : name);
   }
 
   /** Fails unless the module's classes are present. {@code action} completes "Cannot ...". */

@@ -68,6 +68,9 @@ public record Job(SinkOptions options, PTransform<PBegin, Events> read, WriteEve
           MetricsServer unused = MetricsServer.start(job.options, job.destination())) {
         job.supervise(state);
       }
+    } else if (profile.runsBatchesOnly()) {
+      // This process drives the batch, also on a cluster.
+      job.build().run().waitUntilFinish();
     } else {
       job.build().run();
     }

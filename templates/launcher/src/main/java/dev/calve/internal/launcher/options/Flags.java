@@ -66,8 +66,7 @@ public final class Flags {
     }
     if (values.get("runner").matches("(?i)Spark\\w*") && !known.containsKey("sparkMaster")) {
       throw new BadOptionException(
-          "Cannot use --runner=%s: this build has no Spark. Leave it out to run on embedded Flink, or write a Beam pipeline with calve-runner-spark."
-              .formatted(values.get("runner")));
+          "Cannot use --runner=" + values.get("runner") + ". " + OptionalModule.SPARK.remedy());
     }
     return create(type, values, known, problems);
   }

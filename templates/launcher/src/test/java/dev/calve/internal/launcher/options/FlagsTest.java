@@ -78,7 +78,7 @@ class FlagsTest {
         "--pipelineId=${env:NOT_SET_ANYWHERE} | not set",
         "--config=missing.yaml | --config=missing.yaml",
         "--runner=Samza | Samza",
-        "--runner=SparkRunner | calve-runner-spark",
+        "--runner=SparkRunner | CALVE_WITH=spark",
         "--runner=DataflowRunner | CALVE_WITH=dataflow",
         "stray | --name=value"
       })
