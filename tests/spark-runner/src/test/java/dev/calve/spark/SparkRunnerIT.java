@@ -285,7 +285,7 @@ class SparkRunnerIT extends RunnerContract {
   }
 
   /** The data files that no snapshot has ever had, which shows that a writer ran twice. */
-  private long unusedFiles() {
+  private int unusedFiles() {
     Set<String> added = new HashSet<>();
     warehouse
         .snapshots()
