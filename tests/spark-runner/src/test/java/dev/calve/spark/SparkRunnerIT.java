@@ -5,18 +5,17 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.calve.ReadIceberg;
 import dev.calve.internal.faults.Faults;
+import dev.calve.internal.table.CatalogSpec;
+import dev.calve.internal.table.SharedCatalog;
 import dev.calve.kafka.ReadKafka;
 import dev.calve.testing.RunnerContract;
 import dev.calve.testing.Warehouse;
 import dev.calve.testing.servers.Topic;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.beam.runners.direct.DirectRunner;
 import org.apache.beam.runners.spark.SparkRunner;
 import org.apache.beam.runners.spark.structuredstreaming.SparkStructuredStreamingRunner;
@@ -33,14 +32,15 @@ import org.apache.beam.sdk.values.KV;
 import org.apache.beam.sdk.values.PCollection;
 import org.apache.beam.sdk.values.Row;
 import org.apache.beam.sdk.values.TypeDescriptors;
+import org.apache.commons.io.FileUtils;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.types.Types;
-import org.apache.spark.MapOutputTrackerMaster;
 import org.apache.spark.SparkContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -48,6 +48,13 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** The contract on a local Spark, with what Spark adds to it: retries and recomputation. */
 class SparkRunnerIT extends RunnerContract {
   private static final String SPARK = "--runner=SparkRunner";
+
+  /** With this master Beam would copy the whole class path for each job. */
+  private static final List<String> WITH_RETRIES =
+      List.of(SPARK, "--sparkMaster=local[2,4]", "--filesToStage=pom.xml");
+
+  /** Keeps the job's connection open after its task has ended, so that a commit can land late. */
+  private SharedCatalog connection;
 
   private List<String> runner = List.of(SPARK, "--sparkMaster=local[2]");
 
@@ -64,9 +71,15 @@ class SparkRunnerIT extends RunnerContract {
     return runner;
   }
 
+  @BeforeEach
+  void claimConnection() {
+    connection = new SharedCatalog(CatalogSpec.of(catalog()));
+  }
+
   @AfterEach
-  void removePlugin() {
-    System.clearProperty("spark.plugins");
+  void cleanUp() {
+    connection.close();
+    TaskFaults.remove();
   }
 
   @Test
@@ -76,7 +89,6 @@ class SparkRunnerIT extends RunnerContract {
     writeHundredRows();
 
     assertRowsWritten();
-    assertThat(FailingTasks.FAILED).hasPositiveValue();
     assertThat(unusedFiles()).isPositive();
   }
 
@@ -224,7 +236,7 @@ class SparkRunnerIT extends RunnerContract {
   }
 
   /** Has the timer by which the sequencer learns that its input has ended. */
-  private static final class EndsOnTimer extends DoFn<KV<Integer, Long>, Void> {
+  static final class EndsOnTimer extends DoFn<KV<Integer, Long>, Void> {
     private static final long serialVersionUID = 1L;
 
     @TimerId("end")
@@ -247,14 +259,13 @@ class SparkRunnerIT extends RunnerContract {
   }
 
   private void runEveryTaskTwice() {
-    FailingTasks.FAILED.set(0);
-    System.setProperty("spark.plugins", FailingTasks.class.getName());
-    runner = List.of(SPARK, "--sparkMaster=local[2,4]");
+    TaskFaults.runEachTwice();
+    runner = WITH_RETRIES;
   }
 
-  /** Takes away all shuffle files as well as the task. Nothing is cached. */
   private void loseExecutorAtFirstCommit(Lost commit, Runnable meanwhile) {
-    runner = List.of(SPARK, "--sparkMaster=local[2,4]", "--storageLevel=NONE");
+    runner = WITH_RETRIES;
+    TaskFaults.loseAllAtFirstRetry();
     onCommit(
         first -> {
           onCommit(
@@ -269,22 +280,18 @@ class SparkRunnerIT extends RunnerContract {
             first.run();
           }
           meanwhile.run();
-          ((MapOutputTrackerMaster) SparkEnv.get().mapOutputTracker())
-              .removeOutputsOnExecutor("driver");
           throw new Faults.Crash();
         });
   }
 
   /** The data files that no snapshot has ever had, which shows that a writer ran twice. */
-  private long unusedFiles() {
+  private int unusedFiles() {
     Set<String> added = new HashSet<>();
     warehouse
         .snapshots()
         .forEach(each -> warehouse.filesAddedBy(each).forEach(file -> added.add(file.location())));
-    try (Stream<Path> files =
-        Uncheck.get(() -> Files.list(warehouse.folder.resolve("db/t/data")))) {
-      return files.count() - added.size();
-    }
+    return FileUtils.listFiles(warehouse.folder.resolve("db/t/data").toFile(), null, true).size()
+        - added.size();
   }
 
   private void writeHundredRows() {

@@ -69,6 +69,9 @@ public record Job(SinkOptions options, PTransform<PBegin, Events> read, WriteEve
           MetricsServer unused = MetricsServer.start(job.options, job.destination(), health)) {
         job.supervise(state, health);
       }
+    } else if (profile.runsBatchesOnly()) {
+      // This process drives the batch, also on a cluster.
+      job.build().run().waitUntilFinish();
     } else {
       job.build().run();
     }
