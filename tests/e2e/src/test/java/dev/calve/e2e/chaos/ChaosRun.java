@@ -7,6 +7,7 @@ import com.google.common.collect.ConcurrentHashMultiset;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.util.concurrent.MoreExecutors;
+import dev.calve.internal.ledger.Ledger;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,6 +29,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.commons.lang3.function.Failable;
+import org.apache.iceberg.util.PropertyUtil;
 
 /**
  * One scenario under a seeded run of faults. Each round has every kind of fault, and ends with an
@@ -36,6 +38,8 @@ import org.apache.commons.lang3.function.Failable;
  */
 final class ChaosRun {
   static final Duration PATIENCE = Duration.ofMinutes(10);
+
+  private static final int MOST_CALM_ROUNDS = 20;
 
   private final Rig rig;
   private final ChaosScenario scenario;
@@ -101,6 +105,11 @@ final class ChaosRun {
       play(
           round.subList(0, Math.min(round.size(), faults - injected.size())),
           injected.size() + round.size() / 2 >= faults / 2);
+      audit();
+    }
+    // A short run may be over before maintenance has had anything to do.
+    for (int extra = 0; extra < MOST_CALM_ROUNDS && counts().containsValue(0L); extra++) {
+      play(List.of(), true);
       audit();
     }
     Map<String, Long> counts = counts();
@@ -227,10 +236,14 @@ final class ChaosRun {
       // 0.1.0 stores version 1 of the ledger, and no later release does.
       rig.catalog
           .commits()
-          .flatMap(FaultyRestCatalog.Commit::ledgers)
+          .flatMap(
+              commit ->
+                  PropertyUtil.propertiesWithPrefix(commit.summary(), Ledger.key(""))
+                      .values()
+                      .stream())
           .collect(
               Collectors.partitioningBy(
-                  ledger -> ledger.path("version").asInt() == 1, Collectors.counting()))
+                  ledger -> ledger.startsWith("{\"version\":1,"), Collectors.counting()))
           .forEach(
               (isOld, count) ->
                   counts.put("commits " + (isOld ? "before" : "after") + " the upgrade", count));

@@ -1,11 +1,7 @@
 package dev.calve.e2e.chaos;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.calve.internal.ledger.Ledger;
 import dev.calve.internal.table.SummaryKeys;
 import dev.calve.testing.servers.RestServer;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
@@ -16,7 +12,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.commons.io.function.Uncheck;
 import org.apache.iceberg.MetadataUpdate;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.exceptions.RESTException;
@@ -25,6 +20,7 @@ import org.apache.iceberg.rest.RESTCatalogAdapter;
 import org.apache.iceberg.rest.RESTResponse;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.rest.responses.ErrorResponse;
+import org.apache.iceberg.util.PropertyUtil;
 
 /** Iceberg's REST server in front of a catalog. It can be down, or hide a commit's outcome. */
 final class FaultyRestCatalog implements AutoCloseable {
@@ -35,19 +31,16 @@ final class FaultyRestCatalog implements AutoCloseable {
     COMMITS_LATE
   }
 
-  /** A snapshot that has landed, and the properties that were set with it. */
-  record Commit(String table, Map<String, String> summary, Map<String, String> properties) {
+  /** A snapshot that has landed. */
+  record Commit(String table, Map<String, String> summary) {
     boolean isMaintenance() {
       return summary.containsKey(SummaryKeys.MAINTENANCE);
     }
 
-    Stream<JsonNode> ledgers() {
-      return Ledger.pipelines(properties).stream()
-          .map(id -> Uncheck.get(() -> JSON.readTree(properties.get(Ledger.key(id)))));
+    long number(String key) {
+      return PropertyUtil.propertyAsLong(summary, key, 0);
     }
   }
-
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   volatile State state = State.HEALTHY;
   final AtomicInteger failedRequests = new AtomicInteger();
@@ -105,18 +98,11 @@ final class FaultyRestCatalog implements AutoCloseable {
 
   /** {@code response} is null if the commit was refused. */
   private <T> T note(HTTPRequest request, T response) {
-    Map<String, String> summary = new HashMap<>();
-    Map<String, String> properties = new HashMap<>();
     for (MetadataUpdate update : ((UpdateTableRequest) request.body()).updates()) {
-      if (update instanceof MetadataUpdate.AddSnapshot added) {
-        summary.putAll(added.snapshot().summary());
-      } else if (update instanceof MetadataUpdate.SetProperties set) {
-        properties.putAll(set.updated());
+      if (response != null && update instanceof MetadataUpdate.AddSnapshot added) {
+        String table = request.path().replaceFirst(".*namespaces/(.*)/tables/", "$1.");
+        commits.add(new Commit(table, added.snapshot().summary()));
       }
-    }
-    if (response != null && !summary.isEmpty()) {
-      String table = request.path().replaceFirst(".*namespaces/(.*)/tables/", "$1.");
-      commits.add(new Commit(table, summary, properties));
     }
     return response;
   }

@@ -11,14 +11,11 @@ import dev.calve.internal.table.Destination;
 import dev.calve.testing.PyIceberg;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
-import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.SnapshotSummary;
 
 /** The mirrors of a database. pyiceberg reads them for the audit. */
 final class Mirrors implements Workload {
@@ -105,27 +102,20 @@ final class Mirrors implements Workload {
 
   @Override
   public Map<String, Long> counts() throws Exception {
-    Map<String, Set<String>> copies = new HashMap<>();
-    rig.catalog
-        .commits()
-        .flatMap(FaultyRestCatalog.Commit::ledgers)
-        .flatMap(ledger -> ledger.at("/held/copies").properties().stream())
-        .filter(copy -> !copy.getValue().asText().isEmpty())
-        .forEach(
-            copy ->
-                copies
-                    .computeIfAbsent(copy.getKey(), any -> new HashSet<>())
-                    .add(copy.getValue().asText()));
     return Map.of(
         "records",
-            rig.catalog
-                .commits()
-                .filter(commit -> commit.table().equals(ANCHOR))
-                .mapToLong(
-                    commit -> PropertyUtil.propertyAsLong(commit.summary(), Committed.RECORDS, 0))
-                .sum(),
+            rig.catalog.commits().mapToLong(commit -> commit.number(Committed.RECORDS)).sum(),
         "migrations", database.use.migrations(),
-        "new copies", copies.values().stream().mapToLong(ids -> ids.size() - 1).sum());
+        "new copies", rig.catalog.commits().filter(Mirrors::isNewCopy).count());
+  }
+
+  /** It replaces all files. So does a truncate, which only the table {@code few} gets. */
+  private static boolean isNewCopy(FaultyRestCatalog.Commit commit) {
+    return !commit.isMaintenance()
+        && !commit.table().equals("db.few")
+        && commit.number(SnapshotSummary.DELETED_FILES_PROP) > 0
+        && commit.number(SnapshotSummary.ADDED_FILES_PROP)
+            == commit.number(SnapshotSummary.TOTAL_DATA_FILES_PROP);
   }
 
   private String mark() {
