@@ -108,17 +108,21 @@ abstract class ChaosJob implements AutoCloseable {
     until("a commit", () -> commits() > before);
   }
 
-  /**
-   * A job that has begun must outlast every fault. One that was refused at launch is started again.
-   */
+  /** A job that has begun must outlast every fault. It may be refused at its launch. */
+  boolean mayEnd(String log) {
+    return !log.contains("Writing to");
+  }
+
+  /** Starts each copy again that has ended, if it was allowed to. */
   final void supervise() throws IOException {
     for (Copy copy : copies) {
       if (!copy.cli.isAlive()) {
         String log = copy.cli.err();
-        assertThat(log)
-            .as("a job that ended by itself in " + copy.folder)
-            .doesNotContain("Writing to");
-        System.out.println("A launch failed: " + log.strip());
+        assertThat(mayEnd(log))
+            .as("a job has ended by itself in %s: %s", copy.folder, log)
+            .isTrue();
+        System.out.println(
+            "Starting again after " + copy.folder + ": " + log.lines().findFirst().orElse(""));
         start(kill(copy));
       }
     }
@@ -152,7 +156,9 @@ abstract class ChaosJob implements AutoCloseable {
     start(null);
     awaitReading();
     Thread.sleep(1_000);
-    first.signal("CONT");
+    if (first.isAlive()) {
+      first.signal("CONT");
+    }
     Thread.sleep(2_000 + random.nextInt(3_000));
     supervise();
     kill(copies.get(random.nextInt(2)));

@@ -48,7 +48,14 @@ final class StagesJob extends ChaosJob {
       return;
     }
     awaitReading();
-    Path request = Files.createFile(newest().folder().resolve(StagesProcess.LOSE_READERS));
-    until("the loss of its readers", () -> !Files.exists(request));
+    Copy copy = newest();
+    Path request = Files.createFile(copy.folder().resolve(StagesProcess.LOSE_READERS));
+    until("the loss of its readers", () -> !Files.exists(request) || !copy.cli().isAlive());
+  }
+
+  /** Dataflow would retry a bundle that the store has failed. This runner cannot. */
+  @Override
+  boolean mayEnd(String log) {
+    return super.mayEnd(log) || log.contains("software.amazon.awssdk");
   }
 }
